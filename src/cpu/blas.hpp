@@ -1,0 +1,13 @@
+// The host BLAS over views.
+#pragma once
+
+#include "core/scalar.hpp"
+
+namespace tandem::cpu {
+
+/// C = alpha op(A) op(B) + beta C
+template <Scalar T>
+void gemm(Op op_a, Op op_b, core::Given<T> alpha, core::Given<HostView<const T>> a,
+          core::Given<HostView<const T>> b, core::Given<T> beta, HostView<T> c);
+
+}  // namespace tandem::cpu

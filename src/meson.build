@@ -1,0 +1,15 @@
+# Each layer is a static library. Includes point only at layers that come earlier here.
+layer_deps = [dl_dep, threads_dep, fmt_dep]
+layer_options = {
+  'include_directories': private_includes,
+  'implicit_include_directories': false,
+  'gnu_symbol_visibility': 'inlineshidden',
+  'pic': true,
+}
+layers = []
+
+foreach directory : ['core', 'cpu', 'gpublas', 'hybrid', 'api', 'command']
+  if fs.exists(directory / 'meson.build')
+    subdir(directory)
+  endif
+endforeach
