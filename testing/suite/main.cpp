@@ -1,0 +1,44 @@
+// Runs the suite on the simulated device, or on the GPU under TANDEM_BACKEND=cuda. A case tagged [sim] or
+// [gpu] runs only there.
+#define CATCH_CONFIG_RUNNER
+#include "catch.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "process.hpp"
+#include "tandem/tandem.h"
+
+namespace {
+
+constexpr int skipped = 77;  // Meson's exit status for it
+
+bool gpu_is_missing() {
+  void* probe = nullptr;
+  if (tandem_malloc_device(&probe, 1) == TANDEM_ERROR_UNAVAILABLE) return true;
+  tandem_free(probe);
+  return false;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace tandem::suite;
+
+  Catch::Session session;
+  if (const int status = session.applyCommandLine(argc, argv); status != 0) return status;
+  // A respawned case has the environment it asked for, and must make the process's first call itself.
+  if (respawned()) return session.run();
+
+  setenv("TANDEM_BACKEND", "sim", /*replace=*/0);
+  setenv("TANDEM_MIN_SIZE", "0", /*replace=*/1);
+  const bool on_gpu = std::string(std::getenv("TANDEM_BACKEND")) == "cuda";
+  if (on_gpu && gpu_is_missing()) {
+    std::printf("No GPU to test: %s\n", tandem_last_error());
+    return std::getenv("REQUIRE_GPU") != nullptr ? EXIT_FAILURE : skipped;
+  }
+
+  session.configData().testsOrTags.emplace_back(on_gpu ? "~[sim]" : "~[gpu]");
+  // Catch2 2 returns the number of failures, which could be read as a skip.
+  return session.run() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

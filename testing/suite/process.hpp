@@ -1,0 +1,30 @@
+// For behaviour that belongs to a whole process: its first call, its environment, its children and its exit.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace tandem::suite {
+
+/// Changes to the environment. An empty value removes the variable.
+using Environment = std::map<std::string, std::string>;
+
+/// Runs the current test case again in a new process, and requires that it passes and exits cleanly there.
+/// Returns that process's standard error here, and nothing there:
+///
+///     if (respawn({{"TANDEM_LOG", "1"}})) return;
+///     // only the new process gets here
+std::optional<std::string> respawn(const Environment& changes = {});
+
+/// Whether `respawn` started this process.
+bool respawned();
+
+/// Whether `work` returns true in a forked child, which then exits cleanly, through its exit handlers.
+bool succeeds_in_forked_child(const std::function<bool()>& work);
+
+/// What `work` writes to standard error.
+std::string standard_error_of(const std::function<void()>& work);
+
+}  // namespace tandem::suite
