@@ -1,0 +1,13 @@
+// Tandem's C++ interface: each routine once for all four scalar types, over views of any kind of memory.
+// It is written on the C interface, and needs no CUDA header.
+//
+//   tandem::HostView<double> a(values.data(), n, n), b(rhs.data(), n, 1);
+//   std::vector<tandem::Index> pivots(n);
+//   if (!tandem::gesv(a, pivots, b).ok()) ...
+#pragma once
+
+#include "tandem/device_matrix.hpp"  // IWYU pragma: export
+#include "tandem/options.hpp"        // IWYU pragma: export
+#include "tandem/result.hpp"         // IWYU pragma: export
+#include "tandem/routines.hpp"       // IWYU pragma: export
+#include "tandem/view.hpp"           // IWYU pragma: export

@@ -1,0 +1,37 @@
+#!/usr/bin/env python3
+"""Writes the files that follow from the routine list. Without outputs, prints the routines' names."""
+
+import argparse
+from pathlib import Path
+
+import library_sources
+import public_headers
+import routine_list
+
+WRITERS = {
+    "routines.h": public_headers.c_header,
+    "routines.hpp": public_headers.cpp_header,
+    "calls.hpp": library_sources.calls_header,
+    "routines.cpp": library_sources.c_source,
+    "lapack_symbols.cpp": library_sources.dropin_source,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("list", type=Path, help="routines.toml")
+    parser.add_argument("outputs", type=Path, nargs="*", help=f"paths that end in {', '.join(WRITERS)}")
+    options = parser.parse_args()
+
+    routines = routine_list.load(options.list)
+    if not options.outputs:
+        print(*(routine.name for routine in routines))
+    for output in options.outputs:
+        if output.name not in WRITERS:
+            parser.error(f"cannot write {output.name}")
+        lines = [f"/* Generated from {options.list.name}. Do not edit. */", *WRITERS[output.name](routines)]
+        output.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
