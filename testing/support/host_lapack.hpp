@@ -1,0 +1,48 @@
+// The host's BLAS and LAPACK over views, linked directly: an oracle and a peer that shares no code with
+// Tandem. Results are LAPACK's `info`.
+#pragma once
+
+#include <string>
+
+#include "support/matrix.hpp"
+
+namespace tandem::testing::host {
+
+/// The library's name, version and kernel.
+std::string version();
+int threads();
+
+template <Scalar T>
+Index getrf(HostView<T> a, HostView<Index> ipiv);
+
+template <Scalar T>
+Index getrs(Op trans, Input<T> a, HostView<const Index> ipiv, HostView<T> b);
+
+template <Scalar T>
+Index gesv(HostView<T> a, HostView<Index> ipiv, HostView<T> b);
+
+template <Scalar T>
+Index potrf(Uplo uplo, HostView<T> a);
+
+template <Scalar T>
+Index potrs(Uplo uplo, Input<T> a, HostView<T> b);
+
+template <Scalar T>
+Index posv(Uplo uplo, HostView<T> a, HostView<T> b);
+
+template <Scalar T>
+Index trtrs(Uplo uplo, Op trans, Diag diag, Input<T> a, HostView<T> b);
+
+template <Scalar T>
+Index geqrf(HostView<T> a, HostView<T> tau);
+
+/// orgqr for real T.
+template <Scalar T>
+Index ungqr(HostView<T> a, Input<T> tau);
+
+/// C = alpha op(A) op(B) + beta C
+template <Scalar T>
+void gemm(Op op_a, Op op_b, std::type_identity_t<T> alpha, Input<T> a, Input<T> b,
+          std::type_identity_t<T> beta, HostView<T> c);
+
+}  // namespace tandem::testing::host
