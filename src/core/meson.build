@@ -1,1 +1,5 @@
-layers += static_library('core', 'shared_library.cpp', dependencies: layer_deps, kwargs: layer_options)
+core_layer = static_library('core', 'settings.cpp', 'shared_library.cpp',
+  dependencies: layer_deps,
+  kwargs: layer_options,
+)
+layers += core_layer

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "tandem/view.hpp"
 
@@ -25,5 +26,19 @@ struct Settings {
 
 /// The settings in force on this thread. Throws Failure::setting if a variable has a bad value.
 const Settings& settings();
+
+/// Overrides a setting for this thread; a null `value` ends the override. `name` is the variable's, in either
+/// case, with or without TANDEM_. Throws Failure::setting, and changes nothing, if either is bad.
+void set_override(std::string_view name, const char* value);
+
+/// This thread's override, or null.
+const char* get_override(std::string_view name);
+
+/// The variables that have a value on this thread, as "TANDEM_BLOCK=7 TANDEM_LOG=1".
+std::string describe_settings();
+
+/// The words that the variables use.
+const char* name_of(Backend backend);
+const char* name_of(Panel panel);
 
 }  // namespace tandem::core

@@ -1,0 +1,92 @@
+// The vocabulary of the generated api/calls.hpp, which has a struct per routine with the arguments of one
+// call. The drop-in shares both files, so nothing here needs the C++ runtime library.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+#include "tandem/view.hpp"
+
+namespace tandem::api {
+
+inline constexpr std::size_t precisions = 4;
+
+/// One routine in one precision. The four of a routine are neighbours in `entries`.
+struct Entry {
+  const char* name;
+  const char* threshold;  ///< as a condition, for people to read
+  bool factors_panels;
+};
+
+template <Scalar T>
+constexpr int for_precision(int s, int d, int c, int z) {
+  constexpr bool single = std::is_same_v<Real<T>, float>;
+  if (is_complex<T>) return single ? c : z;
+  return single ? s : d;
+}
+
+constexpr char upper_case(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
+
+constexpr bool is_one_of(char option, std::string_view letters) {
+  return letters.find(upper_case(option)) != std::string_view::npos;
+}
+
+/// The first argument that LAPACK would refuse.
+struct BadArgument {
+  int position = 0;  ///< from 1; 0 if there is none
+  const char* why = "";
+
+  constexpr explicit operator bool() const { return position != 0; }
+};
+
+/// A size or an option, for the log.
+struct Named {
+  constexpr Named(const char* name, Index size) : name(name), value(size) {}
+  constexpr Named(const char* name, char option) : name(name), value(upper_case(option)), is_option(true) {}
+
+  const char* name;
+  Index value;
+  bool is_option = false;
+};
+
+/// The caller's pivots. `Wide` is Index or const Index; LAPACK's 32-bit symbols pass narrow ones.
+template <class Wide>
+struct Pivots {
+  using Narrow = std::conditional_t<std::is_const_v<Wide>, const std::int32_t, std::int32_t>;
+
+  constexpr Pivots(Wide* pivots) : wide(pivots) {}      // NOLINT(google-explicit-constructor)
+  constexpr Pivots(Narrow* pivots) : narrow(pivots) {}  // NOLINT(google-explicit-constructor)
+
+  Wide* wide = nullptr;
+  Narrow* narrow = nullptr;
+};
+
+/// What the dispatcher needs to know about an array argument.
+struct Array {
+  enum class Holds : std::uint8_t { anything, wide_pivots, narrow_pivots };
+
+  static constexpr Array matrix(const char* name, int position, const void* data, Index rows, Index cols) {
+    return {name, position, data, rows, cols, Holds::anything};
+  }
+
+  template <class Wide>
+  static constexpr Array pivots(const char* name, int position, Pivots<Wide> pivots, Index length) {
+    const bool narrow = pivots.narrow != nullptr;
+    const void* const data = narrow ? static_cast<const void*>(pivots.narrow) : pivots.wide;
+    const Holds on_entry = narrow ? Holds::narrow_pivots : Holds::wide_pivots;
+    return {name, position, data, length, 1, std::is_const_v<Wide> ? on_entry : Holds::anything};
+  }
+
+  [[nodiscard]] constexpr bool empty() const { return rows == 0 || cols == 0; }
+
+  const char* name;
+  int position;
+  const void* data;
+  Index rows;
+  Index cols;
+  Holds holds;  ///< on entry
+};
+
+}  // namespace tandem::api

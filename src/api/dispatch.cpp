@@ -1,0 +1,159 @@
+#include "api/dispatch.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <optional>
+#include <utility>
+
+#include "api/array_checks.hpp"
+#include "api/boundary.hpp"
+#include "api/calls.hpp"
+#include "api/placement.hpp"
+#include "api/tally.hpp"
+#include "core/log.hpp"
+#include "core/settings.hpp"
+#include "gpublas/runtime.hpp"
+#include "tandem/tandem.h"
+
+namespace tandem::api {
+namespace {
+
+/// Set while this thread is in a call. LAPACK routines call each other, and our CPU panels call LAPACK,
+/// through symbols that may be the drop-in's.
+thread_local bool inside_tandem = false;
+
+class InsideTandem {
+ public:
+  InsideTandem() : outer_(std::exchange(inside_tandem, true)) {}
+  InsideTandem(const InsideTandem&) = delete;
+  InsideTandem& operator=(const InsideTandem&) = delete;
+  ~InsideTandem() { inside_tandem = outer_; }
+
+ private:
+  bool outer_;
+};
+
+/// One call on its way, and what the log says about it afterwards.
+class Job {
+ public:
+  Job(const Call& call, const core::Settings& settings, std::optional<dropin::ProgramLapack> dropin)
+      : call_(call), settings_(settings), dropin_(dropin) {}
+
+  Index run_and_report() {
+    const InsideTandem inside;
+    const Stopwatch stopwatch(settings_.log || tally_is_kept());
+    const Index info = at_boundary(entries.at(call_.entry).name, [&] { return run(); });
+    const std::int64_t nanoseconds = stopwatch.nanoseconds();
+    add_to_tally(call_.entry, place_, nanoseconds);
+    if (settings_.log) log(info, nanoseconds);
+    return info;
+  }
+
+ private:
+  Index run() {
+    try {
+      if (call_.bad_argument) throw ArgumentError(call_.bad_argument.position, call_.bad_argument.why);
+      if (call_.empty) return quick_return();
+      check_not_null(call_.arrays);
+      if (const auto card = dropin_ ? std::nullopt : card_of(call_.arrays)) return on_device_arrays(*card);
+      check_pivots(call_.arrays);
+    } catch (const ArgumentError& error) {
+      // LAPACK makes fewer checks than we do, and the program gets what it would have got without us.
+      if (!program_has_lapack()) throw;
+      return on_cpu(error.what());
+    }
+    return on_host_arrays();
+  }
+
+  Index quick_return() {
+    place_ = Place::cpu;
+    reason_ = "nothing to do";
+    return 0;
+  }
+
+  Index on_device_arrays(gpu::Card card) {
+    const gpu::Lease lease(card, settings_, call_.title());
+    lease.start_after(tandem_get_stream());
+    check_pivots(call_.arrays, lease);
+    return on_device(card, lease);
+  }
+
+  Index on_host_arrays() {
+    if (const char* const reason = reason_to_stay_on_cpu(call_, settings_)) return on_cpu(reason);
+
+    std::optional<gpu::Lease> lease;
+    std::string obstacle;
+    try {
+      const gpu::Card card = gpu::card_for_host_arrays(settings_);
+      return on_device(card, lease.emplace(card, settings_, call_.title()));
+    } catch (const std::exception& error) {
+      if (!may_fall_back(settings_) || (lease && lease->wrote_caller_arrays())) throw;
+      obstacle = sentence_for(error);
+    }
+    lease.reset();
+    return on_cpu(std::move(obstacle));
+  }
+
+  Index on_device(gpu::Card card, const gpu::Lease& lease) {
+    place_ = card.backend == core::Backend::sim ? Place::sim : Place::cuda;
+    panel_ = lease.panel();
+    return call_.on_device(lease.context()).value;
+  }
+
+  Index on_cpu(std::string reason) {
+    place_ = Place::cpu;
+    reason_ = std::move(reason);
+    return program_has_lapack() ? (*dropin_)() : call_.on_cpu().value;
+  }
+
+  [[nodiscard]] bool program_has_lapack() const { return dropin_ && *dropin_; }
+
+  void log(Index info, std::int64_t nanoseconds) const try {
+    const bool on_a_device = place_ == Place::cuda || place_ == Place::sim;
+    std::string line = fmt::format("{} on={}", call_.title(), name_of(place_));
+    if (on_a_device && entries.at(call_.entry).factors_panels)
+      line += fmt::format(" panel={}", name_of(panel_));
+    line += fmt::format(" info={} time={:.3f}ms", info, static_cast<double>(nanoseconds) / 1e6);
+    if (place_ == Place::cpu) line += fmt::format(" reason=\"{}\"", reason_);
+    if (info < 0) line += fmt::format(" error=\"{}\"", tandem_last_error());
+    core::print_line(line);
+  } catch (const std::bad_alloc&) {
+    core::print_line(entries.at(call_.entry).name, " on=", name_of(place_));
+  }
+
+  const Call& call_;
+  const core::Settings& settings_;
+  std::optional<dropin::ProgramLapack> dropin_;  ///< empty for the C interface
+  Place place_ = Place::none;
+  core::Panel panel_ = core::Panel::automatic;
+  std::string reason_;  ///< why the CPU
+};
+
+Index run_job(const Call& call, std::optional<dropin::ProgramLapack> dropin) {
+  return at_boundary([&] { return Job(call, core::settings(), dropin).run_and_report(); });
+}
+
+}  // namespace
+
+Index dispatch(const Call& call) { return run_job(call, std::nullopt); }
+
+Index dispatch_for_dropin(const Call& call, dropin::ProgramLapack lapack) {
+  if (inside_tandem && lapack) return lapack();
+
+  // A mistyped variable should not end a long run that the program's own LAPACK can finish.
+  if (lapack && at_boundary([] { core::settings(); }) != 0) {
+    static constinit std::atomic<bool> warned = false;
+    if (!warned.exchange(true)) core::print_line(tandem_last_error(), "; using the program's own LAPACK");
+    return lapack();
+  }
+
+  const Index info = run_job(call, lapack);
+  const bool fatal = info <= TANDEM_ERROR_SETTING;
+  if (fatal || (info < 0 && !lapack)) core::print_line(tandem_last_error());
+  if (fatal) std::abort();
+  return info;
+}
+
+}  // namespace tandem::api

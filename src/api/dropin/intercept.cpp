@@ -1,0 +1,105 @@
+#include "api/dropin/intercept.hpp"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <strings.h>
+
+#include <array>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+
+#include "api/calls.hpp"
+#include "api/tally.hpp"
+#include "core/log.hpp"
+
+namespace tandem::api::dropin {
+
+constinit std::atomic<bool> forward_small_calls = false;
+
+namespace {
+
+/// The little that the drop-in must know before, or without, libtandem.so, which validates the settings.
+struct Environment {
+  bool log = false;
+  bool device_required = false;
+};
+
+const char* value_of(const char* variable) {
+  const char* const value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)
+  return value != nullptr ? value : "";
+}
+
+bool has_value(const char* variable, const char* value) { return strcasecmp(value_of(variable), value) == 0; }
+
+const Environment& environment() {
+  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
+  static constinit Environment known;
+  pthread_once(&once, [] {
+    known.log = !has_value("TANDEM_LOG", "") && !has_value("TANDEM_LOG", "0");
+    known.device_required = has_value("TANDEM_BACKEND", "cuda") || has_value("TANDEM_BACKEND", "sim");
+    forward_small_calls = !known.log && has_value("TANDEM_MIN_SIZE", "") && !tally_is_kept();
+  });
+  return known;
+}
+
+struct Library {
+  const Runner* runners = nullptr;
+  std::array<char, 512> obstacle{};  ///< why there are none
+};
+
+/// Prefers the file beside the drop-in, which is of the same release.
+void* open_libtandem() {
+  Dl_info unused{};
+  void* self = nullptr;
+  std::array<char, PATH_MAX> directory{};
+  if (dladdr1(reinterpret_cast<void*>(&open_libtandem), &unused, &self, RTLD_DL_LINKMAP) != 0 &&
+      dlinfo(self, RTLD_DI_ORIGIN, directory.data()) == 0) {
+    std::array<char, PATH_MAX + sizeof TANDEM_SONAME> file{};
+    std::snprintf(file.data(), file.size(), "%s/%s", directory.data(), TANDEM_SONAME);
+    if (void* const handle = dlopen(file.data(), RTLD_NOW | RTLD_LOCAL)) return handle;
+  }
+  return dlopen(TANDEM_SONAME, RTLD_NOW | RTLD_LOCAL);
+}
+
+const Library& libtandem() {
+  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
+  static constinit Library library;
+  pthread_once(&once, [] {
+    void* const handle = open_libtandem();
+    void* const entry = handle != nullptr ? dlsym(handle, "tandem_private_runners") : nullptr;
+    if (entry != nullptr)
+      library.runners = reinterpret_cast<decltype(&tandem_private_runners)>(entry)(TANDEM_VERSION);
+    if (library.runners != nullptr) return;
+    const char* const why = entry == nullptr
+                                ? dlerror()  // NOLINT(concurrency-mt-unsafe): per thread in glibc
+                                : TANDEM_SONAME " is not of the drop-in's release, " TANDEM_VERSION;
+    std::snprintf(library.obstacle.data(), library.obstacle.size(), "%s", why);
+  });
+  return library;
+}
+
+/// Logs before the call, which need not return, and so without its result.
+Index forward(const Offer& offer, const char* reason) {
+  if (environment().log) core::print_line(entries[offer.entry].name, " on=cpu reason=\"", reason, "\"");
+  const Stopwatch stopwatch(tally_is_kept());
+  const Index info = offer.lapack();
+  add_to_tally(offer.entry, Place::cpu, stopwatch.nanoseconds());
+  return info;
+}
+
+}  // namespace
+
+Index settle(const Offer& offer) {
+  const Environment& asked = environment();
+  if (offer.obstacle != nullptr) return forward(offer, offer.obstacle);
+  if (offer.lapack && !offer.over_threshold && forward_small_calls) return offer.lapack();
+
+  const Library& library = libtandem();
+  if (library.runners != nullptr) return library.runners[offer.entry](offer.arguments, offer.lapack);
+  if (offer.lapack && !asked.device_required) return forward(offer, library.obstacle.data());
+  core::print_line(entries[offer.entry].name, ": ", library.obstacle.data());
+  std::abort();
+}
+
+}  // namespace tandem::api::dropin

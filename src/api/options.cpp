@@ -1,0 +1,24 @@
+// The C interface's per-thread state: overrides and the stream.
+#include "api/boundary.hpp"
+#include "core/settings.hpp"
+#include "tandem/tandem.h"
+
+using namespace tandem;
+
+namespace {
+thread_local void* thread_stream = nullptr;
+}
+
+int64_t tandem_set_option(const char* name, const char* value) {
+  return api::at_boundary([&] { core::set_override(name != nullptr ? name : "", value); });
+}
+
+const char* tandem_get_option(const char* name) {
+  const char* value = nullptr;
+  if (name != nullptr) api::at_boundary([&] { value = core::get_override(name); });
+  return value;
+}
+
+void tandem_set_stream(void* stream) { thread_stream = stream; }
+
+void* tandem_get_stream() { return thread_stream; }

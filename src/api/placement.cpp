@@ -1,0 +1,64 @@
+#include "api/placement.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+
+namespace tandem::api {
+namespace {
+
+constexpr double start_up_seconds = 0.6;
+constexpr double flops_per_core_second = 20e9;
+/// Beyond this, more cores do little for the matrices that finish within the start-up time.
+constexpr int useful_cores = 16;
+
+/// Only calls over their threshold count: a started GPU would not have sped up the others.
+constinit std::atomic<double> flops_asked_for = 0;
+
+bool start_up_pays(double flops) {
+  return gpu::cuda_started() || flops_asked_for.fetch_add(flops) + flops >= start_up_flops();
+}
+
+}  // namespace
+
+std::optional<gpu::Card> card_of(std::span<const Array> arrays) {
+  std::optional<gpu::Card> card;
+  const char* first = nullptr;
+  for (const Array& array : arrays) {
+    if (array.empty()) continue;
+    const gpu::Location location = gpu::locate(array.data);
+    if (location.memory != gpu::Memory::device) continue;
+    if (!card) {
+      card = location.card;
+      first = array.name;
+    } else if (*card != location.card) {
+      throw core::Error(core::Failure::unsupported,
+                        fmt::format("{} and {} are on two cards", first, array.name));
+    }
+  }
+  return card;
+}
+
+const char* reason_to_stay_on_cpu(const Call& call, const core::Settings& settings) {
+  if (settings.backend == core::Backend::cpu) return "TANDEM_BACKEND is cpu";
+  if (settings.min_size) return call.size < *settings.min_size ? "below TANDEM_MIN_SIZE" : nullptr;
+  if (!call.over_threshold) return "below the threshold";
+  if (settings.backend == core::Backend::automatic && !start_up_pays(call.flops)) {
+    return "too little work so far to pay for starting CUDA";
+  }
+  return nullptr;
+}
+
+bool may_fall_back(const core::Settings& settings) {
+  return settings.backend == core::Backend::automatic || gpu::in_forked_child();
+}
+
+double start_up_flops() {
+  cpu_set_t allowed;
+  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : useful_cores;
+  return start_up_seconds * flops_per_core_second * std::min(cores, useful_cores);
+}
+
+}  // namespace tandem::api

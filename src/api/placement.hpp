@@ -1,0 +1,25 @@
+// Where a call runs.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "api/call.hpp"
+#include "core/settings.hpp"
+#include "gpublas/runtime.hpp"
+
+namespace tandem::api {
+
+/// The card that owns the device arrays among these, if there are any. Throws Failure::unsupported for two.
+std::optional<gpu::Card> card_of(std::span<const Array> arrays);
+
+/// Why a call on host arrays should not try a device, or null. Counts the call towards starting CUDA.
+const char* reason_to_stay_on_cpu(const Call& call, const core::Settings& settings);
+
+/// Whether the CPU takes over a call on host arrays that the device could not begin.
+bool may_fall_back(const core::Settings& settings);
+
+/// The work after which `auto` starts CUDA: about what the CPU does in the time that takes.
+double start_up_flops();
+
+}  // namespace tandem::api

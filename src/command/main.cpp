@@ -1,0 +1,74 @@
+// The `tandem` command.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <span>
+#include <string_view>
+
+#include "command/preload.hpp"
+#include "command/process.hpp"
+#include "command/summary.hpp"
+#include "core/log.hpp"
+#include "core/settings.hpp"
+#include "tandem/tandem.h"
+
+namespace tandem::command {
+namespace {
+
+/// As for env and timeout: a status that few programs use themselves.
+constexpr int run_failed = 125;
+
+/// How many words are ours. Those from PROGRAM on must not reach the parser, whatever they look like.
+int count_own_words(std::span<char*> words) {
+  if (words.size() < 2 || std::string_view(words[1]) != "run") return static_cast<int>(words.size());
+  const auto is_flag = [](std::string_view word) { return word.starts_with('-') && word != "--"; };
+  return static_cast<int>(std::find_if_not(words.begin() + 2, words.end(), is_flag) - words.begin());
+}
+
+int run(char** program, bool with_summary) {
+  if (*program != nullptr && std::string_view(*program) == "--") ++program;
+  if (*program == nullptr) throw std::runtime_error("usage: tandem run [--summary] PROGRAM [ARGS...]");
+  core::settings();  // refuses a bad value now, and not an hour into the run
+  preload_dropin();
+  if (!with_summary) become(program);
+
+  const int status = [&] {
+    const Summary summary;
+    const int ending = run_to_end(program);
+    std::fputs(summary.table().c_str(), stderr);
+    return ending;
+  }();
+  end_like(status);
+}
+
+int info() {
+  core::settings();
+  std::fputs(tandem_describe(), stdout);
+  return 0;
+}
+
+}  // namespace
+}  // namespace tandem::command
+
+int main(int argc, char** argv) {
+  using namespace tandem::command;
+
+  CLI::App app("LAPACK for a CPU and an NVIDIA GPU. Settings come from the TANDEM_* variables.", "tandem");
+  app.set_version_flag("--version", tandem_version());
+  app.require_subcommand(1);
+  app.add_subcommand("info", "Show the GPU or why it is not in use, the host LAPACK and the thresholds");
+  CLI::App* const run_command = app.add_subcommand("run", "Run an unchanged program on Tandem");
+  run_command->footer(
+      "The program and its arguments follow the options: tandem run --summary ./solver input.dat");
+  bool with_summary = false;
+  run_command->add_flag("-s,--summary", with_summary, "End with a table of routines, calls, places and time");
+
+  const int own_words = count_own_words({argv, argv + argc});
+  CLI11_PARSE(app, own_words, argv);
+  try {
+    return run_command->parsed() ? run(argv + own_words, with_summary) : info();
+  } catch (const std::exception& error) {
+    tandem::core::print_line(error.what());
+    return run_command->parsed() ? run_failed : 1;
+  }
+}

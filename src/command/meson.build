@@ -1,0 +1,16 @@
+cli11_dep = dependency('CLI11', include_type: 'system')
+
+tandem_command = executable('tandem',
+  'main.cpp',
+  'preload.cpp',
+  'process.cpp',
+  'summary.cpp',
+  calls_header,
+  cpp_args: release_macros,
+  include_directories: private_includes,
+  implicit_include_directories: false,
+  link_with: core_layer,
+  dependencies: [tandem_dep, cli11_dep, layer_deps],
+  install: true,
+  install_rpath: tandem_install_rpath,
+)
