@@ -19,6 +19,10 @@ enum class Kind : std::uint8_t {
   clustered,   ///< all but the first equal to 1 / cond
 };
 
+constexpr bool has_prescribed_condition(Kind kind) {
+  return kind == Kind::arithmetic || kind == Kind::geometric || kind == Kind::clustered;
+}
+
 /// What the routine needs of the matrix. Both triangles are always filled. M, J and G ignore the form.
 enum class Form : std::uint8_t {
   general,

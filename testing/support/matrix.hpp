@@ -54,7 +54,7 @@ void copy(Input<T> from, HostView<T> to) {
 
 /// Equality under which NaN equals itself and -0 differs from 0.
 template <class T, class U>
-requires std::same_as<const T, const U>
+  requires std::same_as<const T, const U>
 bool same_bits(HostView<T> a, HostView<U> b) {
   if (a.rows() != b.rows() || a.cols() != b.cols()) return false;
   for (Index j = 0; j < a.cols() && a.rows() > 0; ++j) {

@@ -3,6 +3,7 @@
 // T is not deduced: write lu_error<T>(a, factors, ipiv).
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "support/matrix.hpp"
@@ -14,6 +15,9 @@ inline constexpr double error_threshold = 30;
 
 /// False for NaN.
 constexpr bool passes(double error) { return error < error_threshold; }
+
+/// The larger error, or NaN if either is.
+inline double worse(double a, double b) { return std::isnan(a) || a > b ? a : b; }
 
 enum class Method : std::uint8_t {
   automatic,  ///< full up to about 1000 x 1000

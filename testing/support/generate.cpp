@@ -1,0 +1,134 @@
+#include "support/generate.hpp"
+
+#include <cmath>
+#include <stdexcept>
+
+#include "support/host_lapack.hpp"
+#include "support/random.hpp"
+#include "support/scalar.hpp"
+
+namespace tandem::testing {
+namespace {
+
+template <Scalar T>
+T scalar(double value) {
+  return T(static_cast<Real<T>>(value));
+}
+
+/// Random entries, with `shift` added to the diagonal.
+template <Scalar T>
+void fill_shifted(HostView<T> a, const Recipe& recipe, double shift) {
+  const RandomEntries<T> random(recipe.seed);
+  if (recipe.form == Form::positive_definite) {
+    fill_with(a, [=](Index i, Index j) {
+      if (i == j) return scalar<T>(std::real(random(i, i)) + shift);
+      return i > j ? random(i, j) : conjugate(random(j, i));
+    });
+  } else {
+    fill_with(a, [=](Index i, Index j) { return i == j ? random(i, i) + scalar<T>(shift) : random(i, j); });
+  }
+}
+
+/// Off-diagonal entries times `scale`, around a diagonal whose moduli are at least 1.
+template <Scalar T>
+void fill_triangular(HostView<T> a, const Recipe& recipe, double scale) {
+  const RandomEntries<T> random(recipe.seed);
+  fill_with(a, [=](Index i, Index j) {
+    return i == j ? random(i, i) + scalar<T>(2) : random(i, j) * static_cast<Real<T>>(scale);
+  });
+}
+
+// A random matrix has a 2-norm close to 2 sigma sqrt(n). A diagonal of that order, not of order n, keeps
+// the updates as large as the entries they change, so that a lost one shows in single precision too.
+template <Scalar T>
+void fill_random(HostView<T> a, const Recipe& recipe) {
+  const double sigma = std::sqrt(is_complex<T> ? 2.0 / 3 : 1.0 / 3);
+  const double norm = 2 * sigma * std::sqrt(static_cast<double>(a.rows()));
+  if (recipe.form == Form::triangular) {
+    fill_triangular(a, recipe, 0.5 / norm);
+  } else {
+    fill_shifted(a, recipe, recipe.form == Form::positive_definite ? 1.5 * norm + 4 : 0);
+  }
+}
+
+template <Scalar T>
+void fill_dominant(HostView<T> a, const Recipe& recipe) {
+  const double bound = 2 * static_cast<double>(std::max(a.rows(), a.cols()));
+  if (recipe.form == Form::triangular) {
+    fill_triangular(a, recipe, 1 / bound);
+  } else {
+    fill_shifted(a, recipe, bound);
+  }
+}
+
+double singular_value(const Recipe& recipe, Index index, Index count) {
+  if (index == 0) return 1;
+  const double position = static_cast<double>(index) / static_cast<double>(count - 1);
+  if (recipe.kind == Kind::arithmetic) return (1 - position) + position / recipe.cond;
+  return recipe.kind == Kind::geometric ? std::pow(recipe.cond, -position) : 1 / recipe.cond;
+}
+
+template <Scalar W>
+Matrix<W> orthonormal_columns(Index rows, Index cols, std::uint64_t seed) {
+  Matrix<W> q(rows, cols);
+  Matrix<W> tau(cols, 1);
+  fill_with(q.view(), RandomEntries<W>(seed));
+  host::geqrf(q.view(), tau.view());
+  host::ungqr(q.view(), tau);
+  return q;
+}
+
+/// U S V^H, formed in double precision and rounded once.
+template <Scalar T>
+void fill_from_spectrum(HostView<T> a, const Recipe& recipe) {
+  using W = Wide<T>;
+  if (!(recipe.cond >= 1)) throw std::invalid_argument("a condition number is at least 1");
+  const Index rank = std::min(a.rows(), a.cols());
+  Matrix<W> u = orthonormal_columns<W>(a.rows(), rank, recipe.seed);
+  const Matrix<W> v =
+      recipe.form == Form::positive_definite ? u : orthonormal_columns<W>(a.cols(), rank, ~recipe.seed);
+  fill_with(u.view(), [&](Index i, Index j) { return u(i, j) * singular_value(recipe, j, rank); });
+  Matrix<W> product(a.rows(), a.cols());
+  host::gemm(Op::none, Op::adjoint, 1, u, v, 0, product.view());
+
+  if (recipe.form == Form::triangular) {
+    Matrix<W> tau(rank, 1);
+    host::geqrf(product.view(), tau.view());  // R has the same singular values
+  }
+  fill_with(a, [&](Index i, Index j) {
+    if (recipe.form == Form::general || i < j) return static_cast<T>(product(i, j));
+    return i == j ? scalar<T>(std::real(product(i, i))) : static_cast<T>(conjugate(product(j, i)));
+  });
+}
+
+}  // namespace
+
+template <Scalar T>
+void generate(HostView<T> a, const Recipe& recipe) {
+  if (recipe.form != Form::general && a.rows() != a.cols()) {
+    throw std::invalid_argument("only a general matrix can be rectangular");
+  }
+  if (a.empty()) return;
+  const auto n = static_cast<double>(a.cols());
+  switch (recipe.kind) {
+    case Kind::random:
+      return fill_random(a, recipe);
+    case Kind::dominant:
+      return fill_dominant(a, recipe);
+    case Kind::min_ij:
+      return fill_with(a, [](Index i, Index j) { return T(static_cast<Real<T>>(std::min(i, j) + 1)); });
+    case Kind::ones:
+      return fill(a, 1);
+    case Kind::shifted_ones:
+      return fill_with(a, [n](Index i, Index j) { return scalar<T>(i == j ? n + 1 : 1); });
+    case Kind::arithmetic:
+    case Kind::geometric:
+    case Kind::clustered:
+      return fill_from_spectrum(a, recipe);
+  }
+}
+
+#define INSTANTIATE(T) template void generate(HostView<T>, const Recipe&);
+TANDEM_TESTING_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tandem::testing

@@ -1,0 +1,16 @@
+support_deps = [tandem_dep, threads_dep, openblas_dep, lapacke_dep]
+
+# Optimized in every build type: these loops run over matrices of gigabytes.
+support = static_library('support',
+  'array.cpp', 'generate.cpp', 'host_lapack.cpp', 'matrix.cpp', 'parallel.cpp', 'residual.cpp',
+  dependencies: support_deps,
+  include_directories: testing_includes,
+  implicit_include_directories: false,
+  override_options: ['optimization=2'],
+)
+
+support_dep = declare_dependency(
+  link_with: support,
+  include_directories: testing_includes,
+  dependencies: support_deps,
+)
