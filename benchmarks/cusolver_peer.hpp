@@ -1,0 +1,12 @@
+// cuSOLVER's 64-bit interface as a peer, with cuBLAS's trsm standing in for trtrs.
+#pragma once
+
+#include "testers/peer.hpp"
+
+namespace tandem::testing {
+
+/// For arrays on the host, the time includes a cudaMemcpy of each input up and of each output down.
+/// It never includes making handles or allocating device memory and workspace.
+PeerOffer cusolver_peer();
+
+}  // namespace tandem::testing

@@ -1,0 +1,20 @@
+// tandem-bench: the testers' problems, timed with care beside the libraries that Tandem competes with.
+#include "testers/program.hpp"
+
+#ifdef TANDEM_HAVE_CUSOLVER
+#include "cusolver_peer.hpp"
+#endif
+
+int main(int argc, char** argv) {
+  using namespace tandem::testing;
+  Program bench{
+      .name = "tandem-bench",
+      .purpose = "Times Tandem and its peers on the same matrices, and checks their results.",
+      .peers = {host_lapack_peer()},
+      .benchmark = true,
+  };
+#ifdef TANDEM_HAVE_CUSOLVER
+  bench.peers.insert(bench.peers.begin(), cusolver_peer());
+#endif
+  return run_program(bench, argc, argv);
+}

@@ -1,0 +1,38 @@
+if not is_variable('harness_dep')
+  subdir_done()
+endif
+
+bench_sources = files('main.cpp')
+bench_deps = [harness_dep]
+bench_rpath = []
+
+# Only this program links NVIDIA's libraries. They load without a driver, so it runs without a GPU too.
+if have_cuda
+  cusolver_lib = cpp.find_library('cusolver', dirs: cuda_library_dir, required: false)
+  if cusolver_lib.found()
+    bench_sources += files('cusolver_peer.cpp')
+    bench_deps += declare_dependency(
+      compile_args: '-DTANDEM_HAVE_CUSOLVER',
+      dependencies: [
+        cuda_headers_dep,
+        cusolver_lib,
+        cpp.find_library('cublas', dirs: cuda_library_dir),
+        cpp.find_library('cudart', dirs: cuda_library_dir),
+      ],
+    )
+    bench_rpath += cuda_library_dir
+  endif
+endif
+
+bench = executable('tandem-bench', bench_sources,
+  dependencies: bench_deps,
+  build_rpath: ':'.join(bench_rpath),
+  install: true,
+  install_rpath: ':'.join([tandem_install_rpath] + bench_rpath),
+)
+
+if not get_option('tests').disabled()
+  report_test = files('report_test.py')
+  test('bench on sim', python, args: [report_test, bench, 'sim'], suite: 'testers', timeout: 300)
+  test('bench on the GPU', python, args: [report_test, bench, 'cuda'], suite: 'gpu', timeout: 300, is_parallel: false)
+endif

@@ -1,0 +1,68 @@
+"""Runs tandem-bench, the first argument, on the back end named by the second, and checks its JSON."""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any, ClassVar
+
+BENCH, BACKEND = sys.argv.pop(1), sys.argv.pop(1)
+ORDER = 150
+NO_GPU = 77
+
+
+class Report(unittest.TestCase):
+    table: ClassVar[str]
+    report: ClassVar[dict[str, Any]]
+
+    def test_every_memory_has_its_rows(self) -> None:
+        rows = self.report["results"]
+        self.assertEqual([row["memory"] for row in rows], ["host", "pinned", "device"] * (len(rows) // 3))
+        self.assertEqual({row["routine"][0] for row in rows}, set("sdcz"))
+        self.assertEqual(len([line for line in self.table.splitlines() if line.endswith(" ok")]), len(rows))
+
+    def test_the_machine_is_described(self) -> None:
+        self.assertTrue(self.report["card"])
+        self.assertLessEqual({"tandem", "lapack"}, set(self.report["versions"]))
+
+    def test_figures_follow_from_the_samples(self) -> None:
+        for row in self.report["results"]:
+            self.assertEqual((row["on"], row["ok"]), (BACKEND, True))
+            self.assertIn("lapack", row["peers"])
+            for result in (row["tandem"], *row["peers"].values()):
+                self.assertEqual(len(result["samples"]), self.report["niter"])
+                self.assertEqual(result["seconds"], statistics.median(result["samples"]))
+                self.assertAlmostEqual(result["gflops"] * 1e9 * result["seconds"] / row["flops"], 1)
+                self.assertTrue(0 < result["error"] < 30)
+            for peer in row["peers"].values():
+                self.assertAlmostEqual(peer["ratio"], peer["seconds"] / row["tandem"]["seconds"])
+
+    def test_lu_of_a_host_matrix(self) -> None:
+        row = next(
+            row for row in self.report["results"] if (row["routine"], row["memory"]) == ("dgetrf", "host")
+        )
+        self.assertAlmostEqual(row["flops"], 2 * ORDER**3 / 3 - ORDER**2 / 2 + 5 * ORDER / 6, places=3)
+        self.assertGreaterEqual(row["tandem"]["device_peak_bytes"], 8 * ORDER**2)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as directory:
+        path = Path(directory, "report.json")
+        flags = (
+            f"all -n {ORDER} --nb 64 --nrhs 2 --trans C -U --memory host,pinned,device --backend {BACKEND}"
+        )
+        finished = subprocess.run(
+            [BENCH, *flags.split(), "--json", path], stdout=subprocess.PIPE, text=True, check=False
+        )
+        if finished.returncode != 0:
+            print(finished.stdout)
+            sys.exit(NO_GPU if finished.returncode == NO_GPU else 1)
+        Report.table, Report.report = finished.stdout, json.loads(path.read_text())
+    unittest.main()
+
+
+if __name__ == "__main__":
+    main()

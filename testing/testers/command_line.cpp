@@ -1,0 +1,124 @@
+#include "testers/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+#include <limits>
+#include <stdexcept>
+
+#include "tandem/tandem.h"
+#include "testers/flags.hpp"
+#include "testers/routines.hpp"
+
+namespace tandem::testing {
+namespace {
+
+/// One word each time it is given, so that it cannot swallow the name of a routine.
+CLI::Option* add_list(CLI::App& app, const std::string& name, Flags::List& values, const std::string& help) {
+  return app.add_option(name, values, help)->delimiter(',')->allow_extra_args(false)->type_name("LIST");
+}
+
+/// Values end up spelled as in `choices`.
+CLI::Option* add_choices(CLI::App& app, const std::string& name, Flags::List& values,
+                         const Flags::List& choices, const std::string& help) {
+  return add_list(app, name, values, help)->transform(CLI::IsMember(choices, CLI::ignore_case));
+}
+
+void add_routines(CLI::App& app, Flags& flags) {
+  std::string families;
+  for (const Routine& routine : routines()) {
+    if (routine.precision == 'd') families += ' ' + std::string(routine.family);
+  }
+  app.add_option("routines", flags.routines,
+                 "Such as dgetrf; getrf for all four precisions; or all. Known:" + families)
+      ->delimiter(',')
+      ->type_name("LIST")
+      ->required();
+}
+
+void add_problem_flags(CLI::App& app, Flags& flags) {
+  Flags::List kinds;
+  for (const auto& [name, kind] : kind_names) kinds.emplace_back(name);
+
+  app.option_defaults()->group("Problems");
+  add_list(app, "-n", flags.orders,
+           "Orders: N, FIRST:LAST:STEP or FIRST:LAST:xFACTOR (default: 1000,2000,4000)");
+  add_list(app, "-N", flags.shapes, "A shape; either side may be a range")->delimiter('\0')->type_name("M,N");
+  add_list(app, "--nrhs", flags.nrhs, "Right-hand sides: a number, or n (default: 1)");
+  app.add_flag("-L,--lower", flags.lower, "The lower triangle (default)");
+  app.add_flag("-U,--upper", flags.upper, "The upper triangle; with -L, both in turn");
+  add_choices(app, "--trans", flags.trans, {"N", "T", "C"},
+              "Solve with A, its transpose or its adjoint (default: N)");
+  add_choices(app, "--diag", flags.diag, {"N", "U"}, "A stored or a unit diagonal (default: N)");
+  app.add_option("-J")
+      ->description("-JV or -JN: vectors or none; linear solvers ignore it")
+      ->check(CLI::IsMember({"V", "N"}));
+  add_choices(app, "--matrix", flags.kinds, kinds, "The kind of matrix (default: random)");
+  app.add_option("--cond", flags.matrix.cond, "The condition number of the last three kinds (default: 1000)")
+      ->check(CLI::Range(1.0, std::numeric_limits<double>::max()).description(""));
+  app.add_option("--seed", flags.matrix.seed, "Chooses the random entries (default: 1)");
+}
+
+void add_tandem_flags(CLI::App& app, Flags& flags) {
+  app.option_defaults()->group("Tandem");
+  app.add_option("--backend", flags.backend,
+                 "Where every call runs. auto: cuda if there is a GPU, else cpu (default: TANDEM_BACKEND)")
+      ->check(CLI::IsMember({"auto", "cuda", "sim", "cpu"}));
+  add_choices(app, "--memory", flags.memories, {"host", "pinned", "device"},
+              "Where the arrays live (default: host)");
+  add_choices(app, "--panel", flags.panels, {"auto", "cpu", "gpu"},
+              "Where panels are factored (default: TANDEM_PANEL)");
+  add_list(app, "--nb", flags.blocks, "Block sizes, ranges of them, or auto (default: TANDEM_BLOCK)");
+}
+
+void add_measurement_flags(CLI::App& app, const Program& program, Flags& flags) {
+  constexpr int most_rounds = 1'000'000;
+  Flags::List peers;
+  for (const PeerOffer& offer : program.peers) peers.push_back(offer.name);
+  peers.emplace_back("none");
+
+  app.option_defaults()->group("Measurement");
+  app.add_option("--niter", flags.protocol.iterations, "Timed runs; the median is reported")
+      ->capture_default_str()
+      ->check(CLI::Range(1, most_rounds).description(""));
+  app.add_option("--warmup", flags.protocol.warmup, "Untimed runs before them")
+      ->capture_default_str()
+      ->check(CLI::Range(0, most_rounds).description(""));
+  app.add_flag("-c,--check,!--no-check", flags.protocol.check, "Check the last result (default), or do not");
+  add_choices(
+      app, "--peers", flags.peers, peers,
+      program.benchmark ? "Who runs beside Tandem (default: all)" : "Who runs beside Tandem (default: none)");
+  app.add_flag("-l,--lapack")->description("Add the host LAPACK to the peers");
+  app.add_option("--json", flags.json,
+                 "Also write JSON to FILE; without FILE, print it in place of the table")
+      ->expected(0, 1)
+      ->type_name("[FILE]");
+}
+
+}  // namespace
+
+std::variant<Plan, ExitStatus> parse_command_line(const Program& program, int argc, const char* const* argv) {
+  Flags flags = default_flags(program);
+  CLI::App app(program.purpose, program.name);
+  app.footer(
+      "A LIST has commas between its values, and every combination of values runs.\n"
+      "Exit status: 0 passed, 1 failed, 2 a mistake in the command line, 77 no GPU for --backend cuda.");
+  app.set_version_flag("--version", tandem_version());
+  if (program.routine.empty()) add_routines(app, flags);
+  add_problem_flags(app, flags);
+  add_tandem_flags(app, flags);
+  add_measurement_flags(app, program, flags);
+
+  try {
+    app.parse(argc, argv);
+    if (app.count("--lapack") > 0) flags.peers.emplace_back("lapack");
+    if (app.count("--json") > 0 && flags.json.empty()) flags.json = "-";
+    return make_plan(program, flags);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? exit_passed : exit_usage;
+  } catch (const std::invalid_argument& error) {
+    std::cerr << program.name << ": " << error.what() << '\n';
+    return exit_usage;
+  }
+}
+
+}  // namespace tandem::testing

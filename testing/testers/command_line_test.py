@@ -1,0 +1,111 @@
+"""Tests the flags, table, JSON and exit statuses of tandem-tester, given as the first argument."""
+
+import json
+import os
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+from typing import Any
+
+TESTER = Path(sys.argv.pop(1)).absolute()
+
+
+def run(arguments: str, program: Path = TESTER, **variables: str) -> subprocess.CompletedProcess[str]:
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("TANDEM_")}
+    environment |= {"TANDEM_BACKEND": "sim", **variables}
+    command = [str(program), *arguments.split()]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+
+
+def results(arguments: str, *keys: str, **variables: str) -> list[tuple[Any, ...]]:
+    finished = run(f"{arguments} --json", TESTER, **variables)
+    finished.check_returncode()
+    return [tuple(row[key] for key in keys) for row in json.loads(finished.stdout)["results"]]
+
+
+def table(finished: subprocess.CompletedProcess[str]) -> list[dict[str, str]]:
+    lines = finished.stdout.splitlines()
+    titles = [line for line in lines if line.startswith("#")][-1].split()[1:]
+    rows = [line.split(maxsplit=len(titles) - 1) for line in lines if not line.startswith("#")]
+    return [dict(zip(titles, row, strict=True)) for row in rows]
+
+
+class CommandLine(unittest.TestCase):
+    def test_sizes(self) -> None:
+        self.assertEqual(
+            results("-n 0,10:35:10 dgetrf -n 2:9:x2 -N 7,3 -N 5,1:2:1", "m", "n"),
+            [(0, 0), (10, 10), (20, 20), (30, 30), (2, 2), (4, 4), (8, 8), (7, 3), (5, 1), (5, 2)],
+        )
+
+    def test_only_the_parameters_of_a_routine_multiply_its_rows(self) -> None:
+        self.assertEqual(
+            results(
+                "spotrf,zgetrs -n 9 -N 4,5 -L -U --trans c --nrhs 2,n", "routine", "uplo", "trans", "nrhs"
+            ),
+            [
+                ("spotrf", "L", None, None),
+                ("spotrf", "U", None, None),
+                ("zgetrs", None, "C", 2),
+                ("zgetrs", None, "C", 9),
+            ],
+        )
+
+    def test_flags_override_the_environment(self) -> None:
+        variables = {"TANDEM_PANEL": "cpu", "TANDEM_BLOCK": "5"}
+        self.assertEqual(results("dgetrf -n 9", "panel", "nb", **variables), [("cpu", 5)])
+        self.assertEqual(results("dgetrf -n 9 --panel gpu --nb 3", "panel", "nb", **variables), [("gpu", 3)])
+
+    def test_every_regular_kind_of_matrix_passes(self) -> None:
+        kinds = "random,dominant,min_ij,shifted_ones,arithmetic,geometric,clustered"
+        rows = results(f"cgesv cposv ctrtrs -n 30 --nb 8 --matrix {kinds} --cond 1e4", "matrix", "ok")
+        self.assertEqual(rows, [(kind, True) for kind in kinds.split(",")] * 3)
+
+    def test_a_link_names_the_routine(self) -> None:
+        finished = run("-n 20 -c -l -JN --niter 2", TESTER.with_name("testing_zposv"))
+        (row,) = table(finished)
+        self.assertEqual((finished.returncode, row["routine"], row["status"]), (0, "zposv", "ok"))
+        self.assertGreater(float(row["lapack_ms"]), 0)
+
+    def test_the_log_agrees_with_the_table(self) -> None:
+        for backend in ("sim", "cpu"):
+            finished = run(f"dgetrf -n 3 --backend {backend}", TANDEM_LOG="1", TANDEM_MIN_SIZE="1000")
+            self.assertEqual(table(finished)[0]["on"], backend)
+            self.assertIn(f"dgetrf m=3 n=3 on={backend}", finished.stderr)
+
+    def test_a_failure_sets_the_status_and_spares_other_rows(self) -> None:
+        finished = run("dgetrf -n 5 --matrix ones,random")
+        self.assertEqual([row["status"] for row in table(finished)], ["failed (info 2)", "ok"])
+        self.assertEqual(finished.returncode, 1)
+
+    def test_a_call_that_the_device_refuses_gets_no_time(self) -> None:
+        (row,) = table(run("dgetrf -n 500", TANDEM_MEMORY_LIMIT="1K"))
+        self.assertEqual((row["ms"], row["status"].split()[0]), ("-", "failed"))
+
+    def test_without_a_gpu(self) -> None:
+        self.assertEqual(run("dgetrf -n 5 --backend cuda", CUDA_VISIBLE_DEVICES="").returncode, 77)
+        finished = run("dgetrf -n 5 --backend auto", CUDA_VISIBLE_DEVICES="")
+        self.assertEqual((finished.returncode, table(finished)[0]["on"]), (0, "cpu"))
+        self.assertIn("no GPU", finished.stderr)
+
+    def test_mistakes(self) -> None:
+        sizes = (
+            "-n x",
+            "-n 9:1:1",
+            "-n 1:9:0",
+            "-n 0:9:x2",
+            "-n 1:9",
+            "-N 1,2,3",
+            "-N 1:2:1,1:3:1",
+            "--nb 0",
+        )
+        others = ("--nrhs m", "--memory disk", "--niter 0", "--cond 0.5", "--peers magma", "-JX")
+        for arguments in ("", "dgetrx", "dpotrf -N 3,4", *(f"dgesv {flag}" for flag in sizes + others)):
+            with self.subTest(arguments):
+                finished = run(arguments)
+                self.assertEqual((finished.returncode, finished.stdout), (2, ""))
+                self.assertNotEqual(finished.stderr, "")
+
+
+if __name__ == "__main__":
+    unittest.main()

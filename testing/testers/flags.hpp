@@ -1,0 +1,39 @@
+// A command line's values as they were typed, and the plan that they stand for.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "testers/command_line.hpp"
+
+namespace tandem::testing {
+
+struct Flags {
+  using List = std::vector<std::string>;
+
+  List routines;
+  List orders;
+  List shapes;
+  List nrhs{"1"};
+  bool lower = false;
+  bool upper = false;
+  List trans{"N"};
+  List diag{"N"};
+  List kinds{"random"};
+  Recipe matrix;
+  List memories{"host"};
+  List panels;
+  List blocks{"auto"};
+  std::string backend;
+  List peers;
+  Protocol protocol;
+  std::string json;
+};
+
+/// The values before the command line is read: the program's own, and the environment's.
+Flags default_flags(const Program& program);
+
+/// Throws std::invalid_argument if the flags make no sense.
+Plan make_plan(const Program& program, const Flags& flags);
+
+}  // namespace tandem::testing

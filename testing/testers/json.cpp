@@ -1,0 +1,78 @@
+// The report as JSON. docs/testing.md lists the keys, which scripts rely on.
+#include <nlohmann/json.hpp>
+
+#include "testers/report.hpp"
+
+namespace tandem::testing {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <class T>
+Json when(bool applies, const T& value) {
+  return applies ? Json(value) : Json();
+}
+
+std::string letter(auto option) { return {static_cast<char>(option)}; }
+
+Json describe(const Row& row, const Measurement& measurement) {
+  Json json;
+  json["seconds"] = or_null(measurement.seconds());
+  json["samples"] = measurement.samples;
+  json["gflops"] = or_null(row.gflops(measurement));
+  json["error"] = or_null(measurement.error);
+  json["failure"] = when(!measurement.ok(), measurement.failure);
+  return json;
+}
+
+Json describe(const Plan& plan, const Row& row) {
+  const Case& spec = row.spec;
+  const Parameters& takes = spec.routine->takes;
+  Json json;
+  json["routine"] = spec.routine->name();
+  json["m"] = spec.m;
+  json["n"] = spec.n;
+  json["nrhs"] = when(takes.nrhs, spec.nrhs);
+  json["uplo"] = when(takes.uplo, letter(spec.uplo));
+  json["trans"] = when(takes.trans, letter(spec.trans));
+  json["diag"] = when(takes.diag, letter(spec.diag));
+  json["matrix"] = name(spec.matrix.kind);
+  json["cond"] = when(has_prescribed_condition(spec.matrix.kind), spec.matrix.cond);
+  json["seed"] = spec.matrix.seed;
+  json["memory"] = name(row.memory);
+  json["on"] = plan.backend;
+  json["panel"] = when(takes.panel, row.panel);
+  json["nb"] = or_null(row.block);
+  json["flops"] = row.flops;
+  json["ok"] = row.ok();
+  json["tandem"] = describe(row, row.tandem);
+  json["tandem"]["device_peak_bytes"] = row.peak ? Json(row.peak->device) : Json();
+  json["tandem"]["pinned_peak_bytes"] = row.peak ? Json(row.peak->pinned) : Json();
+  json["peers"] = Json::object();
+  for (const auto& [name, peer] : row.peers) {
+    json["peers"][name] = describe(row, peer);
+    json["peers"][name]["ratio"] = or_null(row.ratio(peer));
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string json_document(const Plan& plan, const Machine& machine, const std::vector<Row>& rows) {
+  Json json;
+  json["card"] = or_null(machine.card);
+  json["host_threads"] = machine.host_threads;
+  json["versions"] = machine.versions;
+  json["warmup"] = plan.protocol.warmup;
+  json["niter"] = plan.protocol.iterations;
+  json["results"] = Json::array();
+  for (const Row& row : rows) json["results"].push_back(describe(plan, row));
+  return json.dump(2) + '\n';
+}
+
+}  // namespace tandem::testing

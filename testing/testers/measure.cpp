@@ -1,0 +1,65 @@
+#include "testers/measure.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <ctime>
+#include <exception>
+#include <thread>
+
+#include "support/residual.hpp"
+
+namespace tandem::testing {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// OpenBLAS's threads spin for a while after each call, and would take cores from whoever is timed next.
+void wait_until_idle() {
+  constexpr std::chrono::milliseconds window(10);  // no shorter than the kernel's accounting tick
+  constexpr std::clock_t idle = CLOCKS_PER_SEC / 500;
+  constexpr int most_windows = 50;
+  for (int windows = 0; windows < most_windows; ++windows) {
+    const std::clock_t before = std::clock();
+    std::this_thread::sleep_for(window);
+    if (std::clock() - before < idle) return;
+  }
+}
+
+void run(Problem& problem, const Protocol& protocol, const Call& call, Measurement& result) {
+  if (protocol.settle) wait_until_idle();
+  for (int round = -protocol.warmup; round < protocol.iterations; ++round) {
+    problem.restore();
+    const Clock::time_point start = Clock::now();
+    const Index info = call();
+    const std::chrono::duration<double> elapsed = Clock::now() - start;
+    if (info != 0) {
+      result.failure = "info " + std::to_string(info);
+      return;
+    }
+    if (round >= 0) result.samples.push_back(elapsed.count());
+  }
+  if (!protocol.check) return;
+  result.error = problem.error();
+  if (!passes(*result.error)) result.failure = "wrong result";
+}
+
+}  // namespace
+
+std::optional<double> Measurement::seconds() const {
+  if (!ok() || samples.empty()) return std::nullopt;
+  std::vector<double> sorted = samples;
+  std::sort(sorted.begin(), sorted.end());
+  return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+}
+
+Measurement measure(Problem& problem, const Protocol& protocol, const std::function<Call()>& prepare) {
+  Measurement result;
+  try {
+    run(problem, protocol, prepare(), result);
+  } catch (const std::exception& error) {
+    result.failure = error.what();
+  }
+  return result;
+}
+
+}  // namespace tandem::testing

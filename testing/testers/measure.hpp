@@ -1,0 +1,38 @@
+// Times and checks one implementation on one problem.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "testers/problem.hpp"
+
+namespace tandem::testing {
+
+/// Solves a problem from its operands as they stand. Returns LAPACK's `info` once the results are in place.
+using Call = std::function<Index()>;
+
+struct Protocol {
+  int warmup = 0;
+  int iterations = 1;
+  bool check = true;
+  bool settle = false;  ///< first let the BLAS threads of earlier work fall asleep
+};
+
+struct Measurement {
+  std::vector<double> samples;  ///< seconds
+  std::optional<double> error;
+  std::string failure;  ///< empty if all went well
+
+  [[nodiscard]] bool ok() const { return failure.empty(); }
+
+  /// The median, if the results were good.
+  [[nodiscard]] std::optional<double> seconds() const;
+};
+
+/// Restores the operands before every call, and checks the results of the last. `prepare` is not timed.
+/// An exception from either function becomes the failure.
+Measurement measure(Problem& problem, const Protocol& protocol, const std::function<Call()>& prepare);
+
+}  // namespace tandem::testing

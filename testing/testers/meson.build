@@ -1,0 +1,68 @@
+# What the testers share with tandem-bench. None of its own work is worth the time to optimize it.
+harness = static_library('harness',
+  'command_line.cpp', 'flags.cpp', 'host_lapack_peer.cpp', 'json.cpp', 'measure.cpp', 'program.cpp',
+  'routines.cpp', 'sizes.cpp', 'sweep.cpp', 'table.cpp',
+  dependencies: [
+    support_dep,
+    fmt_dep,
+    dependency('CLI11', include_type: 'system'),
+    dependency('nlohmann_json', include_type: 'system'),
+  ],
+  implicit_include_directories: false,
+  override_options: ['optimization=0'],
+)
+harness_dep = declare_dependency(link_with: harness, dependencies: support_dep)
+
+tester = executable('tandem-tester', 'main.cpp',
+  dependencies: harness_dep,
+  install: true,
+  install_rpath: tandem_install_rpath,
+)
+
+ln = find_program('ln')
+tester_links = {}
+foreach family : routine_names
+  foreach precision : ['s', 'd', 'c', 'z']
+    name = 'testing_' + precision + family
+    link = custom_target(name,
+      output: name,
+      command: [ln, '-sf', 'tandem-tester', '@OUTPUT@'],
+      depends: tester,
+      build_by_default: true,
+    )
+    tester_links += {name: link}
+    install_symlink(name, pointing_to: 'tandem-tester', install_dir: get_option('bindir'))
+  endforeach
+endforeach
+
+if get_option('tests').disabled()
+  subdir_done()
+endif
+
+every_path = [
+  '--backend', 'sim', '-n', '1,45', '-N', '50,23', '-N', '23,50', '--nrhs', '1,n', '-L', '-U', '--trans', 'N,T,C',
+  '--diag', 'N,U', '--memory', 'host,pinned,device', '--panel', 'cpu,gpu', '--nb', '7,16',
+]
+foreach name, link : tester_links
+  test(name, find_program('env'), args: [link, every_path], suite: 'testers', timeout: 120)
+endforeach
+
+test('tester checks', executable('checks_test', 'checks_test.cpp', dependencies: harness_dep),
+  suite: 'testers',
+  timeout: 300,
+)
+test('tester command line', python,
+  args: [files('command_line_test.py'), tester],
+  depends: tester_links['testing_zposv'],
+  suite: 'testers',
+  timeout: 120,
+)
+
+gpu_residuals = fs.copyfile('gpu_residuals.sh')
+test('large residuals on the GPU', find_program('sh'),
+  args: gpu_residuals,
+  depends: tester,
+  suite: 'gpu',
+  is_parallel: false,
+  timeout: 1800,
+)

@@ -1,0 +1,40 @@
+// Another library that solves the same problems, to be timed beside Tandem.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "testers/measure.hpp"
+
+namespace tandem::testing {
+
+/// By the library's name.
+using Versions = std::map<std::string, std::string>;
+
+class Peer {
+ public:
+  Peer() = default;
+  Peer(const Peer&) = delete;
+  Peer& operator=(const Peer&) = delete;
+  virtual ~Peer() = default;
+
+  [[nodiscard]] virtual Versions versions() const = 0;
+
+  /// Such a peer runs once for each case, in host memory, whichever memories Tandem is given.
+  [[nodiscard]] virtual bool host_only() const = 0;
+
+  /// Does the work that a program would do once for many calls. The operands stay where they are.
+  [[nodiscard]] virtual Call prepare(Problem& problem) = 0;
+};
+
+/// How a program offers a peer.
+struct PeerOffer {
+  std::string name;
+  bool needs_gpu = false;
+  std::unique_ptr<Peer> (*start)() = nullptr;
+};
+
+PeerOffer host_lapack_peer();
+
+}  // namespace tandem::testing

@@ -1,0 +1,30 @@
+// What one run of a tester or of tandem-bench is to do.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "testers/case.hpp"
+#include "testers/measure.hpp"
+#include "testers/peer.hpp"
+
+namespace tandem::testing {
+
+/// Exit statuses. The last is the one that Meson, Automake and CTest scripts take for "skipped".
+enum ExitStatus { exit_passed = 0, exit_failed = 1, exit_usage = 2, exit_no_gpu = 77 };
+
+/// Each case runs in each memory, with each panel and each block size. Settings keep their TANDEM_* spelling.
+struct Plan {
+  std::vector<Case> cases;
+  std::vector<Memory> memories;
+  std::vector<std::string> panels;
+  std::vector<std::optional<Index>> blocks;  ///< empty for the tuned size
+  std::string backend;
+  std::vector<PeerOffer> peers;
+  Protocol protocol;
+  bool peak_memory = false;  ///< measuring it empties Tandem's caches before each row
+  std::string json;          ///< a file, "-" for standard output in place of the table, or empty
+};
+
+}  // namespace tandem::testing

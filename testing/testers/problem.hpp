@@ -1,0 +1,89 @@
+// All that the testers and tandem-bench know about a routine: how to set up a case, run it and check it.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "tandem/result.hpp"
+#include "testers/case.hpp"
+#include "testers/operand.hpp"
+
+namespace tandem::testing {
+
+class Problem {
+ public:
+  /// By LAPACK's name for the argument.
+  using Operands = std::map<std::string_view, std::unique_ptr<AnyOperand>>;
+
+  explicit Problem(const Case& spec) : spec_(spec) {}
+  Problem(const Problem&) = delete;
+  Problem& operator=(const Problem&) = delete;
+  virtual ~Problem() = default;
+
+  [[nodiscard]] virtual double flops() const = 0;
+
+  virtual Info run_tandem() = 0;
+
+  /// The operands must not be on the device.
+  virtual Index run_host_lapack() = 0;
+
+  /// The backward error of the latest run, as support/residual.hpp scales it.
+  [[nodiscard]] virtual double error() = 0;
+
+  [[nodiscard]] const Case& spec() const { return spec_; }
+  [[nodiscard]] const Operands& operands() const { return operands_; }
+  [[nodiscard]] Memory memory() const { return memory_.value(); }
+
+  void place(Memory memory) {
+    if (memory_ == memory) return;
+    memory_.reset();  // an allocation may fail halfway
+    for (const auto& [name, operand] : operands_) operand->place(memory);
+    memory_ = memory;
+  }
+
+  void restore() {
+    for (const auto& [name, operand] : operands_) operand->restore();
+  }
+
+ protected:
+  template <class T>
+  Operand<T>& add(std::string_view name, Intent intent, Matrix<T> original) {
+    auto operand = std::make_unique<Operand<T>>(intent, std::move(original));
+    Operand<T>& added = *operand;
+    operands_[name] = std::move(operand);
+    return added;
+  }
+
+  template <Scalar T>
+  [[nodiscard]] Matrix<T> matrix(Form form) const {
+    Recipe recipe = spec_.matrix;
+    recipe.form = form;
+    return generate<T>(spec_.m, spec_.n, recipe);
+  }
+
+  template <Scalar T>
+  [[nodiscard]] Matrix<T> right_hand_sides() const {
+    return generate<T>(spec_.n, spec_.nrhs, {.seed = spec_.matrix.seed + 1});
+  }
+
+  /// Poisoned, so that one that is never written fails the check.
+  [[nodiscard]] Matrix<Index> pivots() const {
+    Matrix<Index> ipiv(std::min(spec_.m, spec_.n), 1);
+    fill(ipiv.view(), poison<Index>());
+    return ipiv;
+  }
+
+  /// For a factorization that only prepares a solve.
+  static void require_factored(Info info) {
+    if (!info.ok()) throw std::runtime_error("factoring the matrix gave info " + std::to_string(info.value));
+  }
+
+ private:
+  Case spec_;
+  Operands operands_;
+  std::optional<Memory> memory_;
+};
+
+}  // namespace tandem::testing

@@ -1,0 +1,122 @@
+#include "testers/program.hpp"
+
+#include <exception>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+
+#include "support/host_lapack.hpp"
+#include "tandem/tandem.h"
+#include "testers/sweep.hpp"
+
+namespace tandem::testing {
+namespace {
+
+void note(const Program& program, const std::string& text) {
+  std::cerr << program.name << ": " << text << '\n';
+}
+
+/// A named back end without a threshold runs every call or fails it: no time can be a fallback's.
+void force_backend(const std::string& backend) {
+  checked(tandem_set_option("backend", backend.c_str()));
+  checked(tandem_set_option("min_size", "0"));
+}
+
+/// Empty if there is a GPU. Starts it, which keeps most of that cost out of the first row.
+std::string why_no_gpu() {
+  force_backend("cuda");
+  void* probe = nullptr;
+  const Index result = tandem_malloc_device(&probe, 1);
+  if (result == TANDEM_ERROR_UNAVAILABLE) return tandem_last_error();
+  checked(result);
+  checked(tandem_free(probe));
+  return {};
+}
+
+/// Settles the back end, and trims the plan to what it can do. False if it insists on a GPU in vain.
+bool choose_backend(const Program& program, Plan& plan) {
+  if (plan.backend == "auto" || plan.backend == "cuda") {
+    const std::string reason = why_no_gpu();
+    if (!reason.empty()) note(program, "there is no GPU to use: " + reason);
+    if (!reason.empty() && plan.backend == "cuda") return false;
+    plan.backend = reason.empty() ? "cuda" : "cpu";
+  }
+  force_backend(plan.backend);
+
+  if (plan.backend == "cpu") {
+    note(program, "Tandem hands every call to the host LAPACK, and all arrays are in host memory");
+    plan.memories = {Memory::host};
+  }
+  std::erase_if(plan.peers, [&](const PeerOffer& offer) {
+    const bool unusable = offer.needs_gpu && plan.backend != "cuda";
+    if (unusable) note(program, offer.name + " is left out, as it runs only beside the cuda back end");
+    return unusable;
+  });
+  return true;
+}
+
+std::optional<std::string> card_in_use() {
+  constexpr std::string_view key = "gpu: ";
+  std::istringstream description(tandem_describe());
+  for (std::string line; std::getline(description, line);) {
+    if (line.starts_with(key)) return line.substr(key.size());
+  }
+  return std::nullopt;
+}
+
+Machine describe_machine(const Plan& plan, const Peers& peers) {
+  Machine machine{
+      .card = plan.backend == "cpu" ? std::nullopt : card_in_use(),
+      .host_threads = host::threads(),
+      .versions = {{"tandem", tandem_version()}},
+  };
+  for (const auto& [name, peer] : peers) machine.versions.merge(peer->versions());
+  return machine;
+}
+
+void write_file(const std::string& path, const std::string& text) {
+  std::ofstream file(path);
+  if (!(file << text << std::flush)) throw std::runtime_error("cannot write " + path);
+}
+
+ExitStatus carry_out(const Program& program, Plan plan) {
+  if (!choose_backend(program, plan)) return exit_no_gpu;
+  Peers peers;
+  for (const PeerOffer& offer : plan.peers) peers[offer.name] = offer.start();
+  const Machine machine = describe_machine(plan, peers);
+
+  const bool table = plan.json != "-";
+  std::vector<Row> rows;
+  // After every row, so that a run that is cut short keeps what it has measured.
+  const auto save = [&] {
+    if (table && !plan.json.empty()) write_file(plan.json, json_document(plan, machine, rows));
+  };
+  save();
+  if (table) std::cout << table_heading(plan, machine) << std::flush;
+  sweep(plan, peers, [&](const Row& row) {
+    rows.push_back(row);
+    if (table) std::cout << table_line(plan, row) << std::flush;
+    save();
+  });
+  if (!table) std::cout << json_document(plan, machine, rows);
+
+  const auto failures = std::count_if(rows.begin(), rows.end(), [](const Row& row) { return !row.ok(); });
+  if (failures == 0) return exit_passed;
+  note(program, std::to_string(failures) + " of " + std::to_string(rows.size()) + " rows failed");
+  return exit_failed;
+}
+
+}  // namespace
+
+ExitStatus run_program(const Program& program, int argc, const char* const* argv) {
+  try {
+    auto parsed = parse_command_line(program, argc, argv);
+    if (const auto* status = std::get_if<ExitStatus>(&parsed)) return *status;
+    return carry_out(program, std::get<Plan>(std::move(parsed)));
+  } catch (const std::exception& error) {
+    note(program, error.what());
+    return exit_failed;
+  }
+}
+
+}  // namespace tandem::testing

@@ -1,0 +1,42 @@
+#include "testers/routines.hpp"
+
+#include "testers/problems/cholesky.hpp"
+#include "testers/problems/lu.hpp"
+#include "testers/problems/triangular.hpp"
+
+namespace tandem::testing {
+namespace {
+
+template <class P>
+std::unique_ptr<Problem> make(const Case& spec) {
+  return std::make_unique<P>(spec);
+}
+
+template <template <class> class P>
+void add(std::vector<Routine>& list, std::string_view family, Parameters takes) {
+  list.push_back({'s', family, takes, make<P<float>>});
+  list.push_back({'d', family, takes, make<P<double>>});
+  list.push_back({'c', family, takes, make<P<std::complex<float>>>});
+  list.push_back({'z', family, takes, make<P<std::complex<double>>>});
+}
+
+std::vector<Routine> list_routines() {
+  std::vector<Routine> list;
+  add<Getrf>(list, "getrf", {.m = true, .panel = true});
+  add<Getrs>(list, "getrs", {.nrhs = true, .trans = true});
+  add<Gesv>(list, "gesv", {.nrhs = true, .panel = true});
+  add<Potrf>(list, "potrf", {.uplo = true, .panel = true});
+  add<Potrs>(list, "potrs", {.nrhs = true, .uplo = true});
+  add<Posv>(list, "posv", {.nrhs = true, .uplo = true, .panel = true});
+  add<Trtrs>(list, "trtrs", {.nrhs = true, .uplo = true, .trans = true, .diag = true});
+  return list;
+}
+
+}  // namespace
+
+const std::vector<Routine>& routines() {
+  static const std::vector<Routine> list = list_routines();
+  return list;
+}
+
+}  // namespace tandem::testing

@@ -1,0 +1,25 @@
+// Sizes as a command line spells them. Mistakes throw std::invalid_argument.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "tandem/view.hpp"
+
+namespace tandem::testing {
+
+struct Shape {
+  Index m = 0;
+  Index n = 0;
+};
+
+/// A whole number that is not negative.
+Index parse_count(std::string_view text);
+
+/// "N", "FIRST:LAST:STEP" or "FIRST:LAST:xFACTOR".
+std::vector<Index> parse_range(std::string_view text);
+
+/// "M,N", where either may be a range. Two ranges advance together.
+std::vector<Shape> parse_shapes(std::string_view text);
+
+}  // namespace tandem::testing

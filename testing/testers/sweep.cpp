@@ -1,0 +1,86 @@
+#include "testers/sweep.hpp"
+
+#include <exception>
+
+#include "tandem/tandem.h"
+
+namespace tandem::testing {
+namespace {
+
+/// The rows of one case in one memory, yet to be measured.
+std::vector<Row> rows_for(const Plan& plan, const Case& spec, Memory memory) {
+  std::vector<Row> rows;
+  for (const std::string& panel : plan.panels) {
+    for (const std::optional<Index> block : plan.blocks) {
+      rows.push_back({.spec = spec, .memory = memory, .panel = panel, .block = block});
+    }
+    if (!spec.routine->takes.panel) break;
+  }
+  return rows;
+}
+
+void apply_settings(const std::string& panel, std::optional<Index> block) {
+  checked(tandem_set_option("panel", panel.c_str()));
+  checked(tandem_set_option("block", block ? std::to_string(*block).c_str() : nullptr));
+}
+
+Measurement measure_peer(const Plan& plan, Peer& peer, Problem& problem, Memory memory) {
+  return measure(problem, plan.protocol, [&] {
+    problem.place(memory);
+    return peer.prepare(problem);
+  });
+}
+
+void measure_tandem(const Plan& plan, Problem& problem, Row& row) {
+  row.flops = problem.flops();
+  row.tandem = measure(problem, plan.protocol, [&]() -> Call {
+    apply_settings(row.panel, row.block);
+    problem.place(row.memory);
+    if (plan.peak_memory) checked(tandem_release_memory());
+    return [&] {
+      const Info info = problem.run_tandem();
+      // Read before the check, whose download would add Tandem's staging buffers.
+      if (plan.peak_memory)
+        row.peak = {tandem_memory_usage("device_peak"), tandem_memory_usage("pinned_peak")};
+      return info.value;
+    };
+  });
+}
+
+void sweep_problem(const Plan& plan, const Peers& peers, Problem& problem,
+                   const std::function<void(const Row&)>& deliver) {
+  std::map<std::string, Measurement> others;
+  for (const auto& [name, peer] : peers) {
+    if (peer->host_only()) others[name] = measure_peer(plan, *peer, problem, Memory::host);
+  }
+  for (const Memory memory : plan.memories) {
+    for (const auto& [name, peer] : peers) {
+      if (!peer->host_only()) others[name] = measure_peer(plan, *peer, problem, memory);
+    }
+    for (Row& row : rows_for(plan, problem.spec(), memory)) {
+      row.peers = others;
+      measure_tandem(plan, problem, row);
+      deliver(row);
+    }
+  }
+}
+
+}  // namespace
+
+void sweep(const Plan& plan, const Peers& peers, const std::function<void(const Row&)>& deliver) {
+  for (const Case& spec : plan.cases) {
+    std::unique_ptr<Problem> problem;
+    try {
+      apply_settings(plan.panels.front(), plan.blocks.front());  // setting up a solve factors the matrix
+      problem = spec.routine->make(spec);
+    } catch (const std::exception& error) {
+      Row row = rows_for(plan, spec, plan.memories.front()).front();
+      row.tandem.failure = std::string("setting up: ") + error.what();
+      deliver(row);
+      continue;
+    }
+    sweep_problem(plan, peers, *problem, deliver);
+  }
+}
+
+}  // namespace tandem::testing

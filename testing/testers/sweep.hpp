@@ -1,0 +1,18 @@
+// Carries out a plan, row by row.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "testers/report.hpp"
+
+namespace tandem::testing {
+
+using Peers = std::map<std::string, std::unique_ptr<Peer>>;
+
+/// Hands over each row as it finishes. A row that fails does not stop the others.
+void sweep(const Plan& plan, const Peers& peers, const std::function<void(const Row&)>& deliver);
+
+}  // namespace tandem::testing

@@ -1,0 +1,101 @@
+// The report as text. Lines that are not results start with #.
+#include <fmt/core.h>
+
+#include "testers/report.hpp"
+
+namespace tandem::testing {
+namespace {
+
+struct Cell {
+  std::string title;
+  int width;
+  std::string text;
+};
+
+std::string fixed(std::optional<double> value, int decimals, double unit = 1) {
+  return value ? fmt::format("{:.{}f}", *value / unit, decimals) : "-";
+}
+
+std::string milliseconds(const Measurement& measurement) { return fixed(measurement.seconds(), 3, 1e-3); }
+
+std::string letters(const Case& spec) {
+  const Parameters& takes = spec.routine->takes;
+  std::string text;
+  if (takes.uplo) text += static_cast<char>(spec.uplo);
+  if (takes.trans) text += static_cast<char>(spec.trans);
+  if (takes.diag) text += static_cast<char>(spec.diag);
+  return text.empty() ? "-" : text;
+}
+
+std::vector<Cell> cells(const Plan& plan, const Row& row) {
+  const Case& spec = row.spec;
+  const Parameters& takes = spec.routine->takes;
+  std::vector<Cell> line{
+      {"# routine", 9, spec.routine->name()},
+      {"m", 6, std::to_string(spec.m)},
+      {"n", 6, std::to_string(spec.n)},
+      {"nrhs", 5, takes.nrhs ? std::to_string(spec.nrhs) : "-"},
+      {"opts", 4, letters(spec)},
+  };
+  if (std::any_of(plan.cases.begin(), plan.cases.end(),
+                  [](const Case& c) { return c.matrix.kind != Kind::random; })) {
+    line.push_back({"matrix", 12, std::string(name(spec.matrix.kind))});
+  }
+  line.push_back({"memory", 6, std::string(name(row.memory))});
+  line.push_back({"on", 4, plan.backend});
+  line.push_back({"panel", 5, takes.panel ? row.panel : "-"});
+  line.push_back({"nb", 4, row.block ? std::to_string(*row.block) : "auto"});
+  line.push_back({"ms", 10, milliseconds(row.tandem)});
+  line.push_back({"GFLOP/s", 8, fixed(row.gflops(row.tandem), 1)});
+  line.push_back({"error", 8, row.tandem.error ? fmt::format("{:.2g}", *row.tandem.error) : "-"});
+  if (plan.peak_memory) {
+    const auto mebibytes = [&](Index PeakMemory::* kind) {
+      return row.peak ? fixed(static_cast<double>(*row.peak.*kind), 0, 1 << 20) : "-";
+    };
+    line.push_back({"dev_MiB", 7, mebibytes(&PeakMemory::device)});
+    line.push_back({"pin_MiB", 7, mebibytes(&PeakMemory::pinned)});
+  }
+  for (const PeerOffer& offer : plan.peers) {
+    const auto found = row.peers.find(offer.name);
+    const Measurement peer = found != row.peers.end() ? found->second : Measurement{};
+    line.push_back({offer.name + "_ms", 11, milliseconds(peer)});
+    line.push_back({"ratio", 6, fixed(row.ratio(peer), 2)});
+  }
+  return line;
+}
+
+std::string join(const std::vector<Cell>& line, std::string Cell::* part) {
+  std::string text = fmt::format("{:<{}}", line[0].*part, line[0].width);
+  for (std::size_t i = 1; i < line.size(); ++i) text += fmt::format(" {:>{}}", line[i].*part, line[i].width);
+  return text;
+}
+
+std::string status(const Plan& plan, const Row& row) {
+  if (row.ok()) return plan.protocol.check ? "ok" : "unchecked";
+  std::string text = "failed";
+  if (!row.tandem.ok()) text += fmt::format(" ({})", row.tandem.failure);
+  for (const auto& [name, peer] : row.peers) {
+    if (!peer.ok()) text += fmt::format(" ({}: {})", name, peer.failure);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string table_heading(const Plan& plan, const Machine& machine) {
+  std::string text =
+      fmt::format("# card: {}; host threads: {}\n#", machine.card.value_or("none"), machine.host_threads);
+  for (const auto& [name, version] : machine.versions) text += fmt::format(" {}: {};", name, version);
+  text.back() = '\n';
+  text +=
+      fmt::format("# median of {} after {} to warm up{}\n", plan.protocol.iterations, plan.protocol.warmup,
+                  plan.peers.empty() ? "" : "; ratio: the peer's time over Tandem's");
+  const Row blank{.spec = plan.cases.front(), .panel = {}};
+  return text + join(cells(plan, blank), &Cell::title) + "  status\n";
+}
+
+std::string table_line(const Plan& plan, const Row& row) {
+  return join(cells(plan, row), &Cell::text) + "  " + status(plan, row) + '\n';
+}
+
+}  // namespace tandem::testing
