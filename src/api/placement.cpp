@@ -17,6 +17,8 @@ constexpr int useful_cores = 16;
 /// Only calls over their threshold count: a started GPU would not have sped up the others.
 constinit std::atomic<double> flops_asked_for = 0;
 
+constinit std::atomic<bool> sim_falls_back = false;
+
 bool start_up_pays(double flops) {
   return gpu::cuda_started() || flops_asked_for.fetch_add(flops) + flops >= start_up_flops();
 }
@@ -52,8 +54,11 @@ const char* reason_to_stay_on_cpu(const Call& call, const core::Settings& settin
 }
 
 bool may_fall_back(const core::Settings& settings) {
+  if (settings.backend == core::Backend::sim && sim_falls_back) return true;
   return settings.backend == core::Backend::automatic || gpu::in_forked_child();
 }
+
+void let_sim_fall_back(bool enabled) { sim_falls_back = enabled; }
 
 double start_up_flops() {
   cpu_set_t allowed;

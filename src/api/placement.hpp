@@ -19,6 +19,9 @@ const char* reason_to_stay_on_cpu(const Call& call, const core::Settings& settin
 /// Whether the CPU takes over a call on host arrays that the device could not begin.
 bool may_fall_back(const core::Settings& settings);
 
+/// For tests, which can make only `sim` fail: has it fall back as `auto` does, on every thread.
+void let_sim_fall_back(bool enabled);
+
 /// The work after which `auto` starts CUDA: about what the CPU does in the time that takes.
 double start_up_flops();
 
