@@ -86,7 +86,9 @@ def _algorithms(routine: Routine) -> Iterator[str]:
 
 
 def c_source(routines: list[Routine]) -> Iterator[str]:
-    headers = "api/calls.hpp api/run.hpp api/wide_pivots.hpp cpu/lapack.hpp hybrid/routines.hpp tandem/tandem.h"
+    headers = (
+        "api/calls.hpp api/run.hpp api/wide_pivots.hpp cpu/lapack.hpp hybrid/routines.hpp tandem/tandem.h"
+    )
     yield from (f'#include "{header}"' for header in headers.split())
     yield "\nnamespace tandem::api {\n"
     for routine in routines:

@@ -68,7 +68,8 @@ namespace detail {
 
 template <Scalar T, class... Functions>
 constexpr auto for_scalar(Functions... s_d_c_z) {
-  return std::get<(is_complex<T> ? 2 : 0) + (std::is_same_v<Real<T>, double> ? 1 : 0)>(std::tuple(s_d_c_z...));
+  constexpr int index = (is_complex<T> ? 2 : 0) + (std::is_same_v<Real<T>, double> ? 1 : 0);
+  return std::get<index>(std::tuple(s_d_c_z...));
 }
 
 }  // namespace detail

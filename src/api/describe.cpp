@@ -10,6 +10,7 @@
 #include "api/placement.hpp"
 #include "core/per_thread.hpp"
 #include "core/settings.hpp"
+#include "cpu/host_library.hpp"
 #include "gpublas/runtime.hpp"
 #include "tandem/tandem.h"
 
@@ -25,6 +26,12 @@ std::string describe_gpu() try {
                      card.ordinal, name_of(lease.panel()));
 } catch (const core::Error& error) {
   return fmt::format("gpu: not in use: {}\n", error.what());
+}
+
+std::string describe_host() try {
+  return fmt::format("host LAPACK: {}\n", cpu::describe_host_library());
+} catch (const core::Error& error) {
+  return fmt::format("host LAPACK: not found: {}\n", error.what());
 }
 
 std::string describe_thresholds() try {
@@ -58,7 +65,7 @@ struct Description {
 const char* describe() {
   const std::string settings = core::describe_settings();
   std::string& text = core::per_thread<Description>().text;
-  text = fmt::format("version: {}\n{}settings: {}\n{}", tandem_version(), describe_gpu(),
+  text = fmt::format("version: {}\n{}{}settings: {}\n{}", tandem_version(), describe_gpu(), describe_host(),
                      settings.empty() ? "the defaults" : settings, describe_thresholds());
   return text.c_str();
 }

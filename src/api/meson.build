@@ -25,7 +25,7 @@ layers += static_library('api',
   dependencies: layer_deps,
   kwargs: layer_options,
 )
-library_deps = layer_deps + get_variable('device_deps', [])
+library_deps = layer_deps + device_deps
 
 # nodelete: the library owns threads, fork handlers and thread-exit handlers.
 libtandem = shared_library('tandem',

@@ -15,7 +15,7 @@ Tally* map_tally() {
   const char* const path = secure_getenv(Tally::variable);
   const int file = path != nullptr ? open(path, O_RDWR | O_CLOEXEC) : -1;
   if (file < 0) return nullptr;
-  struct stat status {};
+  struct stat status{};
   const bool fits = fstat(file, &status) == 0 && status.st_size == sizeof(Tally);
   void* const memory =
       fits ? mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
