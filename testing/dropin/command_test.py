@@ -1,0 +1,122 @@
+"""`tandem run` and `tandem info`."""
+
+import re
+import shutil
+import signal
+import subprocess
+import unittest
+
+from harness import (
+    BUILD,
+    DROPIN,
+    LIBRARIES,
+    NO_GPU,
+    ON_SIM,
+    ROUTINES,
+    TANDEM,
+    Case,
+    client_calls_on,
+    environment,
+    flags_of,
+    output_of,
+    places,
+    run,
+)
+
+BOTH_WAYS = ([TANDEM, "run"], [TANDEM, "run", "--summary"])
+
+
+class Run(Case):
+    def test_the_program_runs_on_tandem(self) -> None:
+        result = run(TANDEM, "run", self.build("client", "client.c", *flags_of("lapack")), 30, **ON_SIM)
+        self.assert_succeeded(result)
+        self.assertEqual(places(result), client_calls_on("sim"))
+
+    def test_arguments_pass_untouched(self) -> None:
+        words = ["--help", "info", "--summary", "", "a b", "--", "-s"]
+        for tandem_run in (*BOTH_WAYS, [TANDEM, "run", "--"]):
+            self.assertEqual(output_of(*tandem_run, "printf", "%s\n", *words).splitlines(), words)
+
+    def test_the_ending_passes_through(self) -> None:
+        for tandem_run in BOTH_WAYS:
+            self.assertEqual(run(*tandem_run, "sh", "-c", "exit 42").returncode, 42)
+            self.assertEqual(run(*tandem_run, "sh", "-c", "kill -USR1 $$").returncode, -signal.SIGUSR1)
+            self.assertEqual(run(*tandem_run, self.scratch / "absent").returncode, 127)
+            self.assertEqual(run(*tandem_run, self.scratch).returncode, 126)
+            self.assertEqual(run(*tandem_run).returncode, 125)
+
+    def test_signals_reach_the_program(self) -> None:
+        script = "trap 'exit 7' TERM; echo ready; for i in $(seq 300); do sleep 0.1; done"
+        for tandem_run in BOTH_WAYS:
+            command = [*tandem_run, "sh", "-c", script]
+            with subprocess.Popen(
+                command, env=environment(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+            ) as process:
+                process.stdout.readline()
+                process.terminate()
+                self.assertEqual(process.wait(), 7)
+
+    def test_an_existing_preload_is_kept(self) -> None:
+        preloads = (
+            output_of(TANDEM, "run", "printenv", "LD_PRELOAD", LD_PRELOAD="libm.so.6").strip().split(":")
+        )
+        self.assertTrue(DROPIN.samefile(preloads[0]))
+        self.assertEqual(preloads[1:], ["libm.so.6"])
+
+    def test_the_summary_covers_small_calls_and_children(self) -> None:
+        client = self.build("client", "client.c", *flags_of("lapack"))
+        script = f"{client} 5 && {client} 5 && TANDEM_BACKEND=sim TANDEM_MIN_SIZE=0 {client} 30"
+        temporary = self.scratch / "temporary"
+        temporary.mkdir()
+        result = run(TANDEM, "run", "--summary", "sh", "-c", script, TMPDIR=temporary)
+        self.assert_succeeded(result)
+        rows = re.findall(r"^(\w+) +(\w+) +(\d+) +\d+\.\d+$", result.stderr, re.MULTILINE)
+        expected = [(*call, "2") for call in client_calls_on("cpu")]
+        expected += [(*call, "1") for call in client_calls_on("sim")]
+        self.assertCountEqual(rows, expected)
+        self.assertEqual(list(temporary.iterdir()), [])
+
+    def test_a_bad_setting_stops_the_run_before_it_starts(self) -> None:
+        result = run(TANDEM, "run", "echo", "started", TANDEM_BACKEND="metal")
+        self.assertEqual((result.returncode, result.stdout), (125, ""))
+        self.assertRegex(result.stderr, "TANDEM_BACKEND .*auto, cuda, sim or cpu")
+
+    def test_a_copy_of_the_build_tree_uses_its_own_libraries(self) -> None:
+        copy = self.scratch / "a copy"
+        for file in (TANDEM, *LIBRARIES.glob("libtandem*.so.?")):
+            target = copy / file.relative_to(BUILD)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, target)
+        client = self.build("client", "client.c", *flags_of("lapack"))
+        result = run(copy / TANDEM.relative_to(BUILD), "run", client, 30, **ON_SIM, LD_DEBUG="files")
+        self.assertEqual(places(result), client_calls_on("sim"))
+        self.assertIn(str(copy), result.stderr)
+        self.assertNotIn(str(LIBRARIES), result.stderr)
+
+
+class Info(Case):
+    def info(self, **variables: object) -> dict[str, str]:
+        lines = output_of(TANDEM, "info", **variables).splitlines()
+        return dict(line.split(": ", 1) for line in lines)
+
+    def test_says_why_the_gpu_is_not_in_use(self) -> None:
+        self.assertRegex(self.info(**NO_GPU)["gpu"], "^not in use: .+")
+        self.assertEqual(self.info(TANDEM_BACKEND="cpu")["gpu"], "not in use: TANDEM_BACKEND is cpu")
+
+    def test_says_what_it_found(self) -> None:
+        info = self.info(TANDEM_BACKEND="sim", TANDEM_PANEL="cpu")
+        self.assertEqual((info["backend"], info["panel"]), ("sim, card 0", "cpu"))
+        self.assertEqual(info["settings"], "TANDEM_BACKEND=sim TANDEM_PANEL=cpu")
+        self.assertEqual(info["version"], output_of(TANDEM, "--version").strip())
+        self.assertRegex(info["host LAPACK"], r"\d\.\d")
+        with_threshold = [name for key in info if key.startswith("threshold") for name in key.split()[1:]]
+        self.assertCountEqual(with_threshold, [p + routine for routine in ROUTINES for p in "sdcz"])
+
+    def test_a_bad_setting_is_a_failure(self) -> None:
+        result = run(TANDEM, "info", TANDEM_MEMORY_LIMIT="plenty")
+        self.assertEqual(result.returncode, 1)
+        self.assertRegex(result.stderr, "TANDEM_MEMORY_LIMIT .*8G")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,83 @@
+"""Builds and runs the small programs that stand in for the drop-in's users. Meson sets the variables."""
+
+import os
+import re
+import resource
+import shlex
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+BUILD = Path(os.environ["BUILD_ROOT"])
+LIBRARIES = BUILD / "src/api"
+DROPIN = LIBRARIES / "libtandem_lapack.so"
+TANDEM = BUILD / "src/command/tandem"
+ROUTINES = os.environ["ROUTINES"].split()
+
+ON_SIM = {"TANDEM_BACKEND": "sim", "TANDEM_MIN_SIZE": "0", "TANDEM_BLOCK": "7", "TANDEM_LOG": "1"}
+NO_GPU = {"CUDA_VISIBLE_DEVICES": "-1"}
+CLIENT_CALLS = ["dgesv", "dgetrs", "dtrtrs"]
+
+Result = subprocess.CompletedProcess[str]
+
+# Some of the programs are meant to abort.
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def environment(**variables: object) -> dict[str, str]:
+    """Without the caller's settings, and without Meson's library path, which would hide a wrong run path."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("TANDEM_", "LD_PRELOAD"))}
+    search = inherited.pop("LD_LIBRARY_PATH", "").split(":")
+    if outside := [path for path in search if path and not Path(path).is_relative_to(BUILD)]:
+        inherited["LD_LIBRARY_PATH"] = ":".join(outside)
+    return inherited | {name: str(value) for name, value in variables.items()}
+
+
+def run(*command: object, **variables: object) -> Result:
+    words = list(map(str, command))
+    return subprocess.run(
+        words, env=environment(**variables), capture_output=True, text=True, timeout=120, check=False
+    )
+
+
+def output_of(*command: object, **variables: object) -> str:
+    result = run(*command, **variables)
+    if result.returncode != 0:
+        raise AssertionError(f"{result.args} ended with {result.returncode}\n{result.stdout}{result.stderr}")
+    return result.stdout
+
+
+def flags_of(package: str) -> list[str]:
+    """Skips the test if the package is absent."""
+    result = run("pkg-config", "--cflags", "--libs", package)
+    if result.returncode != 0:
+        raise unittest.SkipTest(f"needs {package}")
+    return shlex.split(result.stdout)
+
+
+def places(result: Result) -> list[tuple[str, str]]:
+    """The routine and the place of each call in the log."""
+    return re.findall(r"^tandem: (\w+) .*?\bon=(\w+)", result.stderr, re.MULTILINE)
+
+
+def client_calls_on(place: str) -> list[tuple[str, str]]:
+    return [(routine, place) for routine in CLIENT_CALLS]
+
+
+class Case(unittest.TestCase):
+    def setUp(self) -> None:
+        self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def build(self, name: str, source: str, *flags: object) -> Path:
+        """A name that ends in .so makes a shared library."""
+        cpp = source.endswith(".cpp")
+        compiler = [*os.environ["CXX"].split(), "-std=c++20"] if cpp else os.environ["CC"].split()
+        shared = ["-shared", "-fPIC"] if name.endswith(".so") else []
+        target = self.scratch / name
+        output_of(*compiler, "-O2", "-fstack-protector-all", *shared, PROGRAMS / source, "-o", target, *flags)
+        return target
+
+    def assert_succeeded(self, result: Result) -> None:
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)

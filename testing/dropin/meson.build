@@ -1,0 +1,17 @@
+# These tests build their own small programs, because how a program is linked is what they are about.
+dropin_environment = {
+  'BUILD_ROOT': meson.project_build_root(),
+  'ROUTINES': ' '.join(routine_names),
+  'CC': ' '.join(meson.get_compiler('c').cmd_array()),
+  'CXX': ' '.join(cpp.cmd_array()),
+}
+
+foreach name : ['routing', 'command', 'packaging']
+  test(name, python,
+    args: ['-B', files(name + '_test.py'), '--verbose'],
+    env: dropin_environment,
+    depends: [libtandem, libtandem_lapack, tandem_command],
+    suite: 'dropin',
+    timeout: 300,
+  )
+endforeach

@@ -1,0 +1,28 @@
+# Debian's and Ubuntu's liblapack-test.
+lapack_tester = find_program('xlintstd',
+  dirs: '/usr/lib/@0@-linux-gnu/lapack'.format(host_machine.cpu_family()),
+  required: false,
+)
+if not lapack_tester.found()
+  subdir_done()
+endif
+
+lapack_run = [files('run.py'), '--library', libtandem_lapack, '--programs', fs.parent(lapack_tester.full_path())]
+
+foreach precision : ['s', 'd', 'c', 'z']
+  test('xlintst' + precision, python,
+    args: lapack_run + ['--backend', 'sim', '--precisions', precision, '--jobs', '1'],
+    depends: libtandem,
+    suite: 'lapack',
+    timeout: 600,
+  )
+endforeach
+
+# Fewer sizes: a call on a GPU costs a fraction of a millisecond however small it is.
+test('xlintst on cuda', python,
+  args: lapack_run + ['--backend', 'cuda', '--skip-without-device', '--sizes', '0', '1', '3', '30', '--nrhs', '2'],
+  depends: libtandem,
+  suite: ['lapack', 'gpu'],
+  is_parallel: false,
+  timeout: 600,
+)

@@ -1,0 +1,217 @@
+#!/usr/bin/env python3
+"""Runs LAPACK's own test programs on the drop-in, with every non-empty call sent to the device.
+
+The programs exit with 0 whatever happens, so their output and Tandem's log decide. A failure that the same
+program has without Tandem is the host LAPACK's, and does not count.
+"""
+
+import argparse
+import ctypes
+import os
+import re
+import subprocess
+import sys
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parents[2]
+SKIPPED = 77
+
+
+class TestPath(NamedTuple):
+    matrix_types: int
+    parts: list[str]
+    routines: list[str]
+
+
+PATHS = {
+    "GE": TestPath(11, ["routines", "drivers"], ["getrf", "getrs", "gesv"]),
+    "PO": TestPath(9, ["routines", "drivers"], ["potrf", "potrs", "posv"]),
+    "TR": TestPath(18, ["routines"], ["trtrs"]),
+}
+
+
+class Job(NamedTuple):
+    precision: str
+    panel: str
+    paths: list[str]
+
+
+class Verdict(NamedTuple):
+    summary: str
+    problems: list[str]
+
+
+def input_file(job: Job, options: argparse.Namespace) -> str:
+    def counted(*values: int) -> list[str]:
+        return [str(len(values)), " ".join(map(str, values))]
+
+    lines = [
+        "Tandem",
+        *counted(*options.sizes),  # M
+        *counted(*options.sizes),  # N
+        *counted(*options.nrhs),
+        *counted(1),  # NB: the host LAPACK's block size, which Tandem does not use
+        "1",  # NX
+        *counted(50),  # RANK
+        "30.0",  # LAPACK's own threshold for test ratios
+        *["T"] * 3,  # routines, drivers and error exits
+        *(f"{job.precision.upper()}{path} {PATHS[path].matrix_types}" for path in job.paths),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def run_program(
+    job: Job, options: argparse.Namespace, variables: dict[str, str]
+) -> subprocess.CompletedProcess[str]:
+    inherited = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
+    return subprocess.run(
+        [options.programs / f"xlintst{job.precision}"],
+        input=input_file(job, options),
+        env={"OPENBLAS_NUM_THREADS": "1", **inherited, **variables},
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+
+
+def complaints(output: str) -> dict[str, str]:
+    """Every line after the preamble that is not known to be good, under a key without measured values."""
+    good = re.compile(r"passed the (threshold|tests of the error exits)|End of tests|Total time used|^$")
+    body = output.rpartition("Relative machine precision")[2].splitlines()[1:]
+    found, path = {}, ""
+    for line in map(str.strip, body):
+        if heading := re.match(r"[SDCZ][A-Z]{2}\b", line):
+            path = heading[0]
+        if not good.search(line):
+            key = re.sub(r"(test.*=).*|^.*(tests failed|error messages)", r"\1\2", line)
+            found[f"{path} {key}"] = line
+    return found
+
+
+def unfinished(job: Job, output: str) -> list[str]:
+    problems = [] if "End of tests" in output else ["the program did not reach its end"]
+    for path in job.paths:
+        name = job.precision.upper() + path
+        verdicts = re.findall(rf"{name}.*(?:passed|failed to pass) the threshold", output)
+        error_exits = re.findall(rf"{name}.*the tests of the error exits", output)
+        if min(len(verdicts), len(error_exits)) < len(PATHS[path].parts):
+            problems.append(f"a result for {name} is missing")
+    return problems
+
+
+def read_log(job: Job, log: str, backend: str) -> tuple[Counter[str], list[str]]:
+    """The calls on the device for each routine, and the lines that should not be there."""
+    calls: Counter[str] = Counter()
+    strays = []
+    for line in log.splitlines():
+        if not line.startswith("tandem: "):
+            continue
+        routine = line.split()[1][1:]
+        if f" on={backend} " in line and " error=" not in line:
+            calls[routine] += 1
+            if not routine.endswith("trs") and f" panel={job.panel} " not in line:
+                strays.append(line)
+        elif not re.search(r'on=cpu .*reason="(nothing to do|\w+ is (negative|less than .*|not .*))"$', line):
+            strays.append(line)
+    return calls, strays
+
+
+def judge(job: Job, options: argparse.Namespace) -> Verdict:
+    started = time.monotonic()
+    variables = {
+        "LD_PRELOAD": str(options.library),
+        "TANDEM_BACKEND": options.backend,
+        "TANDEM_PANEL": job.panel,
+        "TANDEM_BLOCK": str(options.block),
+        "TANDEM_MIN_SIZE": "0",
+        "TANDEM_LOG": "1",
+    }
+    result = run_program(job, options, variables)
+    calls, strays = read_log(job, result.stderr, options.backend)
+
+    problems = unfinished(job, result.stdout)
+    if result.returncode != 0:
+        problems += [f"exit status {result.returncode}", *result.stderr.splitlines()[-3:]]
+    problems += [f"unexpected in the log: {line}" for line in strays[:10]]
+    routines = [routine for path in job.paths for routine in PATHS[path].routines]
+    problems += [f"{routine} never ran on={options.backend}" for routine in routines if not calls[routine]]
+
+    found = complaints(result.stdout)
+    excused = complaints(run_program(job, options, {}).stdout) if found else {}
+    problems += [line for key, line in found.items() if key not in excused]
+
+    tests = sum(map(int, re.findall(r"(\d+) tests (?:run|failed)", result.stdout)))
+    summary = (
+        f"xlintst{job.precision} {' '.join(job.paths)} on={options.backend} panel={job.panel}: "
+        f"{tests} tests, {time.monotonic() - started:.1f} s; "
+        f"calls: {', '.join(f'{routine} {calls[routine]}' for routine in routines)}"
+    )
+    if shared := len(found.keys() & excused.keys()):
+        summary += f"; {shared} lines of complaint are also there without Tandem"
+    return Verdict(summary, problems)
+
+
+def reason_to_skip(options: argparse.Namespace) -> str | None:
+    library = ctypes.CDLL(str(options.library.with_name("libtandem.so")))
+    library.tandem_describe.restype = ctypes.c_char_p
+    library.tandem_set_option(b"backend", options.backend.encode())
+    absent = re.search(r"^gpu: not in use: .*", library.tandem_describe().decode(), re.MULTILINE)
+    return absent[0] if absent else None
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    add = parser.add_argument
+    programs = next((path.parent for path in Path("/usr/lib").glob("*/lapack/xlintstd")), Path())
+    add("--library", type=Path, default=ROOT / "build/src/api/libtandem_lapack.so", help="the drop-in")
+    add("--programs", type=Path, default=programs, metavar="DIR", help="where xlintst[sdcz] are")
+    add("--backend", choices=["sim", "cuda"], default="sim", help="the device")
+    add("--panel", choices=["cpu", "gpu"], nargs="+", default=["cpu", "gpu"], help="the policies")
+    add("--block", type=int, default=7, help="TANDEM_BLOCK")
+    add("--precisions", choices=list("sdcz"), nargs="+", default=list("sdcz"), help="the programs")
+    add("--paths", choices=PATHS, nargs="+", default=list(PATHS), help="LAPACK's test paths")
+    add("--sizes", type=int, nargs="+", default=[0, 1, 2, 3, 5, 10, 50], help="M and N, up to 132")
+    add("--nrhs", type=int, nargs="+", default=[1, 2, 15], help="right-hand sides, up to 16")
+    add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="programs to run at a time")
+    add("--skip-without-device", action="store_true", help=f"exit with {SKIPPED} if there is no such device")
+    options = parser.parse_args()
+
+    options.library = options.library.resolve()
+    options.programs = options.programs.resolve()
+    for needed in [options.library, *(options.programs / f"xlintst{p}" for p in options.precisions)]:
+        if not needed.is_file():
+            parser.error(f"{needed} is missing")
+    listed = re.findall(r"^\[(\w+)\]", (ROOT / "src/api/routines.toml").read_text(), re.MULTILINE)
+    if untested := set(listed).difference(*(path.routines for path in PATHS.values())):
+        parser.error(f"PATHS has no test path for {', '.join(sorted(untested))}")
+    return options
+
+
+def main() -> int:
+    options = parse_arguments()
+    if options.skip_without_device and (reason := reason_to_skip(options)):
+        print(reason)
+        return SKIPPED
+
+    jobs = [
+        Job(precision, panel, options.paths) for panel in options.panel for precision in options.precisions
+    ]
+    failed = False
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for summary, problems in pool.map(lambda job: judge(job, options), jobs):
+            print("FAILED" if problems else "ok    ", summary, flush=True)
+            for problem in problems[:80]:
+                print("      ", problem)
+            failed |= bool(problems)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
