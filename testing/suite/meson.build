@@ -1,15 +1,32 @@
 catch_dep = dependency('catch2', required: get_option('tests'), include_type: 'system')
-if not catch_dep.found() or not is_variable('tandem_internal_dep') or not is_variable('support_dep')
+if not catch_dep.found()
   subdir_done()
 endif
 
 suite_sources = files(
+  'addressing_test.cpp',
+  'arguments_test.cpp',
+  'compatibility_test.cpp',
+  'cpp_interface_test.cpp',
+  'diagnostics_test.cpp',
+  'faults_test.cpp',
+  'guest_test.cpp',
+  'hard_inputs_test.cpp',
   'main.cpp',
+  'memory_test.cpp',
   'process.cpp',
+  'results_test.cpp',
+  'settings_test.cpp',
 )
 
-# The work is done in the library, and optimizing assertions would triple the time to compile them.
+# These files loop over whole matrices. The cases do not, and optimizing their assertions is slow.
+problems = static_library('problems', 'call.cpp', 'problem.cpp',
+  dependencies: support_dep,
+  override_options: ['optimization=2'],
+)
+
 suite = executable('tandem-suite', suite_sources,
+  link_with: problems,
   dependencies: [catch_dep, tandem_internal_dep, support_dep, dependency('nlohmann_json', include_type: 'system')],
   override_options: ['optimization=0'],
 )

@@ -1,0 +1,21 @@
+on_sim = {'TANDEM_BACKEND': 'sim', 'TANDEM_MIN_SIZE': '0'}
+
+foreach name, source : {'solve': 'solve.c', 'factor_once': 'factor_once.cpp'}
+  test('example ' + name, executable(name, source, dependencies: tandem_dep), env: on_sim, suite: 'examples')
+endforeach
+
+if not add_languages('fortran', required: false, native: false)
+  subdir_done()
+endif
+
+# Linked to the system's LAPACK and to nothing of Tandem's.
+capacitance = executable('capacitance', 'capacitance.f90', dependencies: dependency('lapack'))
+alias_target('demo', capacitance, tandem_command, libtandem_lapack)
+
+test('example capacitance', capacitance, args: '700', suite: 'examples')
+test('example capacitance under tandem run', tandem_command,
+  args: ['run', capacitance, '700'],
+  depends: libtandem_lapack,
+  env: on_sim,
+  suite: 'examples',
+)

@@ -1,0 +1,111 @@
+// <tandem/tandem.hpp>: that it passes on what it is given, and what its types allow.
+#include <span>
+#include <type_traits>
+
+#include "catch.hpp"
+#include "problem.hpp"
+#include "tandem/tandem.hpp"
+
+namespace tandem::suite {
+namespace {
+
+static_assert(std::is_invocable_v<HostView<double>, Index, Index>);
+static_assert(!std::is_invocable_v<DeviceView<double>, Index, Index>, "device memory cannot be indexed");
+static_assert(std::is_convertible_v<DeviceView<double>, MatrixView<const double>>);
+static_assert(!std::is_convertible_v<HostView<const double>, HostView<double>>);
+static_assert(!std::is_convertible_v<MatrixView<double>, HostView<double>>);
+static_assert(!std::is_copy_constructible_v<DeviceMatrix<double>>);
+
+template <Scalar T>
+Info call_in_cpp(const Call& call, HostView<T> a, std::span<Index> ipiv, HostView<T> b,
+                 const Options& options) {
+  switch (call.routine) {
+    case Routine::getrf:
+      return getrf(a, ipiv, options);
+    case Routine::getrs:
+      return getrs(call.trans, a, ipiv, b, options);
+    case Routine::gesv:
+      return gesv(a, ipiv, b, options);
+    case Routine::potrf:
+      return potrf(call.uplo, a, options);
+    case Routine::potrs:
+      return potrs(call.uplo, a, b, options);
+    case Routine::posv:
+      return posv(call.uplo, a, b, options);
+    case Routine::trtrs:
+      return trtrs(call.uplo, call.trans, call.diag, a, b, options);
+  }
+  throw std::logic_error("no such routine");
+}
+
+SCALAR_TEST_CASE("every C++ routine gives the bits of its C function", "[cpp]") {
+  const Setup setup{7, Panel::cpu};
+  for (const Call& call : every_variant(20, 3)) {
+    INFO(call);
+    const Problem<TestType> problem(call);
+    Arrays<TestType> arrays = problem.input();
+    const std::span<Index> ipiv(arrays.ipiv.data(), arrays.ipiv.rows());
+    CHECK(call_in_cpp(call, arrays.a.view(), ipiv, arrays.b.view(), setup.options()).ok());
+    CHECK(arrays == problem.run(setup));
+  }
+}
+
+TEST_CASE("a block of a device matrix is factored in place", "[cpp]") {
+  const Range rows{3, 33}, cols{5, 35};
+  Matrix<double> whole = testing::generate<double>(40, 40);
+  Matrix<double> expected = whole;
+  testing::generate(whole.view()(rows, cols), {Kind::min_ij});
+  testing::fill(expected.view()(rows, cols), 1);
+
+  DeviceMatrix<double> first = upload(whole.view());
+  DeviceMatrix<double> moved = std::move(first);
+  std::vector<Index> ipiv(30);
+  CHECK(getrf(moved.view()(rows, cols), ipiv, {.block = 7}).ok());
+  download(moved, whole.view());
+  CHECK(testing::same_bits(whole.view(), expected.view()));
+}
+
+TEST_CASE("numerical failure is a value, and misuse and faults throw", "[cpp]") {
+  Matrix<double> a = testing::generate<double>(40, 40, {Kind::ones}), b(39, 1);
+  std::vector<Index> ipiv(40), too_few(39);
+  CHECK(potrf(Uplo::lower, a.view()).value == 2);
+
+  CHECK_THROWS_AS(getrf(a.view(), too_few), std::invalid_argument);
+  CHECK_THROWS_AS(gesv(a.view(), ipiv, b.view()), std::invalid_argument);
+  CHECK_THROWS_AS(potrf(Uplo::lower, a.view().col_block({0, 39})), std::invalid_argument);
+  CHECK_THROWS_AS(potrf(Uplo::lower, HostView<double>(a.data(), 40, 40, 39)), std::invalid_argument);
+  CHECK_THROWS_AS(tandem::copy(a.view(), b.view()), std::invalid_argument);
+  CHECK_THROWS_AS(DeviceMatrix<double>(Index{1} << 40, Index{1} << 40), std::invalid_argument);
+  CHECK_THROWS_AS(a.view()(Range{0, 41}, Range{0, 1}), std::out_of_range);
+
+  const auto code_under = [&](const Options& options) {
+    try {
+      return getrf(a.view(), ipiv, options).value;
+    } catch (const Error& error) {
+      return error.code();
+    }
+  };
+  CHECK(code_under({.block = 0}) == TANDEM_ERROR_SETTING);
+  CHECK(code_under({.memory_limit = 1}) == TANDEM_ERROR_MEMORY);
+}
+
+TEST_CASE("options last for their scope, even when one of them is refused", "[cpp]") {
+  const auto block = [] { return std::string(tandem_get_option("block")); };
+  int stream = 0;
+  {
+    const ScopedOptions outer({.block = 5});
+    {
+      const ScopedOptions inner({.block = 9, .stream = &stream});
+      CHECK(block() == "9");
+      CHECK(tandem_get_stream() == &stream);
+    }
+    CHECK(block() == "5");
+    CHECK(tandem_get_stream() == nullptr);
+    CHECK_THROWS_AS(ScopedOptions({.block = 9, .memory_limit = -1}), Error);
+    CHECK(block() == "5");
+  }
+  CHECK(tandem_get_option("block") == nullptr);
+}
+
+}  // namespace
+}  // namespace tandem::suite

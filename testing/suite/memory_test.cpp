@@ -1,0 +1,104 @@
+// The memory that Tandem holds, and the memory that it hands out.
+#include "catch.hpp"
+#include "problem.hpp"
+
+namespace tandem::suite {
+namespace {
+
+constexpr Index megabyte = Index{1} << 20;
+
+void check_bound(const Call& call) {
+  Matrix<double> a(call.m, call.n), b(call.n, call.nrhs);
+  std::vector<Index> ipiv(std::min(call.m, call.n));
+  const Index bytes = (call.m + call.nrhs) * call.n * Index{sizeof(double)};
+  for (const Setup& setup : setups(call, {tuned}, {{Memory::host}})) {
+    INFO(call << ", " << setup);
+    testing::generate(a.view(), {Kind::shifted_ones});
+    testing::generate(b.view());
+    REQUIRE(tandem_release_memory() == 0);
+    const ScopedOptions scope(setup.options());
+    CHECK(invoke<double>(call, a.view(), ipiv.data(), b.view()) == 0);
+    CHECK(tandem_memory_usage("device_peak") > 0);
+    CHECK(tandem_memory_usage("device_peak") <= bytes + bytes * 15 / 100 + 256 * megabyte);
+    CHECK(tandem_memory_usage("pinned_peak") <= 256 * megabyte);
+  }
+}
+
+// The matrices are larger than the allowance, so that a second copy of one, or padding, would exceed it.
+TEST_CASE("a narrow host matrix takes its size, 15% and 256 MB on the device, and 256 MB pinned",
+          "[memory]") {
+  check_bound({.routine = Routine::getrf, .n = 8, .m = 6'000'000});
+  check_bound({.routine = Routine::getrf, .n = 2'000'000, .m = 4});
+}
+
+TEST_CASE("a square host matrix takes its size, 15% and 256 MB on the device, and 256 MB pinned",
+          "[memory][gpu][large]") {
+  constexpr Index n = 9001;
+  check_bound({Routine::gesv, n, 1});
+  check_bound({Routine::posv, n, 1, n, Uplo::lower});
+  check_bound({Routine::posv, n, 1, n, Uplo::upper});
+}
+
+TEST_CASE("the cache does not grow with repeated calls, and can be released", "[memory]") {
+  REQUIRE(tandem_release_memory() == 0);
+  const auto run_all = [] {
+    for (const Call& call : every_routine(120, 3))
+      REQUIRE(Problem<double>(call).run({.block = 32}).info == 0);
+  };
+  run_all();
+  const Index device = tandem_memory_usage("device_peak"), pinned = tandem_memory_usage("pinned_peak");
+  run_all();
+  CHECK(tandem_memory_usage("device") <= device);
+  CHECK(tandem_memory_usage("pinned") <= pinned);
+
+  REQUIRE(tandem_release_memory() == 0);
+  for (const char* figure : {"device", "device_peak", "pinned", "pinned_peak"}) {
+    INFO(figure);
+    CHECK(tandem_memory_usage(figure) == 0);
+  }
+  CHECK(tandem_memory_usage("disk") == -1);
+}
+
+TEST_CASE("a memory limit that suffices is kept, whatever was cached before", "[memory]") {
+  const Problem<double> small({Routine::gesv, 300, 2}), large({Routine::gesv, 900, 2});
+  REQUIRE(tandem_release_memory() == 0);
+  REQUIRE(small.run().info == 0);
+  const Index needed = tandem_memory_usage("device_peak");
+  REQUIRE(large.run().info == 0);
+
+  const ScopedOptions limited({.memory_limit = needed});
+  CHECK_THAT(small.defect_under({}), is_empty());
+  CHECK(tandem_memory_usage("device") <= needed);
+}
+
+TEST_CASE("tandem_copy_matrix moves a block between any two kinds of memory", "[memory]") {
+  const Matrix<float> source = testing::generate<float>(37, 11, {}, 4);
+  const Matrix<float> background = testing::generate<float>(50, 13, {.seed = 2});
+  Matrix<float> expected = background;
+  testing::copy(source, expected.view()({0, 37}, {0, 11}));
+
+  for (const Memory from_memory : {Memory::host, Memory::pinned, Memory::device}) {
+    for (const Memory to_memory : {Memory::host, Memory::pinned, Memory::device}) {
+      INFO(name(from_memory) << " to " << name(to_memory));
+      const testing::Array<float> from(from_memory, source), to(to_memory, background);
+      CHECK(tandem_copy_matrix(37, 11, sizeof(float), from.data(), from.ld(), to.data(), to.ld()) == 0);
+      CHECK(testing::same_bits(to.download().view(), expected.view()));
+    }
+  }
+}
+
+TEST_CASE("the memory functions refuse what they cannot do", "[memory]") {
+  double on_stack = 0;
+  void* pointer = &on_stack;
+  CHECK(tandem_malloc_device(&pointer, Index{1} << 60) == TANDEM_ERROR_MEMORY);
+  CHECK(pointer == nullptr);
+  CHECK(tandem_malloc_device(nullptr, 8) == -1);
+  CHECK(tandem_malloc_pinned(&pointer, -8) == -2);
+  CHECK(tandem_free(nullptr) == 0);
+  CHECK(tandem_free(&on_stack) == -1);
+  CHECK(tandem_copy_matrix(2, 1, 8, &on_stack, 1, &on_stack, 2) == -5);
+  CHECK_THAT(Problem<double>({Routine::gesv, 20, 1}).defect_under({}), is_empty());
+}
+
+}  // namespace
+}  // namespace tandem::suite

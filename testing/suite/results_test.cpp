@@ -1,0 +1,90 @@
+// Every routine on ordinary matrices: backward errors, and nothing written that must not be.
+#include <limits>
+
+#include "catch.hpp"
+#include "problem.hpp"
+
+namespace tandem::suite {
+namespace {
+
+using Blocks = std::vector<std::optional<Index>>;
+
+const std::vector<Placement> on_host{{Memory::host}};
+const std::vector<Placement> on_host_and_device{{Memory::host}, {Memory::device}};
+
+template <Scalar T>
+void check(const std::vector<Call>& calls, const Blocks& blocks, const std::vector<Placement>& placements,
+           const testing::Recipe& recipe = {}) {
+  for (const Call& call : calls) {
+    const Problem<T> problem(call, recipe);
+    for (const Setup& setup : setups(call, blocks, placements)) {
+      INFO(call << ", " << setup);
+      CHECK_THAT(problem.defect_under(setup), is_empty());
+    }
+  }
+}
+
+Call getrf(Index m, Index n) { return {.routine = Routine::getrf, .n = n, .m = m}; }
+
+SCALAR_TEST_CASE("every variant is right with blocks that reach every edge", "[results]") {
+  // With a block of 7: one column, a part of a block, whole blocks only, and a remainder after the
+  // look-ahead.
+  for (const Index n : {1, 5, 14, 31}) {
+    check<TestType>(every_variant(n, 3), {1, 2, 7, tuned}, on_host);
+  }
+}
+
+SCALAR_TEST_CASE("every variant is right for any number of right-hand sides", "[results]") {
+  for (const Index nrhs : {0, 1, 70, 75}) {
+    std::vector<Call> calls = every_variant(70, nrhs);
+    std::erase_if(calls, [](const Call& call) { return !call.solves(); });
+    check<TestType>(calls, {7, tuned}, on_host_and_device);
+  }
+}
+
+SCALAR_TEST_CASE("every variant is right in every kind of memory", "[results]") {
+  using enum Memory;
+  check<TestType>(every_variant(38, 4), {7},
+                  {{pinned}, {device}, {device, host, host}, {host, device, pinned}, {pinned, host, device}});
+}
+
+SCALAR_TEST_CASE("every variant is right across several tuned blocks", "[results]") {
+  check<TestType>(every_variant(277, 1), {tuned}, on_host_and_device);
+  check<TestType>(every_routine(601, 9), {tuned}, on_host_and_device);
+}
+
+SCALAR_TEST_CASE("getrf factors tall and wide matrices", "[results]") {
+  check<TestType>(
+      {getrf(30, 1), getrf(1, 30), getrf(45, 16), getrf(16, 45), getrf(22, 21), getrf(21, 22), getrf(14, 40)},
+      {1, 2, 7, tuned}, {{Memory::host}, {Memory::pinned}, {Memory::device}});
+  check<TestType>({getrf(1301, 150), getrf(150, 1301)}, {48, tuned}, on_host_and_device);
+}
+
+SCALAR_TEST_CASE("an empty problem succeeds and writes nothing", "[results]") {
+  check<TestType>(every_routine(0, 0), {tuned}, on_host_and_device);
+  check<TestType>(every_routine(0, 3), {tuned}, on_host_and_device);
+  check<TestType>({getrf(0, 5), getrf(5, 0)}, {tuned}, on_host_and_device);
+}
+
+// Multiplying by the inverse of a diagonal block, as fast triangular solves often do, fails here.
+SCALAR_TEST_CASE("the backward error stays small on ill-conditioned matrices", "[results]") {
+  const double cond = 0.01 / std::numeric_limits<Real<TestType>>::epsilon();
+  for (const Index nrhs : {1, 90}) {
+    check<TestType>(every_routine(90, nrhs), {32, tuned}, on_host, {.kind = Kind::geometric, .cond = cond});
+  }
+}
+
+SCALAR_TEST_CASE("large problems are right at sizes that are no multiple of a block",
+                 "[results][gpu][large]") {
+  check<TestType>(every_routine(2111, 1), {tuned}, on_host_and_device);
+  check<TestType>(
+      {{Routine::gesv, 1531, 1531}, {Routine::posv, 1531, 1531}, getrf(9001, 701), getrf(701, 9001)}, {tuned},
+      on_host_and_device);
+}
+
+SCALAR_TEST_CASE("getrf factors a panel taller than the GPU has threads", "[results][gpu]") {
+  check<TestType>({getrf(300'000, 40)}, {tuned}, {{Memory::device}});
+}
+
+}  // namespace
+}  // namespace tandem::suite
