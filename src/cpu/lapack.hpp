@@ -12,6 +12,10 @@ using core::Info;
 template <Scalar T>
 Info getrf(HostView<T> a, HostView<Index> ipiv);
 
+/// LAPACK's recursive LU, which is quicker than `getrf` on narrow panels.
+template <Scalar T>
+Info getrf2(HostView<T> a, HostView<Index> ipiv);
+
 template <Scalar T>
 Info getrs(Op trans, Given<HostView<const T>> a, HostView<const Index> ipiv, HostView<T> b);
 

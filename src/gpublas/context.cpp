@@ -1,0 +1,70 @@
+#include "gpublas/context.hpp"
+
+namespace tandem::gpu {
+namespace {
+
+/// Between calls, Tandem keeps at most this part of a card's memory.
+constexpr Index cached_share = 8;
+
+/// For clean-up after a fault, which has been reported already.
+template <class Step>
+void ignoring_failure(Step step) noexcept {
+  try {
+    step();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
+}  // namespace
+
+Context::Context(Device& device)
+    : device(device),
+      device_memory(device, Memory::device),
+      pinned_memory(device, Memory::pinned),
+      panel(device, timeline_, "panel", Role::urgent),
+      update(device, timeline_, "update", Role::bulk),
+      background(device, timeline_, "background", Role::bulk),
+      host(device, timeline_, "host"),
+      transfers(device, timeline_, pinned_memory),
+      tuning(Tuning::for_device(device.properties())),
+      device_tuning_(tuning) {}
+
+void Context::finish() {
+  for (Queue* queue : {&panel, &update, &background}) queue->synchronize();
+  transfers.finish();
+}
+
+void Context::begin_call(const core::Settings& settings) {
+  tuning = device_tuning_.under(settings);
+  device_memory.set_limit(settings.memory_limit);
+}
+
+void Context::begin_work(const core::Settings& settings, const std::string& title) {
+  const Index bytes = device.properties().scratch_bytes;
+  scratch_ = device_memory.take(3 * bytes);
+  std::byte* share = scratch_.get();
+  for (Queue* queue : {&panel, &update, &background}) {
+    queue->stream().lend_scratch(share);
+    share += bytes;
+  }
+  if (!settings.trace.empty()) timeline_.start(settings.trace, title, panel.stream());
+}
+
+void Context::end_call() noexcept {
+  transfers.reset();
+  for (Queue* queue : {&panel, &update, &background, &transfers.up, &transfers.down}) {
+    ignoring_failure([&] { queue->synchronize(); });
+  }
+  ignoring_failure([&] { timeline_.finish(); });
+  device.declare_idle();
+  scratch_.reset();
+  device_memory.trim(device.properties().memory_bytes / cached_share);
+}
+
+void Context::release_memory() noexcept {
+  transfers.release();
+  device_memory.trim(0);
+  pinned_memory.trim(0);
+}
+
+}  // namespace tandem::gpu

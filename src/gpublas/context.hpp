@@ -1,0 +1,48 @@
+// All that an algorithm has of one card: queues, memory, the transfer engine and the tuning.
+#pragma once
+
+#include <memory>
+
+#include "gpublas/pool.hpp"
+#include "gpublas/queue.hpp"
+#include "gpublas/transfers.hpp"
+#include "gpublas/tuning.hpp"
+
+namespace tandem::gpu {
+
+class Context {
+  Timeline timeline_;
+
+ public:
+  /// `device` is current.
+  explicit Context(Device& device);
+
+  Device& device;
+  Pool device_memory;
+  Pool pinned_memory;
+
+  Queue panel;       ///< the critical path, which goes ahead of the others
+  Queue update;      ///< the bulk of the flops
+  Queue background;  ///< work that no later step is waiting for
+  Host host;
+  Transfers transfers;
+
+  Tuning tuning;  ///< for the current call
+
+  /// Waits for all queues and transfers, and throws if any of them failed.
+  void finish();
+
+ private:
+  friend class Lease;
+  friend void release_memory();
+
+  void begin_call(const core::Settings& settings);
+  void begin_work(const core::Settings& settings, const std::string& title);
+  void end_call() noexcept;
+  void release_memory() noexcept;
+
+  Tuning device_tuning_;
+  Pool::Block scratch_{nullptr, {nullptr}};
+};
+
+}  // namespace tandem::gpu

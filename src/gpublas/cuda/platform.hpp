@@ -1,0 +1,20 @@
+// The way into the CUDA back end. A build without a CUDA toolkit has these functions too.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "gpublas/backend.hpp"
+
+namespace tandem::gpu::cuda {
+
+/// Never initializes the driver.
+Location locate(const void* pointer);
+
+/// Checks `wanted`, or else finds the thread's current device. Throws Failure::unavailable with the reason.
+int choose_card(std::optional<int> wanted);
+
+/// Throws Failure::unavailable if Tandem cannot run on that card.
+std::unique_ptr<Device> open_device(int ordinal);
+
+}  // namespace tandem::gpu::cuda

@@ -1,0 +1,11 @@
+gpublas_sources = files(
+  'context.cpp', 'operations.cpp', 'pool.cpp', 'runtime.cpp', 'staged.cpp', 'timeline.cpp', 'transfers.cpp',
+  'tuning.cpp', 'sim/checker.cpp', 'sim/device.cpp', 'sim/kernels.cpp', 'sim/machine.cpp',
+)
+
+subdir('cuda')
+
+layers += static_library('gpublas', gpublas_sources,
+  dependencies: layer_deps + [cuda_headers_dep],
+  kwargs: layer_options,
+)

@@ -1,0 +1,67 @@
+// What an algorithm may ask of a device. Each operation checks its shapes, declares what it reads and writes,
+// and is queued. One with nothing to do is not.
+#pragma once
+
+#include "core/scalar.hpp"
+#include "gpublas/queue.hpp"
+
+namespace tandem::gpu {
+
+using core::Given;
+
+template <class T>
+using In = Given<DeviceView<const T>>;
+
+/// Between device memory and device or pinned memory.
+template <class T, Space From, Space To>
+void copy(Queue& queue, View<T, From> from, View<std::remove_const_t<T>, To> to, Site site = {}) {
+  core::require(from.rows() == to.rows() && from.cols() == to.cols(), "copy: the shapes differ", site);
+  if (to.empty()) return;
+  queue.submit({"copy", site, {reads(from), writes(to)}},
+               [&](Stream& stream) { stream.copy(as_bytes(from), as_bytes(to)); });
+}
+
+/// Copies one triangle of a square matrix in device or pinned memory.
+template <Scalar T>
+void copy_triangle(Queue& queue, Uplo uplo, Given<MatrixView<const T>> from, DeviceView<T> to, Site site = {});
+
+template <class T>
+void clear(Queue& queue, DeviceView<T> a, Site site = {}) {
+  if (a.empty()) return;
+  queue.submit({"clear", site, {writes(a)}}, [&](Stream& stream) { stream.clear(as_bytes(a)); });
+}
+
+/// C = alpha op(A) op(B) + beta C
+template <Scalar T>
+void gemm(Queue& queue, Op op_a, Op op_b, Given<T> alpha, In<T> a, In<T> b, Given<T> beta, DeviceView<T> c,
+          Site site = {});
+
+/// C += alpha A A^H (Op::none) or alpha A^H A (Op::adjoint), in one triangle of C.
+template <Scalar T>
+void herk(Queue& queue, Uplo uplo, Op op, Real<T> alpha, In<T> a, DeviceView<T> c, Site site = {});
+
+/// B = op(A)^-1 B or B op(A)^-1, by substitution.
+template <Scalar T>
+void trsm(Queue& queue, Side side, Triangular form, In<T> a, DeviceView<T> b, Site site = {});
+
+/// Applies the interchanges, first to last or last to first, to all columns but `except_cols`.
+template <Scalar T>
+void swap_rows(Queue& queue, DeviceView<T> a, ConstPivots pivots, Direction direction = Direction::forward,
+               Range except_cols = {}, Site site = {});
+
+/// Factors the columns `strip` of `panel` with partial pivoting, and interchanges whole rows of the panel.
+/// The strip is no wider than it is tall, nor than Kernels::lu_strip_width.
+template <Scalar T>
+void lu_strip(Queue& queue, DeviceView<T> panel, Range strip, Pivots pivots, InfoView info, Site site = {});
+
+/// Factors a diagonal block of at most Limits::cholesky_leaf columns, which starts at column `origin`.
+template <Scalar T>
+void cholesky_leaf(Queue& queue, Uplo uplo, DeviceView<T> a, Index origin, InfoView info, Site site = {});
+
+template <Scalar T>
+void find_zero_diagonal(Queue& queue, DeviceView<const T> a, InfoView info, Site site = {});
+
+/// Where to halve `size` > `leaf` indices so that all leaves but the last are full.
+constexpr Index split_point(Index size, Index leaf) { return core::round_up(core::ceil_div(size, 2), leaf); }
+
+}  // namespace tandem::gpu

@@ -1,0 +1,86 @@
+// Device and pinned memory, kept between calls because allocating it is slow.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "gpublas/backend.hpp"
+
+namespace tandem::gpu {
+
+/// One kind of memory on one card. Only the holder of the card's lease uses it.
+class Pool {
+ public:
+  struct GiveBack {
+    Pool* pool;
+    void operator()(std::byte* address) const noexcept { pool->give_back(address); }
+  };
+  /// Returns to the pool when destroyed; queued work must not outlive the lease.
+  using Block = std::unique_ptr<std::byte, GiveBack>;
+
+  Pool(Device& device, Memory memory) : device_(device), memory_(memory) {}
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool() { trim(0); }
+
+  /// Throws Failure::memory. No bytes give a null block.
+  [[nodiscard]] Block take(Index bytes);
+
+  /// From now on, holds at most `bytes`.
+  void set_limit(std::optional<Index> bytes);
+
+  /// Frees idle blocks, the largest first, until at most `bytes` are held or none is idle.
+  void trim(Index bytes) noexcept;
+
+  /// Over all pools.
+  static MemoryUsage usage();
+  static void restart_peaks();
+
+ private:
+  struct Entry {
+    std::byte* address;
+    Index bytes;
+    bool idle;
+  };
+
+  void give_back(const std::byte* address) noexcept;
+  void account(Index change) noexcept;
+
+  Device& device_;
+  Memory memory_;
+  std::optional<Index> limit_;
+  Index held_ = 0;
+  std::vector<Entry> entries_;  ///< by increasing size
+};
+
+/// An owned matrix, on the device or in pinned host memory.
+template <class T, Space S>
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(Pool& pool, Index rows, Index cols)
+      : block_(pool.take(padded(rows) * cols * element)),
+        view_(reinterpret_cast<T*>(block_.get()), rows, cols, padded(rows)) {}
+
+  [[nodiscard]] View<T, S> view() const { return view_; }
+
+ private:
+  static constexpr auto element = static_cast<Index>(sizeof(T));
+
+  /// Columns start on cache lines, where that adds less than an eighth.
+  static Index padded(Index rows) {
+    constexpr Index line = 128 / element;
+    return rows < 8 * line ? std::max<Index>(rows, 1) : (rows + line - 1) / line * line;
+  }
+
+  Pool::Block block_{nullptr, {nullptr}};
+  View<T, S> view_;
+};
+
+template <class T>
+using DeviceBuffer = Buffer<T, Space::device>;
+template <class T>
+using PinnedBuffer = Buffer<T, Space::host>;
+
+}  // namespace tandem::gpu

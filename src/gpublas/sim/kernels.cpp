@@ -1,0 +1,168 @@
+#include "gpublas/sim/kernels.hpp"
+
+#include <utility>
+#include <vector>
+
+#include "core/scalar.hpp"
+#include "cpu/blas.hpp"
+#include "gpublas/arithmetic.hpp"
+
+namespace tandem::gpu::sim {
+namespace {
+
+/// Simulated device memory is host memory.
+template <class T, Space S>
+HostView<T> open(View<T, S> a, Index offset = 0) {
+  return {a.data() + offset, a.rows(), a.cols(), a.ld()};
+}
+
+template <class T>
+T element_of(Op op, HostView<const T> a, Index i, Index j) {
+  if (op == Op::none) return a(i, j);
+  return op == Op::transpose ? a(j, i) : math::conj(a(j, i));
+}
+
+template <class T>
+void swap_two_rows(HostView<T> a, Index i, Index k, Range except_cols) {
+  for (Index j = 0; j < a.cols(); ++j) {
+    if (j < except_cols.begin || j >= except_cols.end) std::swap(a(i, j), a(k, j));
+  }
+}
+
+void report(InfoView info, Index column) {
+  if (*info.data() == 0) *info.data() = column + 1;
+}
+
+}  // namespace
+
+template <class T>
+void SimKernels<T>::copy_triangle(Uplo uplo, MatrixView<const T> from, DeviceView<T> to) {
+  stream_.defer([uplo, from = open(from), to = open(to)] {
+    for (Index j = 0; j < to.cols(); ++j) {
+      const Range rows = uplo == Uplo::lower ? Range{j, to.rows()} : Range{0, j + 1};
+      for (Index i = rows.begin; i < rows.end; ++i) to(i, j) = from(i, j);
+    }
+  });
+}
+
+template <class T>
+void SimKernels<T>::gemm(const Product<T>& first, Batch batch) {
+  stream_.defer([p = first, batch] {
+    for (Index k = 0; k < batch.count; ++k) {
+      cpu::gemm(p.op_a, p.op_b, p.alpha, open(p.a, k * batch.a), open(p.b, k * batch.b), p.beta,
+                open(p.c, k * batch.c));
+    }
+  });
+}
+
+template <class T>
+void SimKernels<T>::herk_diagonal(Uplo uplo, const Product<T>& first, Batch batch) {
+  stream_.defer([uplo, p = first, batch] {
+    const Index n = p.c.rows();
+    std::vector<T> storage(static_cast<std::size_t>(n * n));
+    const HostView<T> product(storage.data(), n, n);
+    for (Index k = 0; k < batch.count; ++k) {
+      cpu::gemm(p.op_a, p.op_b, p.alpha, open(p.a, k * batch.a), open(p.b, k * batch.b), 0, product);
+      const auto c = open(p.c, k * batch.c);
+      for (Index j = 0; j < n; ++j) {
+        const Range beside = uplo == Uplo::lower ? Range{j + 1, n} : Range{0, j};
+        for (Index i = beside.begin; i < beside.end; ++i) c(i, j) += product(i, j);
+        c(j, j) = std::real(c(j, j)) + std::real(product(j, j));
+      }
+    }
+  });
+}
+
+template <class T>
+void SimKernels<T>::trsm_leaf(Side side, Triangular form, DeviceView<const T> a, DeviceView<T> b) {
+  stream_.defer([left = side == Side::left, form, a = open(a), b = open(b)] {
+    // From the right, the transposed system is solved.
+    const auto m = [&](Index i, Index j) { return element_of(form.op, a, left ? i : j, left ? j : i); };
+    const auto x = [&](Index i, Index r) -> T& { return left ? b(i, r) : b(r, i); };
+    const Index n = a.rows();
+    const bool forward = form.acts_as_lower() == left;
+    for (Index step = 0; step < n; ++step) {
+      const Index j = forward ? step : n - 1 - step;
+      const Range unsolved = forward ? Range{j + 1, n} : Range{0, j};
+      const math::Divisor<T> pivot(form.diag == Diag::unit ? T{1} : m(j, j));
+      for (Index r = 0; r < (left ? b.cols() : b.rows()); ++r) {
+        if (form.diag == Diag::non_unit) x(j, r) = pivot.divide(x(j, r));
+        for (Index i = unsolved.begin; i < unsolved.end; ++i) x(i, r) -= m(i, j) * x(j, r);
+      }
+    }
+  });
+}
+
+template <class T>
+void SimKernels<T>::trsv(Triangular form, DeviceView<const T> a, DeviceView<T> b) {
+  trsm_leaf(Side::left, form, a, b);
+}
+
+template <class T>
+void SimKernels<T>::swap_rows(DeviceView<T> a, ConstPivots pivots, Direction direction, Range except_cols) {
+  stream_.defer([a = open(a), pivots, direction, except_cols] {
+    for (Index step = 0; step < pivots.size(); ++step) {
+      const Index k = direction == Direction::forward ? step : pivots.size() - 1 - step;
+      swap_two_rows(a, k, open(pivots.rows)(k, 0) - 1 - pivots.origin, except_cols);
+    }
+  });
+}
+
+template <class T>
+void SimKernels<T>::lu_strip(DeviceView<T> panel, Range strip, Pivots pivots, InfoView info) {
+  stream_.defer([panel = open(panel), strip, pivots, info] {
+    const auto a = panel.col_block(strip);
+    for (Index j = 0; j < a.cols(); ++j) {
+      Index best = j;
+      for (Index i = j + 1; i < a.rows(); ++i) {
+        if (math::magnitude(a(i, j)) > math::magnitude(a(best, j))) best = i;
+      }
+      open(pivots.rows)(j, 0) = pivots.origin + best + 1;
+      swap_two_rows(panel, j, best, {});
+
+      if (a(j, j) == T{}) report(info, pivots.origin + j);
+      const math::Divisor<T> pivot(a(j, j) == T{} ? T{1} : a(j, j));
+      for (Index i = j + 1; i < a.rows(); ++i) a(i, j) = pivot.divide(a(i, j));
+      for (Index k = j + 1; k < a.cols(); ++k) {
+        for (Index i = j + 1; i < a.rows(); ++i) a(i, k) -= a(i, j) * a(j, k);
+      }
+    }
+  });
+}
+
+template <class T>
+void SimKernels<T>::cholesky_leaf(Uplo uplo, DeviceView<T> a, Index origin, InfoView info) {
+  stream_.defer([uplo, a = open(a), origin, info] {
+    if (*info.data() != 0) return;
+    // Read across, an upper triangle is the lower one of conj(A), whose factor is U^T.
+    const auto l = [&](Index i, Index j) -> T& { return uplo == Uplo::lower ? a(i, j) : a(j, i); };
+    const Index n = a.rows();
+    for (Index j = 0; j < n; ++j) {
+      const Real<T> d = std::real(l(j, j));
+      if (!(d > 0)) {
+        l(j, j) = d;
+        report(info, origin + j);
+        return;
+      }
+      l(j, j) = std::sqrt(d);
+      for (Index i = j + 1; i < n; ++i) l(i, j) /= std::sqrt(d);
+      for (Index k = j + 1; k < n; ++k) {
+        for (Index i = k; i < n; ++i) l(i, k) -= l(i, j) * math::conj(l(k, j));
+      }
+    }
+  });
+}
+
+template <class T>
+void SimKernels<T>::find_zero_diagonal(DeviceView<const T> a, InfoView info) {
+  stream_.defer([a = open(a), info] {
+    for (Index j = 0; j < a.rows(); ++j) {
+      if (a(j, j) == T{}) report(info, j);
+    }
+  });
+}
+
+#define TANDEM_INSTANTIATE(T) template class SimKernels<T>;
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::gpu::sim

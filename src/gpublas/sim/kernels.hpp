@@ -1,0 +1,42 @@
+// The kernels of the simulated device: plain loops, run when something waits for them.
+#pragma once
+
+#include <functional>
+
+#include "gpublas/kernels.hpp"
+
+namespace tandem::gpu::sim {
+
+/// Where kernels go to be run later.
+class Deferred {
+ public:
+  virtual ~Deferred() = default;
+  virtual void defer(std::function<void()> work) = 0;
+};
+
+template <class T>
+class SimKernels final : public Kernels<T> {
+ public:
+  explicit SimKernels(Deferred& stream) : stream_(stream) {}
+
+  // Small and odd, so that small tests reach every level of the recursions above the kernels.
+  [[nodiscard]] Limits limits() const override {
+    return {.trsm_leaf = 6, .trsv_columns = 2, .herk_tile = 5, .cholesky_leaf = 6};
+  }
+  [[nodiscard]] Index lu_strip_width(Index /*rows*/) const override { return 5; }
+
+  void copy_triangle(Uplo uplo, MatrixView<const T> from, DeviceView<T> to) override;
+  void gemm(const Product<T>& first, Batch batch) override;
+  void herk_diagonal(Uplo uplo, const Product<T>& first, Batch batch) override;
+  void trsm_leaf(Side side, Triangular form, DeviceView<const T> a, DeviceView<T> b) override;
+  void trsv(Triangular form, DeviceView<const T> a, DeviceView<T> b) override;
+  void swap_rows(DeviceView<T> a, ConstPivots pivots, Direction direction, Range except_cols) override;
+  void lu_strip(DeviceView<T> panel, Range strip, Pivots pivots, InfoView info) override;
+  void cholesky_leaf(Uplo uplo, DeviceView<T> a, Index origin, InfoView info) override;
+  void find_zero_diagonal(DeviceView<const T> a, InfoView info) override;
+
+ private:
+  Deferred& stream_;
+};
+
+}  // namespace tandem::gpu::sim

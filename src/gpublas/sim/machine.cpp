@@ -1,0 +1,72 @@
+#include "gpublas/sim/machine.hpp"
+
+#include <atomic>
+
+#include "gpublas/sim/platform.hpp"
+
+namespace tandem::gpu::sim {
+namespace {
+
+constinit std::atomic<bool> exists{false};
+
+}  // namespace
+
+Machine& Machine::instance() {
+  static auto* const machine = new Machine;
+  exists = true;
+  return *machine;
+}
+
+Agent Machine::host() {
+  const auto [entry, is_new] = hosts_.try_emplace(std::this_thread::get_id());
+  if (is_new) entry->second = checker.add_agent("host");
+  return entry->second;
+}
+
+void Machine::step(Agent agent, const Footprint& footprint) {
+  checker.step(agent, footprint);
+  if (!keeps_history) return;
+  history.push_back({footprint.name, checker.name(agent), footprint.site.text(), agent, checker.clock(agent)});
+}
+
+Memory Machine::memory_of(MatrixView<const std::byte> bytes) const {
+  const auto after = allocations.upper_bound(bytes.data());
+  if (after == allocations.begin()) return Memory::pageable;
+  const auto& [start, allocation] = *std::prev(after);
+  const Index offset = bytes.data() - start;
+  if (offset >= allocation.bytes) return Memory::pageable;
+  core::require(offset + (bytes.cols() - 1) * bytes.ld() + bytes.rows() <= allocation.bytes,
+                "an access runs past the end of its allocation");
+  return allocation.memory;
+}
+
+Location locate(const void* pointer) {
+  if (!exists) return {};
+  Machine& machine = Machine::instance();
+  const std::scoped_lock lock(machine.mutex);
+  return {machine.memory_of({static_cast<const std::byte*>(pointer), 1, 1}), {core::Backend::sim, 0}};
+}
+
+void inject(Faults faults, bool keep_history) {
+  Machine& machine = Machine::instance();
+  const std::scoped_lock lock(machine.mutex);
+  machine.faults = faults;
+  machine.counts = {};
+  machine.injector = std::this_thread::get_id();
+  machine.keeps_history = keep_history;
+  machine.history.clear();
+}
+
+Counts counts() {
+  Machine& machine = Machine::instance();
+  const std::scoped_lock lock(machine.mutex);
+  return machine.counts;
+}
+
+std::vector<Step> history() {
+  Machine& machine = Machine::instance();
+  const std::scoped_lock lock(machine.mutex);
+  return machine.history;
+}
+
+}  // namespace tandem::gpu::sim

@@ -1,0 +1,75 @@
+#include "gpublas/staged.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdint>
+
+namespace tandem::gpu {
+
+Staging::Staging(Context& ctx, MatrixView<const std::byte> array, Index element, std::optional<Uplo> triangle)
+    : ctx_(ctx),
+      element_(element),
+      rows_(array.rows() / element),
+      cols_(array.cols()),
+      triangle_(triangle),
+      memory_(array.empty() ? Memory::device : locate(array.data()).memory) {
+  // Staged<const T> gives the constness back, and is never delivered.
+  auto* const data = const_cast<std::byte*>(array.data());
+  if (on_host()) {
+    host_ = {data, array.rows(), cols_, array.ld()};
+    buffer_ = {ctx.device_memory, array.rows(), cols_};
+    device_ = buffer_.view();
+    ctx.transfers.reserve(ctx.tuning.transfers);
+    return;
+  }
+  if (!array.empty() && reinterpret_cast<std::uintptr_t>(data) % element != 0) {
+    throw core::Error(core::Failure::unsupported,
+                      fmt::format("a device array must start at a multiple of its element's {} bytes", element));
+  }
+  device_ = {data, array.rows(), cols_, array.ld()};
+}
+
+Transfer Staging::transfer(Range rows, Range cols, std::optional<Uplo> triangle) const {
+  const Range bytes{rows.begin * element_, rows.end * element_};
+  return {host_(bytes, cols), device_(bytes, cols), memory_ == Memory::pinned, triangle};
+}
+
+Transfer Staging::beside_diagonal(Range strip) const {
+  const Range beyond{strip.end, cols_};
+  return triangle_ == Uplo::lower ? transfer(beyond, strip) : transfer(strip, beyond);
+}
+
+void Staging::fetch(Site site) {
+  if (!on_host()) return;
+  // Short columns go in wider strips, so that a very wide array is not cut into a million copies.
+  const Index width = std::max(ctx_.tuning.transfers.strip, cols_ / 256);
+  for (Range strip = Range{}.following(width, cols_); !strip.empty(); strip = strip.following(width, cols_)) {
+    const auto upload = [&](const Transfer& part) {
+      if (!part.host.empty()) pending_.push_back({strip.begin, ctx_.transfers.upload(part, site)});
+    };
+    if (triangle_.has_value()) {
+      upload(transfer(strip, strip, triangle_));
+      upload(beside_diagonal(strip));
+    } else {
+      upload(transfer({0, rows_}, strip));
+    }
+  }
+}
+
+void Staging::await(Queue& queue, Index count, Site site) {
+  for (; !pending_.empty() && pending_.front().first < count; pending_.pop_front()) {
+    queue.wait(pending_.front().arrival.get(), site);
+  }
+}
+
+void Staging::deliver(Range rows, Range cols, const Event& ready, Site site) {
+  if (on_host()) ctx_.transfers.download(transfer(rows, cols), ready, site);
+}
+
+void Staging::deliver_strip(Range strip, const Event& ready, Site site) {
+  if (!on_host()) return;
+  ctx_.transfers.download(transfer(strip, strip, triangle_), ready, site);
+  ctx_.transfers.download(beside_diagonal(strip), ready, site);
+}
+
+}  // namespace tandem::gpu

@@ -1,0 +1,76 @@
+// A caller's array as an algorithm sees it: always a device matrix, with its trips from and to the host.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "gpublas/context.hpp"
+
+namespace tandem::gpu {
+
+/// `Staged` without the element type.
+///
+/// A host array is cut into strips, which arrive in order: block columns, or for an upper triangle block rows.
+/// For an array that lives on the device already, nothing is copied and nothing waits.
+class Staging {
+ public:
+  [[nodiscard]] bool on_host() const { return memory_ != Memory::device; }
+
+  /// Starts to upload the array, after those that were started earlier.
+  void fetch(Site site = {});
+
+  /// Makes `queue` wait for the first `count` columns, or rows of an upper triangle. Whoever waits for
+  /// strips first passes them on to other queues by its own events.
+  void await(Queue& queue, Index count, Site site = {});
+  void await_all(Queue& queue, Site site = {}) { await(queue, cols_, site); }
+
+  /// Sends a block to the caller once `ready` has happened.
+  void deliver(Range rows, Range cols, const Event& ready, Site site = {});
+  void deliver_all(const Event& ready, Site site = {}) { deliver({0, rows_}, {0, cols_}, ready, site); }
+
+  /// Likewise some block columns of a lower triangle, or block rows of an upper one.
+  void deliver_strip(Range strip, const Event& ready, Site site = {});
+
+ protected:
+  Staging(Context& ctx, MatrixView<const std::byte> array, Index element, std::optional<Uplo> triangle);
+
+  [[nodiscard]] DeviceView<std::byte> bytes() const { return device_; }
+
+ private:
+  struct Pending {
+    Index first;
+    Arrival arrival;
+  };
+
+  [[nodiscard]] Transfer transfer(Range rows, Range cols, std::optional<Uplo> triangle = {}) const;
+  [[nodiscard]] Transfer beside_diagonal(Range strip) const;
+
+  Context& ctx_;
+  Index element_;
+  Index rows_;
+  Index cols_;
+  std::optional<Uplo> triangle_;
+  Memory memory_;
+  HostView<std::byte> host_;
+  DeviceBuffer<std::byte> buffer_;
+  DeviceView<std::byte> device_;
+  std::deque<Pending> pending_;
+};
+
+template <class T>
+class Staged : public Staging {
+ public:
+  /// Reserves all that the array needs. With `triangle`, only that part of a square array is used.
+  Staged(Context& ctx, MatrixView<T> array, std::optional<Uplo> triangle = {})
+      : Staging(ctx, as_bytes(array), element, triangle) {}
+
+  [[nodiscard]] DeviceView<T> view() const {
+    const auto all = bytes();
+    return {reinterpret_cast<T*>(all.data()), all.rows() / element, all.cols(), std::max<Index>(all.ld() / element, 1)};
+  }
+
+ private:
+  static constexpr auto element = static_cast<Index>(sizeof(T));
+};
+
+}  // namespace tandem::gpu

@@ -1,0 +1,239 @@
+#include "gpublas/transfers.hpp"
+
+#include <fmt/core.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <csignal>
+#include <deque>
+#include <functional>
+#include <thread>
+#include <utility>
+
+#include "gpublas/piece.hpp"
+
+namespace tandem::gpu {
+namespace {
+
+/// Direct copies are cut too, so that a CPU panel's small copy never waits long for the copy engine.
+constexpr Index direct_bytes = Index{16} << 20;
+
+void copy(Queue& queue, const char* name, MatrixView<const std::byte> from, MatrixView<std::byte> to, Site site) {
+  queue.submit({name, site, {reads(from), writes(to)}}, [&](Stream& stream) { stream.copy(from, to); });
+}
+
+/// While it lives, new threads start with all signals blocked: those are for the program's own threads.
+class SignalsBlocked {
+ public:
+  SignalsBlocked() {
+    sigset_t all;
+    sigfillset(&all);
+    for (const int fault : {SIGSEGV, SIGBUS}) sigdelset(&all, fault);
+    pthread_sigmask(SIG_SETMASK, &all, &saved_);
+  }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &saved_, nullptr); }
+
+ private:
+  sigset_t saved_{};
+};
+
+}  // namespace
+
+/// The threads of one direction. Each owns two slots, and works on one while the copy engine has the other.
+class Transfers::Crew {
+ public:
+  /// The half of a piece's work that needs its copy to be done.
+  using Completion = std::function<void()>;
+  /// The half that ends by queueing that copy.
+  using Task = std::function<Completion(Host&, std::byte* slot)>;
+
+  Crew(Transfers& engine, const char* name, const TransferTuning& tuning)
+      : slot_bytes(tuning.slot_bytes), ring_(engine.pinned_.take(2 * slot_bytes * tuning.threads)) {
+    const SignalsBlocked blocked;
+    for (int i = 0; i < tuning.threads; ++i) {
+      threads_.emplace_back([this, &engine, name, i](const std::stop_token& stop) {
+        Host host(engine.device_, engine.timeline_, fmt::format("{} {}", name, i + 1));
+        work(stop, engine.device_, host, ring_.get() + 2 * slot_bytes * i);
+      });
+    }
+  }
+
+  void add(Task task) {
+    {
+      const std::scoped_lock lock(mutex_);
+      tasks_.push_back(std::move(task));
+      ++unfinished_;
+    }
+    has_task_.notify_one();
+  }
+
+  void drop_waiting() {
+    const std::scoped_lock lock(mutex_);
+    unfinished_ -= std::ssize(tasks_);
+    tasks_.clear();
+  }
+
+  /// Waits for all tasks, and returns the first failure among them.
+  std::exception_ptr finish() {
+    std::unique_lock lock(mutex_);
+    all_finished_.wait(lock, [&] { return unfinished_ == 0; });
+    return std::exchange(failure_, nullptr);
+  }
+
+  const Index slot_bytes;
+
+ private:
+  void work(const std::stop_token& stop, const Device& device, Host& host, std::byte* slots) {
+    std::shared_ptr<void> current;
+    attempt([&] { current = device.make_current(); });
+    std::optional<Completion> pending;
+    for (Index turn = 0; !stop.stop_requested(); ++turn) {
+      std::optional<Completion> begun;
+      if (const Task task = take(stop, !pending.has_value())) {
+        begun.emplace();
+        attempt([&] { begun = task(host, slots + turn % 2 * slot_bytes); });
+      }
+      if (pending.has_value()) {
+        if (*pending) attempt(*pending);
+        const std::scoped_lock lock(mutex_);
+        if (--unfinished_ == 0) all_finished_.notify_all();
+      }
+      pending = std::move(begun);
+    }
+  }
+
+  Task take(const std::stop_token& stop, bool may_sleep) {
+    std::unique_lock lock(mutex_);
+    if (may_sleep) has_task_.wait(lock, stop, [&] { return !tasks_.empty(); });
+    if (tasks_.empty()) return nullptr;
+    Task task = std::move(tasks_.front());
+    tasks_.pop_front();
+    return task;
+  }
+
+  void attempt(const std::function<void()>& step) {
+    try {
+      step();
+    } catch (...) {
+      const std::scoped_lock lock(mutex_);
+      if (failure_ == nullptr) failure_ = std::current_exception();
+    }
+  }
+
+  Pool::Block ring_;
+  std::mutex mutex_;
+  std::condition_variable_any has_task_;
+  std::condition_variable all_finished_;
+  std::deque<Task> tasks_;
+  Index unfinished_ = 0;
+  std::exception_ptr failure_;
+  std::vector<std::jthread> threads_;  ///< last, so that they are joined first
+};
+
+Transfers::Transfers(Device& device, Timeline& timeline, Pool& pinned)
+    : up(device, timeline, "up", Role::copies),
+      down(device, timeline, "down", Role::copies),
+      device_(device),
+      timeline_(timeline),
+      pinned_(pinned) {}
+
+Transfers::~Transfers() = default;
+
+void Transfers::reserve(const TransferTuning& tuning) {
+  try {
+    if (packers_ == nullptr) packers_ = std::make_unique<Crew>(*this, "pack", tuning);
+    if (unpackers_ == nullptr) unpackers_ = std::make_unique<Crew>(*this, "unpack", tuning);
+  } catch (const std::system_error& error) {
+    throw core::Error(core::Failure::memory, fmt::format("cannot start a transfer thread: {}", error.what()));
+  }
+}
+
+void Transfers::release() noexcept {
+  packers_.reset();
+  unpackers_.reset();
+}
+
+Arrival Transfers::upload(const Transfer& transfer, Site site) {
+  struct Progress {
+    std::promise<Event> arrived;
+    std::atomic<std::size_t> unqueued;
+    std::atomic_flag failed;
+  };
+  const auto progress = std::make_shared<Progress>();
+  Arrival arrival = progress->arrived.get_future();
+
+  if (transfer.pinned || transfer.host.empty()) {
+    for (const Piece& piece : Piece::cut(transfer, direct_bytes)) {
+      copy(up, "upload", piece.host(), piece.device(), site);
+    }
+    progress->arrived.set_value(up.record());
+    return arrival;
+  }
+
+  const std::vector<Piece> pieces = Piece::cut(transfer, packers_->slot_bytes);
+  progress->unqueued = pieces.size();
+  for (const Piece& piece : pieces) {
+    packers_->add([this, piece, progress, site](Host& host, std::byte* slot) -> Crew::Completion {
+      try {
+        const auto packed = piece.in(slot);
+        host.run({"pack", site, {reads(piece.host()), writes(packed)}}, [&] { piece.copy(piece.host(), packed); });
+        copy(up, "upload", packed, piece.device(), site);
+        const Event slot_free = up.record(Wait::sleeping);
+        if (--progress->unqueued == 0) progress->arrived.set_value(up.record());
+        return [slot_free] { slot_free.synchronize(); };
+      } catch (...) {
+        if (!progress->failed.test_and_set()) progress->arrived.set_exception(std::current_exception());
+        throw;
+      }
+    });
+  }
+  return arrival;
+}
+
+void Transfers::download(const Transfer& transfer, const Event& ready, Site site) {
+  if (transfer.host.empty()) return;
+  wrote_host_ = true;
+
+  if (transfer.pinned && !transfer.triangle.has_value()) {
+    down.wait(ready, site);
+    for (const Piece& piece : Piece::cut(transfer, direct_bytes)) {
+      copy(down, "download", piece.device(), piece.host(), site);
+    }
+    return;
+  }
+
+  for (const Piece& piece : Piece::cut(transfer, unpackers_->slot_bytes)) {
+    unpackers_->add([this, piece, ready, site](Host& host, std::byte* slot) -> Crew::Completion {
+      const auto packed = piece.in(slot);
+      down.wait(ready, site);
+      copy(down, "download", piece.device(), packed, site);
+      return [&host, piece, packed, site, landed = down.record(Wait::sleeping)] {
+        landed.synchronize();
+        host.run({"unpack", site, {reads(packed), writes(piece.host())}}, [&] { piece.copy(packed, piece.host()); });
+      };
+    });
+  }
+}
+
+void Transfers::finish() {
+  for (Crew* crew : {packers_.get(), unpackers_.get()}) {
+    if (crew == nullptr) continue;
+    if (const auto failure = crew->finish()) std::rethrow_exception(failure);
+  }
+  up.synchronize();
+  down.synchronize();
+}
+
+void Transfers::reset() noexcept {
+  for (Crew* crew : {packers_.get(), unpackers_.get()}) {
+    if (crew == nullptr) continue;
+    crew->drop_waiting();
+    crew->finish();
+  }
+  wrote_host_ = false;
+}
+
+}  // namespace tandem::gpu

@@ -1,0 +1,68 @@
+// The transfer engine: moves blocks between the caller's host memory and the device while kernels run.
+//
+// Pinned memory is copied directly. Pageable memory is cut into pieces, which worker threads pass through a
+// ring of pinned slots. Each direction has its own queue and threads, so neither waits for the other.
+#pragma once
+
+#include <future>
+#include <memory>
+#include <optional>
+
+#include "gpublas/pool.hpp"
+#include "gpublas/queue.hpp"
+#include "gpublas/tuning.hpp"
+
+namespace tandem::gpu {
+
+/// Two matrices of bytes with the same shape.
+struct Transfer {
+  HostView<std::byte> host;
+  DeviceView<std::byte> device;
+  bool pinned = false;
+  /// If set, the matrices are square, and the host's other triangle is never written.
+  std::optional<Uplo> triangle;
+};
+
+/// Yields the event that a block is on the device, as soon as all of its copies have been queued.
+using Arrival = std::shared_future<Event>;
+
+class Transfers {
+ public:
+  Transfers(Device& device, Timeline& timeline, Pool& pinned);
+  Transfers(const Transfers&) = delete;
+  Transfers& operator=(const Transfers&) = delete;
+  ~Transfers();
+
+  /// Makes the ring and starts the threads, unless they exist. Comes before any transfer.
+  void reserve(const TransferTuning& tuning);
+
+  /// Stops the threads and gives the ring back. Nothing is in flight.
+  void release() noexcept;
+
+  Arrival upload(const Transfer& transfer, Site site = {});
+  void download(const Transfer& transfer, const Event& ready, Site site = {});
+
+  /// Waits until everything is in place, and throws the first failure of a worker.
+  void finish();
+
+  /// Drops the pieces that have not begun, waits for the others, and forgets this call's failures and writes.
+  void reset() noexcept;
+
+  /// Whether a download may have written to the host since `reset`.
+  [[nodiscard]] bool wrote_host() const { return wrote_host_; }
+
+  Queue up;
+  Queue down;
+
+ private:
+  class Crew;
+
+  Device& device_;
+  Timeline& timeline_;
+  Pool& pinned_;
+  std::unique_ptr<Crew> packers_;
+  std::unique_ptr<Crew> unpackers_;
+  bool wrote_host_ = false;
+};
+
+}  // namespace tandem::gpu

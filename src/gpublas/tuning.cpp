@@ -1,0 +1,68 @@
+#include "gpublas/tuning.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+
+namespace tandem::gpu {
+namespace {
+
+/// Measured on an H100 and an H200 with 16 cores; docs/performance.md has the method.
+constexpr Tuning measured{
+    .panel = core::Panel::gpu,
+    .lu = {.blocks = {{{{20000, 1024}, {6000, 512}, {3000, 256}, {0, 128}}}},
+           .gpu_leaf = 128,
+           .cpu_leaf = 16,
+           .cpu_threads = 1,
+           .intake_ratio = 4},
+    .cholesky = {.blocks = {{{{12000, 1024}, {5000, 512}, {2500, 256}, {0, 128}}}},
+                 .gpu_leaf = 128,
+                 .cpu_leaf = 128,
+                 .cpu_threads = 1,
+                 .intake_ratio = 2},
+    .lu_idle_tail = 4096,
+    .solve_slab = 2048,
+    .transfers = {.threads = 12, .slot_bytes = Index{1} << 20, .strip = 512},
+};
+
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace
+
+Index BlockSizes::at(Index trailing) const {
+  return std::ranges::find_if(steps, [&](Step step) { return trailing >= step.from; })->size;
+}
+
+Tuning Tuning::for_device(const Properties& device) {
+  Tuning tuning = measured;
+  tuning.transfers.threads = std::clamp(usable_cores() - 1, 2, measured.transfers.threads);
+  if (!device.strong_fp64) {
+    // Updates are slow enough to hide wide CPU panels. No such card has been measured.
+    tuning.panel = core::Panel::cpu;
+    for (FactorizationTuning* each : {&tuning.lu, &tuning.cholesky}) {
+      each->cpu_leaf = 256;
+      each->cpu_threads = 0;
+    }
+  }
+  return tuning;
+}
+
+Tuning Tuning::under(const core::Settings& settings) const {
+  Tuning tuning = *this;
+  if (settings.panel != core::Panel::automatic) tuning.panel = settings.panel;
+  if (const auto block = settings.block) {
+    tuning.lu.blocks.steps.fill({0, *block});
+    tuning.cholesky.blocks.steps.fill({0, *block});
+    // The other sizes follow a small block down, so that small matrices take every path.
+    const Index scale = std::min<Index>(*block, 1024);
+    tuning.lu_idle_tail = std::min(lu_idle_tail, 8 * scale);
+    tuning.solve_slab = std::min(solve_slab, 4 * scale);
+    tuning.transfers.strip = std::min(transfers.strip, 2 * scale);
+  }
+  return tuning;
+}
+
+}  // namespace tandem::gpu

@@ -1,0 +1,53 @@
+// Every tuned number of the algorithms and the transfer engine.
+#pragma once
+
+#include <array>
+
+#include "gpublas/backend.hpp"
+
+namespace tandem::gpu {
+
+/// Block sizes that shrink with the trailing matrix: wide blocks make GEMM efficient, narrow ones shorten the
+/// chain of panels once the updates no longer hide it.
+struct BlockSizes {
+  struct Step {
+    Index from;  ///< trailing matrices of at least this order
+    Index size;
+  };
+  std::array<Step, 4> steps;  ///< by decreasing order, down to 0
+
+  [[nodiscard]] Index at(Index trailing) const;
+};
+
+struct FactorizationTuning {
+  BlockSizes blocks;
+  Index gpu_leaf;   ///< the most columns for one panel kernel
+  Index cpu_leaf;   ///< the most columns for one call to the host LAPACK
+  int cpu_threads;  ///< for that call; 0 leaves the program's count
+  /// While a host matrix arrives, the updates reach this many times as many columns as have been factored.
+  Index intake_ratio;
+};
+
+struct TransferTuning {
+  int threads;  ///< for each direction
+  Index slot_bytes;
+  Index strip;  ///< the columns of a host matrix that arrive as one
+};
+
+struct Tuning {
+  core::Panel panel;  ///< cpu or gpu
+  FactorizationTuning lu;
+  FactorizationTuning cholesky;
+  /// From this trailing order down the device has time to spare, and L catches up on the row interchanges.
+  Index lu_idle_tail;
+  /// Many right-hand sides are solved in slabs of at least this width, which overlap each other and the copies.
+  Index solve_slab;
+  TransferTuning transfers;
+
+  static Tuning for_device(const Properties& device);
+
+  /// With TANDEM_PANEL and TANDEM_BLOCK applied.
+  [[nodiscard]] Tuning under(const core::Settings& settings) const;
+};
+
+}  // namespace tandem::gpu

@@ -1,0 +1,101 @@
+#include "hybrid/cholesky/factor.hpp"
+
+#include "gpublas/operations.hpp"
+#include "hybrid/schedule.hpp"
+
+namespace tandem::hybrid {
+namespace {
+
+using core::Site;
+using gpu::Event;
+using gpu::Queue;
+
+/// The steps of Cholesky, named for L. Only here does it matter whether L or U = L^H is stored.
+template <Scalar T>
+struct Cholesky {
+  Uplo uplo;
+  DeviceView<T> a;
+
+  /// L(rows, done) = A(rows, done) L(done, done)^-H
+  void solve(Queue& queue, Range done, Range rows, Site site = {}) const {
+    const gpu::Triangular adjoint{uplo, Op::adjoint, Diag::non_unit};
+    if (uplo == Uplo::lower) {
+      gpu::trsm(queue, Side::right, adjoint, a(done, done), a(rows, done), site);
+    } else {
+      gpu::trsm(queue, Side::left, adjoint, a(done, done), a(done, rows), site);
+    }
+  }
+
+  /// A(cols, cols) -= L(cols, done) L(cols, done)^H
+  void update_diagonal(Queue& queue, Range done, Range cols, Site site = {}) const {
+    if (uplo == Uplo::lower) {
+      gpu::herk(queue, uplo, Op::none, -1, a(cols, done), a(cols, cols), site);
+    } else {
+      gpu::herk(queue, uplo, Op::adjoint, -1, a(done, cols), a(cols, cols), site);
+    }
+  }
+
+  /// Applies the factored columns `done` to the columns `cols`, from the diagonal down.
+  void update(Queue& queue, Range done, Range cols, Site site = {}) const {
+    const Range below{cols.end, a.rows()};
+    update_diagonal(queue, done, cols, site);
+    if (uplo == Uplo::lower) {
+      gpu::gemm(queue, Op::none, Op::adjoint, -1, a(below, done), a(cols, done), 1, a(below, cols), site);
+    } else {
+      gpu::gemm(queue, Op::adjoint, Op::none, -1, a(done, cols), a(done, below), 1, a(cols, below), site);
+    }
+  }
+
+  /// Factors a diagonal block by halves.
+  void factor(Queue& queue, CholeskyLeaf<T>& leaf, Range block) const {
+    if (block.size() <= leaf.width()) return leaf.factor(uplo, a(block, block), block.begin);
+    const Range first{block.begin, block.begin + gpu::split_point(block.size(), leaf.width())};
+    const Range second{first.end, block.end};
+    factor(queue, leaf, first);
+    solve(queue, first, second);
+    update_diagonal(queue, first, second);
+    factor(queue, leaf, second);
+  }
+};
+
+}  // namespace
+
+// While `update` applies one block column, `panel` already factors the next.
+template <Scalar T>
+Event factor_cholesky(gpu::Context& ctx, Uplo uplo, gpu::Staged<T>& a, CholeskyLeaf<T>& leaf) {
+  const Cholesky<T> cholesky{uplo, a.view()};
+  const Index n = cholesky.a.rows();
+  const Schedule schedule(ctx.tuning.cholesky, n, n, a.on_host());
+
+  Index joined = schedule.reach({});
+  a.await(ctx.panel, joined);
+  Event column_solved;
+  Event trailing_updated;
+
+  for (Range now = schedule.first(); !now.empty(); now = schedule.after(now)) {
+    const Range next = schedule.after(now);
+
+    cholesky.factor(ctx.panel, leaf, now);
+    cholesky.solve(ctx.panel, now, {now.end, n});
+    column_solved = ctx.panel.record();
+    a.deliver_strip(now, column_solved);
+
+    ctx.panel.wait(trailing_updated);
+    cholesky.update(ctx.panel, now, next);
+
+    if (const Range late{joined, schedule.reach(now)}; !late.empty()) {
+      a.await(ctx.update, late.end);
+      cholesky.update(ctx.update, {0, now.begin}, late);
+      joined = late.end;
+    }
+    ctx.update.wait(column_solved);
+    cholesky.update(ctx.update, now, {next.end, joined});
+    trailing_updated = ctx.update.record();
+  }
+  return column_solved;
+}
+
+#define TANDEM_INSTANTIATE(T) template Event factor_cholesky<T>(gpu::Context&, Uplo, gpu::Staged<T>&, CholeskyLeaf<T>&);
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::hybrid

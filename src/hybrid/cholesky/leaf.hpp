@@ -1,0 +1,28 @@
+// The panel policies of Cholesky: who factors the small blocks on the diagonal.
+#pragma once
+
+#include <memory>
+
+#include "gpublas/context.hpp"
+
+namespace tandem::hybrid {
+
+template <Scalar T>
+class CholeskyLeaf {
+ public:
+  /// The policy that `ctx.tuning` names, with all its memory.
+  static std::unique_ptr<CholeskyLeaf> make(gpu::Context& ctx);
+
+  virtual ~CholeskyLeaf() = default;
+
+  /// The largest block that `factor` takes.
+  [[nodiscard]] virtual Index width() const = 0;
+
+  /// Factors the block that starts at column `origin`, on the panel queue, unless an earlier one has failed.
+  virtual void factor(Uplo uplo, DeviceView<T> block, Index origin) = 0;
+
+  /// The first leading minor that is not positive. May wait for the panel queue.
+  virtual core::Info info() = 0;
+};
+
+}  // namespace tandem::hybrid

@@ -1,0 +1,65 @@
+// potrf, potrs and posv.
+#include "hybrid/routines.hpp"
+
+#include "gpublas/operations.hpp"
+#include "hybrid/cholesky/factor.hpp"
+#include "hybrid/solve.hpp"
+
+namespace tandem::hybrid {
+namespace {
+
+using gpu::Staged;
+
+template <Scalar T>
+void solve_cholesky(Context& ctx, Uplo uplo, gpu::In<T> factor, Staged<T>& b, const gpu::Event& factor_ready) {
+  const gpu::Triangular lower{uplo, uplo == Uplo::lower ? Op::none : Op::adjoint, Diag::non_unit};
+  const gpu::Triangular upper{uplo, uplo == Uplo::lower ? Op::adjoint : Op::none, Diag::non_unit};
+  solve_by_slabs(ctx, b, factor_ready, [&](gpu::Queue& queue, DeviceView<T> x) {
+    gpu::trsm(queue, Side::left, lower, factor, x);
+    gpu::trsm(queue, Side::left, upper, factor, x);
+  });
+}
+
+}  // namespace
+
+template <Scalar T>
+Info potrf(Context& ctx, Uplo uplo, MatrixView<T> a) {
+  return posv(ctx, uplo, a, {});
+}
+
+template <Scalar T>
+Info potrs(Context& ctx, Uplo uplo, Given<MatrixView<const T>> a, MatrixView<T> b) {
+  if (b.empty()) return {};
+  Staged factor(ctx, a, uplo);
+  Staged x(ctx, b);
+
+  factor.fetch();
+  x.fetch();
+  factor.await_all(ctx.update);
+  solve_cholesky(ctx, uplo, factor.view(), x, ctx.update.record());
+  ctx.finish();
+  return {};
+}
+
+template <Scalar T>
+Info posv(Context& ctx, Uplo uplo, MatrixView<T> a, MatrixView<T> b) {
+  Staged factor(ctx, a, uplo);
+  Staged x(ctx, b);
+  const auto leaf = CholeskyLeaf<T>::make(ctx);
+
+  factor.fetch();
+  x.fetch();
+  const gpu::Event factored = factor_cholesky(ctx, uplo, factor, *leaf);
+  const Info info = leaf->info();
+  if (info.ok()) solve_cholesky(ctx, uplo, factor.view(), x, factored);
+  ctx.finish();
+  return info;
+}
+
+#define TANDEM_INSTANTIATE(T)                                                 \
+  template Info potrf<T>(Context&, Uplo, MatrixView<T>);                      \
+  template Info potrs<T>(Context&, Uplo, MatrixView<const T>, MatrixView<T>); \
+  template Info posv<T>(Context&, Uplo, MatrixView<T>, MatrixView<T>);
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::hybrid

@@ -1,0 +1,134 @@
+#include "hybrid/lu/factor.hpp"
+
+#include <vector>
+
+#include "gpublas/operations.hpp"
+#include "hybrid/schedule.hpp"
+
+namespace tandem::hybrid {
+namespace {
+
+using core::Site;
+using gpu::Event;
+using gpu::Pivots;
+using gpu::Queue;
+
+/// The steps of LU, on blocks of one matrix.
+template <Scalar T>
+struct Lu {
+  DeviceView<T> a;
+  Pivots pivots;
+
+  [[nodiscard]] Range from(Index row) const { return {row, a.rows()}; }
+
+  /// Applies the interchanges of the steps `done` to other columns.
+  void swap(Queue& queue, Range done, Range cols, Site site = {}) const {
+    gpu::swap_rows(queue, a(from(done.begin), cols), pivots(done), gpu::Direction::forward, {}, site);
+  }
+
+  /// Applies the factored columns `done` to columns further right, whose rows have been interchanged.
+  void eliminate(Queue& queue, Range done, Range cols, Site site = {}) const {
+    const Range below = from(done.end);
+    gpu::trsm(queue, Side::left, {Uplo::lower, Op::none, Diag::unit}, a(done, done), a(done, cols), site);
+    gpu::gemm(queue, Op::none, Op::none, -1, a(below, done), a(done, cols), 1, a(below, cols), site);
+  }
+
+  void apply(Queue& queue, Range done, Range cols, Site site = {}) const {
+    swap(queue, done, cols, site);
+    eliminate(queue, done, cols, site);
+  }
+
+  /// Factors the columns `part` of `panel` by halves. Each leaf interchanges rows across the whole panel.
+  void factor(Queue& queue, LuLeaf<T>& leaf, Range panel, Range part) const {
+    const Index width = leaf.width(a.rows() - panel.begin);
+    if (part.size() <= width) {
+      leaf.factor(a(from(part.begin), panel), {part.begin - panel.begin, part.end - panel.begin}, pivots(part));
+      return;
+    }
+    const Range left{part.begin, part.begin + gpu::split_point(part.size(), width)};
+    const Range right{left.end, part.end};
+    factor(queue, leaf, panel, left);
+    eliminate(queue, left, right);
+    factor(queue, leaf, panel, right);
+  }
+};
+
+/// The interchanges that L owes to later panels. No update needs them, so they can be put off and paid in one
+/// pass over L, at a time when the device would be idle.
+class OwedSwaps {
+ public:
+  void add(Range panel) { panels_.push_back(panel); }
+
+  template <Scalar T>
+  void settle(Queue& queue, const Lu<T>& lu) {
+    const Range owed{panels_.front().begin, panels_.back().end};
+    lu.swap(queue, owed, {0, owed.begin});
+    for (const Range panel : panels_) lu.swap(queue, {panel.end, owed.end}, panel);
+    panels_.clear();
+  }
+
+ private:
+  std::vector<Range> panels_;
+};
+
+}  // namespace
+
+// While `update` applies one block column, `panel` already factors the next.
+template <Scalar T>
+Event factor_lu(gpu::Context& ctx, gpu::Staged<T>& a, gpu::Staged<Index>& ipiv, LuLeaf<T>& leaf) {
+  const Lu<T> lu{a.view(), {ipiv.view()}};
+  const Index m = lu.a.rows();
+  const Index n = lu.a.cols();
+  const Index steps = std::min(m, n);
+  const Schedule schedule(ctx.tuning.lu, steps, n, a.on_host());
+
+  Index joined = schedule.reach({});
+  a.await(ctx.panel, joined);
+  Index delivered = 0;
+  OwedSwaps owed;
+  Event trailing_updated;
+  Event l_settled;
+
+  for (Range now = schedule.first(); !now.empty(); now = schedule.after(now)) {
+    const Range next = schedule.after(now);
+
+    lu.factor(ctx.panel, leaf, now, now);
+    const Event factored = ctx.panel.record();
+
+    ctx.panel.wait(trailing_updated);
+    lu.apply(ctx.panel, now, next);
+    const Event next_updated = ctx.panel.record();
+
+    if (const Range late{joined, schedule.reach(now)}; !late.empty()) {
+      a.await(ctx.update, late.end);
+      ctx.update.wait(l_settled);
+      lu.apply(ctx.update, {0, now.begin}, late);
+      joined = late.end;
+    }
+    ctx.update.wait(factored);
+    lu.apply(ctx.update, now, {next.end, joined});
+    trailing_updated = ctx.update.record();
+
+    // Late columns need L in its current order, and block rows are final only then.
+    owed.add(now);
+    if (!a.on_host() && steps - now.end > ctx.tuning.lu_idle_tail) continue;
+    ctx.background.wait(trailing_updated);
+    ctx.background.wait(next_updated);
+    owed.settle(ctx.background, lu);
+    l_settled = ctx.background.record();
+
+    if (joined == n) {
+      const Range final_rows{delivered, next.empty() ? m : now.end};
+      a.deliver(final_rows, {0, n}, l_settled);
+      delivered = final_rows.end;
+    }
+  }
+  ipiv.deliver_all(l_settled);
+  return l_settled;
+}
+
+#define TANDEM_INSTANTIATE(T) \
+  template Event factor_lu<T>(gpu::Context&, gpu::Staged<T>&, gpu::Staged<Index>&, LuLeaf<T>&);
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::hybrid

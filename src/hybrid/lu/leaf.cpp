@@ -1,0 +1,92 @@
+#include "hybrid/lu/leaf.hpp"
+
+#include "cpu/host_library.hpp"
+#include "cpu/lapack.hpp"
+#include "hybrid/info_cell.hpp"
+
+namespace tandem::hybrid {
+namespace {
+
+using core::Info;
+using gpu::Context;
+
+/// Our kernels. The host never waits.
+template <Scalar T>
+class GpuLeaf final : public LuLeaf<T> {
+ public:
+  explicit GpuLeaf(Context& ctx) : ctx_(ctx), info_(ctx, ctx.panel) {}
+
+  [[nodiscard]] Index width(Index rows) const override {
+    return std::min(ctx_.tuning.lu.gpu_leaf, ctx_.panel.stream().template kernels<T>().lu_strip_width(rows));
+  }
+
+  void factor(DeviceView<T> panel, Range strip, gpu::Pivots pivots) override {
+    gpu::lu_strip(ctx_.panel, panel, strip, pivots, info_.view());
+  }
+
+  Info info() override { return info_.read(); }
+
+ private:
+  Context& ctx_;
+  InfoCell info_;
+};
+
+/// The host LAPACK, while the device works through the update queue.
+template <Scalar T>
+class CpuLeaf final : public LuLeaf<T> {
+ public:
+  CpuLeaf(Context& ctx, Index rows, Index cols)
+      : ctx_(ctx),
+        width_(std::clamp<Index>(most_pinned_elements / rows, 1, std::min({ctx.tuning.lu.cpu_leaf, rows, cols}))),
+        strip_(ctx.pinned_memory, rows, width_),
+        pivots_(ctx.pinned_memory, width_, 1) {
+    // Whatever keeps the host LAPACK from working must show before the matrix is written.
+    cpu::host_library();
+    cpu::narrow(strip_.view().ld());
+  }
+
+  [[nodiscard]] Index width(Index /*rows*/) const override { return width_; }
+
+  void factor(DeviceView<T> panel, Range strip, gpu::Pivots pivots) override {
+    const auto a = strip_.view()({0, panel.rows()}, {0, strip.size()});
+    const auto ipiv = pivots_.view().row_block({0, strip.size()});
+    gpu::copy(ctx_.panel, panel.col_block(strip), a);
+    ctx_.panel.synchronize();
+
+    ctx_.host.run({"cpu panel", {}, {gpu::writes(a), gpu::writes(ipiv)}}, [&] {
+      const cpu::ThreadCap cap(ctx_.tuning.lu.cpu_threads);
+      const Info info = cpu::getrf2(a, ipiv);
+      if (info_.ok() && !info.ok()) info_ = {pivots.origin + info.value};
+      // Some BLAS return no valid row for a column of NaN.
+      for (Index k = 0; k < ipiv.rows(); ++k) ipiv(k, 0) = pivots.origin + std::clamp(ipiv(k, 0), k + 1, a.rows());
+    });
+
+    gpu::copy(ctx_.panel, ipiv, pivots.rows);
+    gpu::copy(ctx_.panel, a, panel.col_block(strip));
+    gpu::swap_rows(ctx_.panel, panel, pivots, gpu::Direction::forward, strip);
+  }
+
+  Info info() override { return info_; }
+
+ private:
+  static constexpr Index most_pinned_elements = (Index{64} << 20) / static_cast<Index>(sizeof(T));
+
+  Context& ctx_;
+  Index width_;
+  gpu::PinnedBuffer<T> strip_;
+  gpu::PinnedBuffer<Index> pivots_;
+  Info info_;
+};
+
+}  // namespace
+
+template <Scalar T>
+std::unique_ptr<LuLeaf<T>> LuLeaf<T>::make(Context& ctx, Index rows, Index cols) {
+  if (ctx.tuning.panel == core::Panel::cpu) return std::make_unique<CpuLeaf<T>>(ctx, rows, cols);
+  return std::make_unique<GpuLeaf<T>>(ctx);
+}
+
+#define TANDEM_INSTANTIATE(T) template class LuLeaf<T>;
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::hybrid

@@ -1,0 +1,77 @@
+// getrf, getrs and gesv.
+#include "hybrid/routines.hpp"
+
+#include "gpublas/operations.hpp"
+#include "hybrid/lu/factor.hpp"
+#include "hybrid/solve.hpp"
+
+namespace tandem::hybrid {
+namespace {
+
+using gpu::Staged;
+
+template <Scalar T>
+void solve_lu(Context& ctx, Op op, gpu::In<T> lu, DeviceView<const Index> ipiv, Staged<T>& b,
+              const gpu::Event& factors_ready) {
+  const gpu::Triangular l{Uplo::lower, op, Diag::unit};
+  const gpu::Triangular u{Uplo::upper, op, Diag::non_unit};
+  solve_by_slabs(ctx, b, factors_ready, [&](gpu::Queue& queue, DeviceView<T> x) {
+    if (op == Op::none) {
+      gpu::swap_rows(queue, x, {ipiv}, gpu::Direction::forward);
+      gpu::trsm(queue, Side::left, l, lu, x);
+      gpu::trsm(queue, Side::left, u, lu, x);
+    } else {
+      gpu::trsm(queue, Side::left, u, lu, x);
+      gpu::trsm(queue, Side::left, l, lu, x);
+      gpu::swap_rows(queue, x, {ipiv}, gpu::Direction::backward);
+    }
+  });
+}
+
+}  // namespace
+
+template <Scalar T>
+Info getrf(Context& ctx, MatrixView<T> a, MatrixView<Index> ipiv) {
+  return gesv(ctx, a, ipiv, {});
+}
+
+template <Scalar T>
+Info getrs(Context& ctx, Op trans, Given<MatrixView<const T>> a, MatrixView<const Index> ipiv, MatrixView<T> b) {
+  if (b.empty()) return {};
+  Staged lu(ctx, a);
+  Staged x(ctx, b);
+  Staged pivots(ctx, ipiv);
+
+  pivots.fetch();
+  lu.fetch();
+  x.fetch();
+  pivots.await_all(ctx.update);
+  lu.await_all(ctx.update);
+  solve_lu(ctx, trans, lu.view(), pivots.view(), x, ctx.update.record());
+  ctx.finish();
+  return {};
+}
+
+template <Scalar T>
+Info gesv(Context& ctx, MatrixView<T> a, MatrixView<Index> ipiv, MatrixView<T> b) {
+  Staged lu(ctx, a);
+  Staged x(ctx, b);
+  Staged pivots(ctx, ipiv);
+  const auto leaf = LuLeaf<T>::make(ctx, a.rows(), a.cols());
+
+  lu.fetch();
+  x.fetch();
+  const gpu::Event factored = factor_lu(ctx, lu, pivots, *leaf);
+  const Info info = leaf->info();
+  if (info.ok()) solve_lu(ctx, Op::none, lu.view(), pivots.view(), x, factored);
+  ctx.finish();
+  return info;
+}
+
+#define TANDEM_INSTANTIATE(T)                                                                         \
+  template Info getrf<T>(Context&, MatrixView<T>, MatrixView<Index>);                                 \
+  template Info getrs<T>(Context&, Op, MatrixView<const T>, MatrixView<const Index>, MatrixView<T>);  \
+  template Info gesv<T>(Context&, MatrixView<T>, MatrixView<Index>, MatrixView<T>);
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::hybrid

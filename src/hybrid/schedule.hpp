@@ -1,0 +1,36 @@
+// The steps of a blocked factorization. They depend on shapes and tuning alone, never on timing.
+#pragma once
+
+#include "gpublas/tuning.hpp"
+
+namespace tandem::hybrid {
+
+class Schedule {
+ public:
+  /// For `steps` pivots of a matrix with `cols` columns, which is still `arriving` or on the device already.
+  Schedule(const gpu::FactorizationTuning& tuning, Index steps, Index cols, bool arriving)
+      : tuning_(tuning), steps_(steps), cols_(cols), arriving_(arriving) {}
+
+  [[nodiscard]] Range first() const { return after({}); }
+
+  /// Empty after the last block.
+  [[nodiscard]] Range after(Range block) const {
+    return block.following(tuning_.blocks.at(steps_ - block.end), steps_);
+  }
+
+  /// How many columns have been updated with `block` when its step ends. That includes the two blocks that
+  /// the next step's panel queue works on. The others join later, and catch up in one wide update.
+  [[nodiscard]] Index reach(Range block) const {
+    const Range second_next = after(after(block));
+    if (!arriving_ || second_next.end == steps_) return cols_;
+    return std::min(cols_, std::max(second_next.end, tuning_.intake_ratio * block.end));
+  }
+
+ private:
+  gpu::FactorizationTuning tuning_;
+  Index steps_;
+  Index cols_;
+  bool arriving_;
+};
+
+}  // namespace tandem::hybrid

@@ -1,0 +1,35 @@
+// trtrs.
+#include "hybrid/routines.hpp"
+
+#include "hybrid/info_cell.hpp"
+#include "hybrid/solve.hpp"
+
+namespace tandem::hybrid {
+
+template <Scalar T>
+Info trtrs(Context& ctx, Uplo uplo, Op trans, Diag diag, Given<MatrixView<const T>> a, MatrixView<T> b) {
+  gpu::Staged triangle(ctx, a, uplo);
+  gpu::Staged x(ctx, b);
+  const InfoCell singular(ctx, ctx.update);
+
+  triangle.fetch();
+  x.fetch();
+  triangle.await_all(ctx.update);
+  Info info;
+  if (diag == Diag::non_unit) {
+    gpu::find_zero_diagonal(ctx.update, triangle.view(), singular.view());
+    info = singular.read();
+  }
+  if (info.ok()) {
+    solve_by_slabs(ctx, x, ctx.update.record(), [&](gpu::Queue& queue, DeviceView<T> slab) {
+      gpu::trsm(queue, Side::left, {uplo, trans, diag}, triangle.view(), slab);
+    });
+  }
+  ctx.finish();
+  return info;
+}
+
+#define TANDEM_INSTANTIATE(T) template Info trtrs<T>(Context&, Uplo, Op, Diag, MatrixView<const T>, MatrixView<T>);
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::hybrid
