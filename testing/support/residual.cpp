@@ -98,7 +98,7 @@ double product_error(const Operator<T>& a, const std::vector<Index>& source, con
     const Samples<T> expected = a * x;
     const Samples<T> found = left * (right * x);
     // The second term is for the rounding in these products themselves.
-    const double tolerance = growth(std::max(a.rows(), a.cols())) * (2 * eps<T> + 16 * eps<W>);
+    const double tolerance = 2 * growth(left.cols()) * eps<T> + 16 * growth(a.cols()) * eps<W>;
     double error = 0;
     for (Index i = 0; i < a.rows(); ++i) {
       const Sample<W>& wanted = expected[source[i]];

@@ -11,7 +11,7 @@
 
 namespace tandem::testing {
 
-/// Exit statuses. The last is the one that Meson, Automake and CTest scripts take for "skipped".
+/// Exit statuses. The last is the one that Meson takes for "skipped".
 enum ExitStatus { exit_passed = 0, exit_failed = 1, exit_usage = 2, exit_no_gpu = 77 };
 
 /// Each case runs in each memory, with each panel and each block size. Settings keep their TANDEM_* spelling.
