@@ -8,7 +8,7 @@ from routine_list import PRECISIONS, Routine, commas
 
 def c_header(routines: list[Routine]) -> Iterator[str]:
     yield "#ifndef TANDEM_ROUTINES_H\n#define TANDEM_ROUTINES_H\n"
-    yield '#include "tandem/tandem.h"\n'
+    yield '#ifndef TANDEM_TANDEM_H\n#error "Include <tandem/tandem.h> instead."\n#endif\n'
     yield '#ifdef __cplusplus\nextern "C" {\n#endif\n'
     for routine in routines:
         yield f"/* {routine.doc} */"

@@ -89,7 +89,7 @@ class Job {
       const gpu::Card card = gpu::card_for_host_arrays(settings_);
       return on_device(card, lease.emplace(card, settings_, call_.title()));
     } catch (const std::exception& error) {
-      if (!may_fall_back(settings_) || (lease && lease->wrote_caller_arrays())) throw;
+      if (!may_fall_back(error, settings_) || (lease && lease->wrote_caller_arrays())) throw;
       obstacle = sentence_for(error);
     }
     lease.reset();
@@ -142,14 +142,14 @@ Index dispatch(const Call& call) { return run_job(call, std::nullopt); }
 Index dispatch_for_dropin(const Call& call, dropin::ProgramLapack lapack) {
   if (inside_tandem && lapack) return lapack();
 
+  const Index info = run_job(call, lapack);
   // A mistyped variable should not end a long run that the program's own LAPACK can finish.
-  if (lapack && at_boundary([] { core::settings(); }) != 0) {
+  if (info == TANDEM_ERROR_SETTING && lapack) {
     static constinit std::atomic<bool> warned = false;
     if (!warned.exchange(true)) core::print_line(tandem_last_error(), "; using the program's own LAPACK");
     return lapack();
   }
 
-  const Index info = run_job(call, lapack);
   const bool fatal = info <= TANDEM_ERROR_SETTING;
   if (fatal || (info < 0 && !lapack)) core::print_line(tandem_last_error());
   if (fatal) std::abort();

@@ -53,7 +53,10 @@ const char* reason_to_stay_on_cpu(const Call& call, const core::Settings& settin
   return nullptr;
 }
 
-bool may_fall_back(const core::Settings& settings) {
+bool may_fall_back(const std::exception& error, const core::Settings& settings) {
+  // Such as a trace file that cannot be written: the user must hear of it, not quietly lose the GPU.
+  const auto* const ours = dynamic_cast<const core::Error*>(&error);
+  if (ours != nullptr && ours->failure() == core::Failure::setting) return false;
   if (settings.backend == core::Backend::sim && sim_falls_back) return true;
   return settings.backend == core::Backend::automatic || gpu::in_forked_child();
 }

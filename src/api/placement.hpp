@@ -1,6 +1,7 @@
 // Where a call runs.
 #pragma once
 
+#include <exception>
 #include <optional>
 #include <span>
 
@@ -17,7 +18,7 @@ std::optional<gpu::Card> card_of(std::span<const Array> arrays);
 const char* reason_to_stay_on_cpu(const Call& call, const core::Settings& settings);
 
 /// Whether the CPU takes over a call on host arrays that the device could not begin.
-bool may_fall_back(const core::Settings& settings);
+bool may_fall_back(const std::exception& error, const core::Settings& settings);
 
 /// For tests, which can make only `sim` fail: has it fall back as `auto` does, on every thread.
 void let_sim_fall_back(bool enabled);

@@ -154,6 +154,14 @@ class Routing(Case):
         self.assert_ran(result, served_by("host"), [])
         self.assertRegex(result.stderr, r"\Atandem: TANDEM_PANEL .*auto, cpu or gpu.*\n\Z")
 
+    def test_a_trace_that_cannot_be_written_is_reported_once(self) -> None:
+        trace = self.scratch / "absent" / "trace.json"
+        result = preloaded(
+            self.client("host"), 30, TANDEM_BACKEND="sim", TANDEM_MIN_SIZE=0, TANDEM_TRACE=trace
+        )
+        self.assert_ran(result, served_by("host"), [])
+        self.assertRegex(result.stderr, r"\Atandem: .*TANDEM_TRACE.*\n\Z")
+
 
 if __name__ == "__main__":
     unittest.main()
