@@ -128,6 +128,16 @@ SCALAR_TEST_CASE("Cholesky reports a failure inside a later block, after a sound
   }
 }
 
+SCALAR_TEST_CASE("Cholesky reports NaN on the CPU too, where the host LAPACK may not", "[hard]") {
+  Matrix<TestType> a = generate<TestType>(n, n, {Kind::min_ij});
+  a(bad, bad) = testing::poison<TestType>();
+  const ScopedOptions scope({.backend = Backend::cpu});
+  for (const Call& call : cholesky_calls(n)) {
+    INFO(call);
+    CHECK_THAT(Problem<TestType>(call, a).defect_under({}, bad + 1), is_empty());
+  }
+}
+
 // ---- NaN and Inf ----
 
 SCALAR_TEST_CASE("NaN and Inf in A end in a result, with pivots in range", "[hard]") {
@@ -135,7 +145,7 @@ SCALAR_TEST_CASE("NaN and Inf in A end in a result, with pivots in range", "[har
   constexpr Index order = 70;
   for (const T value : {T(Limits<T>::quiet_NaN()), T(Limits<T>::infinity())}) {
     for (const Index spacing : {1, 23}) {
-      INFO("every " << spacing << " entries is " << value);
+      INFO("one entry in " << spacing << " is " << value);
       for (const Call& call : every_routine(order, 2)) {
         Problem<T> problem(call);
         for (Index k = 0; k < order * order; k += spacing) {

@@ -1,10 +1,13 @@
 // Runs the suite on the simulated device, or on the GPU under TANDEM_BACKEND=cuda. A case tagged [sim] or
-// [gpu] runs only there.
+// [gpu] runs only there, and [large] marks those that take seconds and gigabytes. Without a GPU to run on,
+// the suite is skipped, or fails if REQUIRE_GPU is set.
 #define CATCH_CONFIG_RUNNER
 #include "catch.hpp"
 
 #include <cstdio>
 #include <cstdlib>
+#include <string>
+#include <vector>
 
 #include "process.hpp"
 #include "tandem/tandem.h"
@@ -18,6 +21,17 @@ bool gpu_is_missing() {
   if (tandem_malloc_device(&probe, 1) == TANDEM_ERROR_UNAVAILABLE) return true;
   tandem_free(probe);
   return false;
+}
+
+/// Filters hold together, but a comma starts an alternative, which needs the exclusion again.
+void exclude(const std::string& tag, std::vector<std::string>& filters) {
+  for (std::string& filter : filters) {
+    for (auto end = filter.find("],"); end != std::string::npos;
+         end = filter.find("],", end + tag.size() + 2)) {
+      filter.insert(end + 1, '~' + tag);
+    }
+  }
+  filters.push_back('~' + tag);
 }
 
 }  // namespace
@@ -38,7 +52,7 @@ int main(int argc, char** argv) {
     return std::getenv("REQUIRE_GPU") != nullptr ? EXIT_FAILURE : skipped;
   }
 
-  session.configData().testsOrTags.emplace_back(on_gpu ? "~[sim]" : "~[gpu]");
+  exclude(on_gpu ? "[sim]" : "[gpu]", session.configData().testsOrTags);
   // Catch2 2 returns the number of failures, which could be read as a skip.
   return session.run() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

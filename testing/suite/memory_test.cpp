@@ -26,7 +26,7 @@ void check_bound(const Call& call) {
 
 // The matrices are larger than the allowance, so that a second copy of one, or padding, would exceed it.
 TEST_CASE("a narrow host matrix takes its size, 15% and 256 MB on the device, and 256 MB pinned",
-          "[memory]") {
+          "[memory][large]") {
   check_bound({.routine = Routine::getrf, .n = 8, .m = 6'000'000});
   check_bound({.routine = Routine::getrf, .n = 2'000'000, .m = 4});
 }

@@ -14,6 +14,7 @@ suite_sources = files(
   'hard_inputs_test.cpp',
   'main.cpp',
   'memory_test.cpp',
+  'problem_test.cpp',
   'process.cpp',
   'results_test.cpp',
   'settings_test.cpp',

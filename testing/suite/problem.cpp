@@ -20,7 +20,8 @@ constexpr Index padding_of_ipiv = 1;
 
 template <Scalar T>
 T sentinel() {
-  constexpr Real<T> nan = std::numeric_limits<Real<T>>::signaling_NaN();
+  // Volatile, because GCC quiets a NaN that it can fold.
+  const volatile Real<T> nan = std::numeric_limits<Real<T>>::signaling_NaN();
   if constexpr (is_complex<T>) {
     return {nan, nan};
   } else {
@@ -39,8 +40,7 @@ template <Scalar T>
 bool sentinels_intact(const Call& call, HostView<const T> before, HostView<const T> after) {
   for (Index j = 0; j < before.cols(); ++j) {
     for (Index i = 0; i < before.rows(); ++i) {
-      const void* const was = &before(i, j);
-      if (!call.refers_to(i, j) && std::memcmp(was, &after(i, j), sizeof(T)) != 0) return false;
+      if (!call.refers_to(i, j) && std::memcmp(&before(i, j), &after(i, j), sizeof(T)) != 0) return false;
     }
   }
   return true;

@@ -6,12 +6,12 @@
 namespace tandem::suite {
 namespace {
 
-TEST_CASE("one wrong entry anywhere in an outcome is a defect", "[problem]") {
+SCALAR_TEST_CASE("one wrong entry anywhere in an outcome is a defect", "[problem]") {
   const ScopedOptions scope({.backend = Backend::cpu});
   for (const Call& call : every_variant(6, 2)) {
     INFO(call);
-    const Problem<double> problem(call);
-    Outcome<double> outcome = problem.run();
+    const Problem<TestType> problem(call);
+    Outcome<TestType> outcome = problem.run();
     REQUIRE_THAT(problem.defect(outcome), is_empty());
     CHECK_FALSE(problem.defect(outcome, 1).empty());
 
@@ -24,8 +24,8 @@ TEST_CASE("one wrong entry anywhere in an outcome is a defect", "[problem]") {
         array.data()[k] = right;
       }
     };
-    spoil_each_entry(outcome.a, 1e-9);
-    spoil_each_entry(outcome.b, 1e-9);
+    spoil_each_entry(outcome.a, Real<TestType>{0.5});
+    spoil_each_entry(outcome.b, Real<TestType>{0.5});
     spoil_each_entry(outcome.ipiv, 1);
     CHECK(unnoticed == 0);
   }
