@@ -20,7 +20,10 @@ struct BasicPivots {
   /// Some of the interchanges, for a view that starts `steps.begin` rows further down.
   BasicPivots operator()(Range steps) const { return {rows.row_block(steps), origin + steps.begin}; }
 
-  operator BasicPivots<const I>() const { return {rows, origin}; }  // NOLINT(google-explicit-constructor)
+  template <std::same_as<const I> Const>
+  operator BasicPivots<Const>() const {  // NOLINT(google-explicit-constructor)
+    return {rows, origin};
+  }
 };
 using Pivots = BasicPivots<Index>;
 using ConstPivots = BasicPivots<const Index>;

@@ -17,12 +17,29 @@ if not fs.exists(cuda_root / 'include/cuda_runtime.h') and fs.is_dir('/usr/local
   cuda_root = '/usr/local/cuda'
 endif
 cuda_library_dir = cuda_root / (fs.is_dir(cuda_root / 'lib64') ? 'lib64' : 'lib')
-if cuda_root != '/usr'
-  cuda_headers_dep = declare_dependency(compile_args: [
-    '-isystem', cuda_root / 'include', '-DTANDEM_CUDA_LIBRARY_DIR="@0@"'.format(cuda_library_dir),
-  ])
-endif
+cuda_headers_dep = declare_dependency(
+  compile_args: ['-DTANDEM_CUDA_LIBRARY_DIR="@0@"'.format(cuda_library_dir)]
+    + (cuda_root == '/usr' ? [] : ['-isystem', cuda_root / 'include']),
+)
 
 # The static runtime opens the driver at first use, as we do cuBLAS: libtandem.so loads without either.
 device_deps += [cpp.find_library('cudart_static', dirs: cuda_library_dir), cpp.find_library('rt')]
-gpublas_sources += files('absent.cpp')
+gpublas_sources += files('cublas.cpp', 'device.cpp', 'driver.cpp', 'stream.cpp')
+
+# nvcc is called directly, because Meson 1.0 knows neither its C++20 nor its recent versions.
+nvcc_args = ['-std=c++20', '-O3', '-Xcompiler=-fPIC,-fvisibility=hidden', '-I', meson.project_source_root() / 'src',
+             '-I', meson.project_source_root() / 'include']
+architectures = get_option('gpu_architectures')
+foreach arch : architectures
+  nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+endforeach
+nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-1])
+
+foreach kernel : ['cholesky_leaf', 'lu_strip', 'lu_tall', 'swap_rows', 'triangle', 'trsm_leaf', 'trsv']
+  gpublas_sources += custom_target(
+    input: 'kernels' / kernel + '.cu',
+    output: kernel + '.o',
+    depfile: kernel + '.d',
+    command: [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+  )
+endforeach

@@ -1,0 +1,131 @@
+// Finding a card, and its memory.
+#include <fmt/core.h>
+
+#include <atomic>
+
+#include "gpublas/cuda/driver.hpp"
+#include "gpublas/cuda/platform.hpp"
+#include "gpublas/cuda/status.hpp"
+#include "gpublas/cuda/stream.hpp"
+
+namespace tandem::gpu::cuda {
+namespace {
+
+using core::Error;
+using core::Failure;
+
+/// Starts the driver. A failure is final for the process.
+int count_cards() {
+  static std::atomic<cudaError_t> failure{cudaSuccess};
+  int count = 0;
+  if (failure == cudaSuccess) failure = cudaGetDeviceCount(&count);
+  if (failure == cudaSuccess) return count;
+  if (int version = 0; cudaDriverGetVersion(&version) == cudaSuccess && version == 0) {
+    throw Error(Failure::unavailable, "no NVIDIA driver was found");
+  }
+  throw Error(Failure::unavailable, fmt::format("CUDA did not start: {}", cudaGetErrorString(failure)));
+}
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(int ordinal) : ordinal_(ordinal) {
+    cudaDeviceProp card{};
+    check(cudaGetDeviceProperties(&card, ordinal), "describe the GPU", Failure::unavailable);
+    properties_ = {
+        .description = fmt::format("{}, compute capability {}.{}, {} GiB", card.name, card.major, card.minor,
+                                   card.totalGlobalMem >> 30U),
+        .memory_bytes = static_cast<Index>(card.totalGlobalMem),
+        .scratch_bytes = stream_scratch_bytes,
+        .strong_fp64 = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio) <= 4,
+    };
+    if (card.major < 8) {
+      throw Error(Failure::unavailable, properties_.description + ": Tandem needs compute capability 8.0");
+    }
+    const auto current = enter();
+    if (!kernels_fit_device()) {
+      throw Error(Failure::unavailable, properties_.description + ": this build has no kernels for it");
+    }
+    hardware_ = {
+        .multiprocessors = card.multiProcessorCount,
+        .cluster_blocks = attribute(cudaDevAttrClusterLaunch) != 0 ? largest_lu_cluster() : 0,
+        .cooperative = attribute(cudaDevAttrCooperativeLaunch) != 0,
+    };
+  }
+
+  [[nodiscard]] const Properties& properties() const override { return properties_; }
+  [[nodiscard]] std::shared_ptr<void> make_current() const override { return enter(); }
+
+  std::unique_ptr<Stream> make_stream(const char* /*name*/, Role role) override {
+    return cuda::make_stream(hardware_, role);
+  }
+
+  std::shared_ptr<const Marker> record_on_callers(void* stream) override {
+    return record_marker(static_cast<cudaStream_t>(stream), Wait::spinning);
+  }
+
+  void* allocate(Memory memory, Index bytes, Index headroom) override {
+    const auto size = static_cast<std::size_t>(bytes);
+    void* pointer = nullptr;
+    if (memory == Memory::pinned) {
+      check(cudaHostAlloc(&pointer, size, cudaHostAllocPortable),
+            fmt::format("pin {} bytes of host memory", bytes).c_str(), Failure::memory);
+      return pointer;
+    }
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "find the free device memory");
+    if (static_cast<Index>(free) - headroom < bytes) {
+      throw Error(Failure::memory, fmt::format("the GPU has {} bytes free, and {} more are needed with {} to spare",
+                                               free, bytes, headroom));
+    }
+    check(cudaMalloc(&pointer, size), fmt::format("allocate {} bytes of device memory", bytes).c_str(),
+          Failure::memory);
+    return pointer;
+  }
+
+  void free(Memory memory, void* pointer) noexcept override {
+    // These fail only after a fault that the context does not survive, and which a call has reported.
+    (memory == Memory::pinned ? cudaFreeHost : cudaFree)(pointer);
+  }
+
+  void declare_on_host(const Footprint& /*footprint*/) override {}
+  void declare_idle() override {}
+
+ private:
+  [[nodiscard]] int attribute(cudaDeviceAttr name) const {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, name, ordinal_), "describe the GPU", Failure::unavailable);
+    return value;
+  }
+
+  // Going back through cudaSetDevice would make a context on a card that the program may never use.
+  [[nodiscard]] std::shared_ptr<void> enter() const {
+    auto earlier = keep_current_context();
+    check(cudaSetDevice(ordinal_), "open the GPU", Failure::unavailable);
+    return earlier;
+  }
+
+  int ordinal_;
+  Properties properties_;
+  Hardware hardware_;
+};
+
+}  // namespace
+
+int choose_card(std::optional<int> wanted) {
+  const int count = count_cards();
+  if (wanted.has_value()) {
+    if (*wanted < count) return *wanted;
+    throw Error(Failure::unavailable, fmt::format("TANDEM_GPU is {}, but the last GPU is {}", *wanted, count - 1));
+  }
+  int current = 0;
+  check(cudaGetDevice(&current), "find the current GPU", Failure::unavailable);
+  return current;
+}
+
+std::unique_ptr<Device> open_device(int ordinal) {
+  count_cards();
+  return std::make_unique<CudaDevice>(ordinal);
+}
+
+}  // namespace tandem::gpu::cuda

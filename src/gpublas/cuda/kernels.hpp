@@ -1,0 +1,84 @@
+// Which kernel, ours or cuBLAS's, serves each request.
+#pragma once
+
+#include "gpublas/cuda/cublas.hpp"
+#include "gpublas/cuda/launch.hpp"
+
+namespace tandem::gpu::cuda {
+
+/// What the kernels of one stream share.
+struct Executor {
+  Launch launch;
+  Cublas cublas;
+};
+
+template <class T>
+class CudaKernels final : public Kernels<T> {
+ public:
+  explicit CudaKernels(Executor& executor) : on_(executor.launch), cublas_(executor.cublas) {}
+
+  [[nodiscard]] Limits limits() const override {
+    return {.trsm_leaf = trsm_leaf_size<T>, .trsv_columns = 8, .herk_tile = 256, .cholesky_leaf = cholesky_leaf_size};
+  }
+
+  [[nodiscard]] Index lu_strip_width(Index rows) const override {
+    return rows <= lu_strip_rows(on_.hardware) ? lu_strip_cols : lu_tall_cols;
+  }
+
+  void copy_triangle(Uplo uplo, MatrixView<const T> from, DeviceView<T> to) override {
+    cuda::copy_triangle(on_, uplo, from, to);
+  }
+
+  void gemm(const Product<T>& first, Batch batch) override { cublas_.gemm(first, batch); }
+
+  // GEMM would write the other triangle too, so the products go through scratch memory.
+  void herk_diagonal(Uplo uplo, const Product<T>& first, Batch batch) override {
+    const Index n = first.c.rows();
+    const DeviceView<T> tile(reinterpret_cast<T*>(on_.scratch), n, n);
+    const Index at_once = Launch::scratch_bytes / (n * n * static_cast<Index>(sizeof(T)));
+    for (Index done = 0; done < batch.count; done += at_once) {
+      const Index count = std::min(at_once, batch.count - done);
+      cublas_.gemm<T>({first.op_a, first.op_b, first.alpha, advanced(first.a, done * batch.a),
+                       advanced(first.b, done * batch.b), 0, tile},
+                      {count, batch.a, batch.b, n * n});
+      add_triangles<T>(on_, uplo, tile, advanced(first.c, done * batch.c), {count, n * n, 0, batch.c});
+    }
+  }
+
+  void trsm_leaf(Side side, Triangular form, DeviceView<const T> a, DeviceView<T> b) override {
+    cuda::trsm_leaf(on_, side, form, a, b);
+  }
+
+  void trsv(Triangular form, DeviceView<const T> a, DeviceView<T> b) override { cuda::trsv(on_, form, a, b); }
+
+  void swap_rows(DeviceView<T> a, ConstPivots pivots, Direction direction, Range except_cols) override {
+    cuda::swap_rows(on_, a, pivots, direction, except_cols);
+  }
+
+  void lu_strip(DeviceView<T> panel, Range strip, Pivots pivots, InfoView info) override {
+    if (panel.rows() <= lu_strip_rows(on_.hardware)) {
+      cuda::lu_strip(on_, panel.col_block(strip), pivots, info);
+      swap_rows(panel, pivots, Direction::forward, {});
+    } else {
+      lu_tall(on_, panel.col_block(strip), pivots, info);
+      swap_rows(panel, pivots, Direction::forward, strip);
+    }
+  }
+
+  void cholesky_leaf(Uplo uplo, DeviceView<T> a, Index origin, InfoView info) override {
+    cuda::cholesky_leaf(on_, uplo, a, origin, info);
+  }
+
+  void find_zero_diagonal(DeviceView<const T> a, InfoView info) override { cuda::find_zero_diagonal(on_, a, info); }
+
+ private:
+  template <class U>
+  static DeviceView<U> advanced(DeviceView<U> a, Index elements) {
+    return {a.data() + elements, a.rows(), a.cols(), a.ld()};
+  }
+
+  const Launch& on_;
+  Cublas& cublas_;
+};
+
+}  // namespace tandem::gpu::cuda

@@ -1,0 +1,165 @@
+// What all kernels share: their scalar and matrix types, and the way to launch them.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <complex>
+#include <cstring>
+
+#include "core/scalar.hpp"
+#include "gpublas/arithmetic.hpp"
+#include "gpublas/cuda/launch.hpp"
+#include "gpublas/cuda/status.hpp"
+
+namespace tandem::gpu::cuda {
+
+using core::ceil_div;
+
+inline constexpr int warp_size = 32;
+inline constexpr unsigned all_lanes = ~0U;
+
+__device__ inline int lane_id() { return static_cast<int>(threadIdx.x) % warp_size; }
+__device__ inline int warp_id() { return static_cast<int>(threadIdx.x) / warp_size; }
+
+/// std::complex's layout with Fortran's multiplication, which has no branches for infinities.
+template <class R>
+struct alignas(2 * sizeof(R)) Complex {
+  R re;
+  R im;
+
+  [[nodiscard]] TANDEM_SHARED R real() const { return re; }
+  [[nodiscard]] TANDEM_SHARED R imag() const { return im; }
+
+  friend TANDEM_SHARED Complex operator-(Complex a) { return {-a.re, -a.im}; }
+  friend TANDEM_SHARED Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
+  friend TANDEM_SHARED Complex operator*(Complex a, R b) { return {a.re * b, a.im * b}; }
+  friend TANDEM_SHARED Complex operator*(Complex a, Complex b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  }
+  friend TANDEM_SHARED bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.im; }
+};
+
+template <class T>
+struct NativeOf {
+  using Type = T;
+};
+template <class R>
+struct NativeOf<std::complex<R>> {
+  using Type = Complex<R>;
+};
+template <class T>
+struct NativeOf<const T> {
+  using Type = const typename NativeOf<T>::Type;
+};
+
+/// The kernels' type for the scalar T.
+template <class T>
+using Native = typename NativeOf<T>::Type;
+
+template <class T>
+__device__ T from_real(math::RealOf<T> x) {
+  if constexpr (math::is_real<T>) {
+    return x;
+  } else {
+    return {x, 0};
+  }
+}
+
+/// c - a b, in fused multiply-adds.
+template <class T>
+__device__ T minus_product(T c, T a, T b) {
+  if constexpr (math::is_real<T>) {
+    return fma(-a, b, c);
+  } else {
+    return {fma(a.im, b.im, fma(-a.re, b.re, c.re)), fma(-a.im, b.re, fma(-a.re, b.im, c.im))};
+  }
+}
+
+template <class T>
+__device__ T from_lane(T x, int lane) {
+  if constexpr (math::is_real<T>) {
+    return __shfl_sync(all_lanes, x, lane);
+  } else {
+    return {from_lane(x.re, lane), from_lane(x.im, lane)};
+  }
+}
+
+/// Reads what another block has written, past this multiprocessor's cache.
+template <class T>
+__device__ T load_shared_by_blocks(const T* address) {
+  if constexpr (math::is_real<T>) {
+    return __ldcg(address);
+  } else {
+    return {__ldcg(&address->re), __ldcg(&address->im)};
+  }
+}
+
+/// The same value, of which the compiler knows nothing. Offsets made from it are computed where they are used,
+/// and are not kept in registers from an earlier use.
+__device__ inline Index afresh(Index value) {
+  asm volatile("" : "+l"(value));
+  return value;
+}
+
+/// A matrix with any strides, so that one kernel serves it transposed or back to front.
+template <class T>
+struct Strided {
+  T* data;
+  Index row_stride;
+  Index col_stride;
+
+  TANDEM_SHARED T& operator()(Index row, Index col) const { return data[row * row_stride + col * col_stride]; }
+
+  [[nodiscard]] Strided transposed() const { return {data, col_stride, row_stride}; }
+  [[nodiscard]] Strided rows_reversed(Index rows) const { return {&(*this)(rows - 1, 0), -row_stride, col_stride}; }
+  [[nodiscard]] Strided cols_reversed(Index cols) const { return {&(*this)(0, cols - 1), row_stride, -col_stride}; }
+};
+
+/// A column-major matrix.
+template <class T>
+struct Matrix {
+  T* data;
+  Index ld;
+
+  TANDEM_SHARED T& operator()(Index row, Index col) const { return data[row + col * ld]; }
+
+  /// The part from (row, col) on.
+  [[nodiscard]] __device__ Matrix from(Index row, Index col) const { return {&(*this)(row, col), afresh(ld)}; }
+
+  [[nodiscard]] Strided<T> strided() const { return {data, 1, ld}; }
+};
+
+template <class T, Space S>
+Matrix<Native<T>> native(View<T, S> a) {
+  return {reinterpret_cast<Native<T>*>(a.data()), a.ld()};
+}
+
+/// Keeps the first failure. One thread calls it, and the stream orders the kernels that do.
+__device__ inline void report(Index* info, Index column) {
+  if (*info == 0) *info = column + 1;
+}
+
+struct Shape {
+  dim3 blocks;
+  int threads;
+  std::size_t shared_bytes = 0;
+  cudaLaunchAttribute attribute{};  ///< ignored by default
+};
+
+inline unsigned block_count(Index items, Index per_block) { return static_cast<unsigned>(ceil_div(items, per_block)); }
+
+template <class... Parameters>
+void launch(const Launch& on, void (*kernel)(Parameters...), Shape shape, core::Given<Parameters>... arguments) {
+  constexpr std::size_t default_shared_bytes = 48 << 10;
+  if (shape.shared_bytes > default_shared_bytes) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(shape.shared_bytes)),
+          "grant shared memory");
+  }
+  const bool has_attribute = shape.attribute.id != cudaLaunchAttributeIgnore;
+  const cudaLaunchConfig_t config{shape.blocks, dim3(shape.threads), shape.shared_bytes,
+                                  on.stream,    &shape.attribute,    has_attribute ? 1U : 0U};
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
+}
+
+}  // namespace tandem::gpu::cuda

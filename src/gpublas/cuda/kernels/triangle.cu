@@ -1,0 +1,77 @@
+// Element-wise work on triangles and diagonals.
+//
+// In the copy and the sum, a block owns a few columns of one matrix and no two threads share an element. The
+// search is one block, whose threads meet in an integer minimum in shared memory, between two barriers.
+#include "gpublas/cuda/kernels/common.cuh"
+
+namespace tandem::gpu::cuda {
+namespace {
+
+constexpr int threads = 256;
+constexpr int cols_per_block = 8;
+
+template <class T, bool Add>
+__global__ void __launch_bounds__(threads)
+    move_triangle(bool lower, Index n, Matrix<const T> from, Matrix<T> to, Batch batch) {
+  from.data += blockIdx.y * batch.a;
+  to.data += blockIdx.y * batch.c;
+  const Index first = Index{blockIdx.x} * cols_per_block;
+  for (Index row = threadIdx.x; row < n; row += threads) {
+    const auto inside = [&](Index col) { return col < n && (lower ? col <= row : col >= row); };
+    T values[cols_per_block];
+#pragma unroll
+    for (int c = 0; c < cols_per_block; ++c) {
+      if (!inside(first + c)) continue;
+      values[c] = from(row, first + c);
+      if (Add) values[c] = values[c] + to(row, first + c);
+    }
+#pragma unroll
+    for (int c = 0; c < cols_per_block; ++c) {
+      if (!inside(first + c)) continue;
+      to(row, first + c) = Add && row == first + c ? from_real<T>(math::real(values[c])) : values[c];
+    }
+  }
+}
+
+constexpr int search_threads = 1024;
+
+template <class T>
+__global__ void __launch_bounds__(search_threads) find_zero(Matrix<const T> a, Index n, Index* info) {
+  __shared__ long long first;
+  if (threadIdx.x == 0) first = n;
+  __syncthreads();
+  long long mine = n;
+#pragma unroll 8
+  for (long long k = threadIdx.x; k < n; k += search_threads) mine = a(k, k) == T{} ? min(mine, k) : mine;
+  if (mine < n) atomicMin(&first, mine);
+  __syncthreads();
+  if (threadIdx.x == 0 && first < n) report(info, first);
+}
+
+}  // namespace
+
+template <class T>
+void copy_triangle(const Launch& on, Uplo uplo, MatrixView<const T> from, DeviceView<T> to) {
+  launch(on, move_triangle<Native<T>, false>, {block_count(to.cols(), cols_per_block), threads}, uplo == Uplo::lower,
+         to.rows(), native(from), native(to), {});
+}
+
+template <class T>
+void add_triangles(const Launch& on, Uplo uplo, DeviceView<const T> a, DeviceView<T> c, Batch batch) {
+  const dim3 blocks(block_count(c.cols(), cols_per_block), static_cast<unsigned>(batch.count));
+  launch(on, move_triangle<Native<T>, true>, {blocks, threads}, uplo == Uplo::lower, c.rows(), native(a), native(c),
+         batch);
+}
+
+template <class T>
+void find_zero_diagonal(const Launch& on, DeviceView<const T> a, InfoView info) {
+  launch(on, find_zero<Native<T>>, {1, search_threads}, native(a), a.rows(), info.data());
+}
+
+#define TANDEM_INSTANTIATE(T)                                                                    \
+  template void copy_triangle<T>(const Launch&, Uplo, MatrixView<const T>, DeviceView<T>);       \
+  template void add_triangles<T>(const Launch&, Uplo, DeviceView<const T>, DeviceView<T>, Batch); \
+  template void find_zero_diagonal<T>(const Launch&, DeviceView<const T>, InfoView);
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::gpu::cuda

@@ -1,0 +1,75 @@
+// The host's view of our kernels. gpublas/kernels.hpp says what each of them computes.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+
+#include "gpublas/kernels.hpp"
+
+namespace tandem::gpu::cuda {
+
+struct Hardware {
+  int multiprocessors = 0;
+  int cluster_blocks = 0;  ///< the most blocks of the LU strip kernel in one cluster; 0 without clusters
+  bool cooperative = false;
+};
+
+/// Where a kernel runs. It may use the scratch memory as it likes, and finds nothing in it.
+struct Launch {
+  static constexpr Index scratch_bytes = Index{16} << 20;
+
+  cudaStream_t stream = nullptr;
+  std::byte* scratch = nullptr;
+  Hardware hardware;
+};
+
+/// Whether this build has code for the current device.
+bool kernels_fit_device();
+
+/// For Hardware::cluster_blocks, on the current device.
+int largest_lu_cluster();
+
+/// The most rows for `lu_strip`, whose blocks keep them in registers and must all run at once.
+Index lu_strip_rows(const Hardware& hardware);
+inline constexpr Index lu_strip_cols = 128;
+
+/// Factors `a` and finds the pivots, but leaves every row in its place.
+template <class T>
+void lu_strip(const Launch& on, DeviceView<T> a, Pivots pivots, InfoView info);
+
+inline constexpr Index lu_tall_cols = 16;
+
+/// Factors `a`, of any height, and interchanges its rows.
+template <class T>
+void lu_tall(const Launch& on, DeviceView<T> a, Pivots pivots, InfoView info);
+
+template <class T>
+void swap_rows(const Launch& on, DeviceView<T> a, ConstPivots pivots, Direction direction, Range except_cols);
+
+/// The triangle must fit the shared memory of every GPU from compute capability 8.0.
+template <class T>
+inline constexpr Index trsm_leaf_size = sizeof(T) > sizeof(double) ? 64 : 128;
+
+template <class T>
+void trsm_leaf(const Launch& on, Side side, Triangular form, DeviceView<const T> a, DeviceView<T> b);
+
+template <class T>
+void trsv(const Launch& on, Triangular form, DeviceView<const T> a, DeviceView<T> b);
+
+inline constexpr Index cholesky_leaf_size = 128;
+
+template <class T>
+void cholesky_leaf(const Launch& on, Uplo uplo, DeviceView<T> a, Index origin, InfoView info);
+
+template <class T>
+void copy_triangle(const Launch& on, Uplo uplo, MatrixView<const T> from, DeviceView<T> to);
+
+/// Adds one triangle of each Hermitian A of the batch to its C.
+template <class T>
+void add_triangles(const Launch& on, Uplo uplo, DeviceView<const T> a, DeviceView<T> c, Batch batch);
+
+template <class T>
+void find_zero_diagonal(const Launch& on, DeviceView<const T> a, InfoView info);
+
+}  // namespace tandem::gpu::cuda
