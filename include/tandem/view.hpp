@@ -13,8 +13,8 @@ namespace tandem {
 using Index = std::int64_t;
 
 template <class T>
-concept Scalar = std::same_as<T, float> || std::same_as<T, double> ||
-                 std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
+concept Scalar = std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, std::complex<float>> ||
+                 std::same_as<T, std::complex<double>>;
 
 /// The type of the real part of T.
 template <Scalar T>
@@ -55,7 +55,8 @@ class View {
   using Element = T;
 
   constexpr View() = default;
-  constexpr View(T* data, Index rows, Index cols, Index ld) : data_(data), rows_(rows), cols_(cols), ld_(ld) {}
+  constexpr View(T* data, Index rows, Index cols, Index ld)
+      : data_(data), rows_(rows), cols_(cols), ld_(ld) {}
   constexpr View(T* data, Index rows, Index cols) : View(data, rows, cols, std::max<Index>(rows, 1)) {}
 
   /// A view converts to one that promises less: const elements, or any space.

@@ -12,8 +12,8 @@ namespace tandem::core {
 
 /// LAPACK's letter for T.
 template <Scalar T>
-inline constexpr char prefix = sizeof(Real<T>) == sizeof(float) ? (is_complex<T> ? 'c' : 's')
-                                                                : (is_complex<T> ? 'z' : 'd');
+inline constexpr char prefix =
+    sizeof(Real<T>) == sizeof(float) ? (is_complex<T> ? 'c' : 's') : (is_complex<T> ? 'z' : 'd');
 
 /// A parameter that converts to T and takes no part in deducing it.
 template <class T>

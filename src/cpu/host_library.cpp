@@ -100,7 +100,8 @@ std::string describe_host_library() {
   Int patch = 0;
   library.function<void(Int*, Int*, Int*)>("LAPACKE_ilaver")(&major, &minor, &patch);
   std::string text = fmt::format("LAPACK {}.{}.{}", major, minor, patch);
-  if (Dl_info where{}; dladdr(library.find("dgetrf_"), &where) != 0) text += fmt::format(" in {}", where.dli_fname);
+  if (Dl_info where{}; dladdr(library.find("dgetrf_"), &where) != 0)
+    text += fmt::format(" in {}", where.dli_fname);
   if (auto* const config = reinterpret_cast<const char* (*)()>(library.find("openblas_get_config"))) {
     text += fmt::format(" ({})", config());
   }

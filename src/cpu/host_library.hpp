@@ -1,4 +1,5 @@
-// The host's LAPACKE and BLAS. They are opened at first use: work on the GPU alone never starts their threads.
+// The host's LAPACKE and BLAS. They are opened at first use: work on the GPU alone never starts their
+// threads.
 #pragma once
 
 #include <atomic>
@@ -15,8 +16,8 @@ using Int = int;
 /// Throws Failure::unavailable if there is no LAPACKE with 32-bit integers.
 const core::SharedLibrary& host_library();
 
-/// Calls `family`, T's letter and `name` (as in LAPACKE_ d getrf_work), whose parameters must have exactly the
-/// types of `args`. Each call site passes its own lambda as `name`, and so gets its own cached address.
+/// Calls `family`, T's letter and `name` (as in LAPACKE_ d getrf_work), whose parameters must have exactly
+/// the types of `args`. Each call site passes its own lambda as `name`, and so gets its own cached address.
 template <class Result, Scalar T, class Name, class... Args>
 Result call(const char* family, Name name, Args... args) {
   using Function = Result(Args...);

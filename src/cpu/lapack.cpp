@@ -27,7 +27,8 @@ Info lapacke(Name name, Args... args) {
 template <class T>
 class Operand {
  public:
-  explicit Operand(HostView<T> a, std::optional<Uplo> triangle = {}) : caller_(a), view_(a), triangle_(triangle) {
+  explicit Operand(HostView<T> a, std::optional<Uplo> triangle = {})
+      : caller_(a), view_(a), triangle_(triangle) {
     if (a.ld() <= std::numeric_limits<Int>::max()) return;
     copy_.resize(static_cast<std::size_t>(a.rows() * a.cols()));
     const HostView<std::remove_const_t<T>> compact(copy_.data(), a.rows(), a.cols());
@@ -90,8 +91,8 @@ Info getrs(Op trans, Given<HostView<const T>> a, HostView<const Index> ipiv, Hos
   const Operand x(b);
   std::vector<Int> pivots(static_cast<std::size_t>(lu.rows()));
   std::transform(ipiv.data(), ipiv.data() + lu.rows(), pivots.begin(), narrow);
-  return lapacke<T>([] { return "getrs_work"; }, static_cast<char>(trans), lu.rows(), x.cols(), lu.data(), lu.ld(),
-                    pivots.data(), x.data(), x.ld());
+  return lapacke<T>([] { return "getrs_work"; }, static_cast<char>(trans), lu.rows(), x.cols(), lu.data(),
+                    lu.ld(), pivots.data(), x.data(), x.ld());
 }
 
 // Not the host's gesv: OpenBLAS's does not factor when there is no right-hand side.
@@ -121,8 +122,8 @@ Info potrs(Uplo uplo, Given<HostView<const T>> a, HostView<T> b) {
   if (b.empty()) return {};
   const Operand l(a, uplo);
   const Operand x(b);
-  return lapacke<T>([] { return "potrs_work"; }, static_cast<char>(uplo), l.rows(), x.cols(), l.data(), l.ld(),
-                    x.data(), x.ld());
+  return lapacke<T>([] { return "potrs_work"; }, static_cast<char>(uplo), l.rows(), x.cols(), l.data(),
+                    l.ld(), x.data(), x.ld());
 }
 
 template <Scalar T>
@@ -143,14 +144,14 @@ Info trtrs(Uplo uplo, Op trans, Diag diag, Given<HostView<const T>> a, HostView<
                     static_cast<char>(diag), t.rows(), x.cols(), t.data(), t.ld(), x.data(), x.ld());
 }
 
-#define TANDEM_INSTANTIATE(T)                                                          \
-  template Info getrf<T>(HostView<T>, HostView<Index>);                                \
-  template Info getrf2<T>(HostView<T>, HostView<Index>);                               \
-  template Info getrs<T>(Op, HostView<const T>, HostView<const Index>, HostView<T>);   \
-  template Info gesv<T>(HostView<T>, HostView<Index>, HostView<T>);                    \
-  template Info potrf<T>(Uplo, HostView<T>);                                           \
-  template Info potrs<T>(Uplo, HostView<const T>, HostView<T>);                        \
-  template Info posv<T>(Uplo, HostView<T>, HostView<T>);                               \
+#define TANDEM_INSTANTIATE(T)                                                        \
+  template Info getrf<T>(HostView<T>, HostView<Index>);                              \
+  template Info getrf2<T>(HostView<T>, HostView<Index>);                             \
+  template Info getrs<T>(Op, HostView<const T>, HostView<const Index>, HostView<T>); \
+  template Info gesv<T>(HostView<T>, HostView<Index>, HostView<T>);                  \
+  template Info potrf<T>(Uplo, HostView<T>);                                         \
+  template Info potrs<T>(Uplo, HostView<const T>, HostView<T>);                      \
+  template Info posv<T>(Uplo, HostView<T>, HostView<T>);                             \
   template Info trtrs<T>(Uplo, Op, Diag, HostView<const T>, HostView<T>);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 

@@ -62,22 +62,26 @@ TANDEM_SHARED T reciprocal(T x) {
   }
 }
 
-/// Division by one number as two multiplications. The second is by 1, unless that number is so small that its
-/// reciprocal would overflow.
+/// False for zero and for numbers so small that their reciprocal might overflow.
+template <class T>
+TANDEM_SHARED bool has_reciprocal(T x) {
+  constexpr auto safe = static_cast<RealOf<T>>(sizeof(RealOf<T>) == sizeof(float) ? FLT_MIN : DBL_MIN);
+  return !(magnitude(x) < safe);
+}
+
+/// Division by one number as two multiplications. The second is by 1 if that number has a reciprocal.
 template <class T>
 class Divisor {
  public:
-  TANDEM_SHARED explicit Divisor(T by) {
-    constexpr auto safe = static_cast<RealOf<T>>(sizeof(RealOf<T>) == sizeof(float) ? FLT_MIN : DBL_MIN);
-    scale_ = static_cast<RealOf<T>>(magnitude(by) < safe ? 0x1p60 : 1);
-    inverse_ = reciprocal(by * scale_);
-  }
+  Divisor() = default;
+  TANDEM_SHARED explicit Divisor(T by)
+      : scale_(static_cast<RealOf<T>>(has_reciprocal(by) ? 1 : 0x1p60)), inverse_(reciprocal(by * scale_)) {}
 
   [[nodiscard]] TANDEM_SHARED T divide(T x) const { return (x * inverse_) * scale_; }
 
  private:
-  T inverse_;
   RealOf<T> scale_;
+  T inverse_;
 };
 
 }  // namespace tandem::gpu::math

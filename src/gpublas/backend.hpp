@@ -91,9 +91,11 @@ class Stream {
  protected:
   template <template <class> class Implementation, class Owner>
   void make_kernels(Owner& owner) {
-    std::apply([&]<class... T>(std::unique_ptr<Kernels<T>>&... each) {
-      ((each = std::make_unique<Implementation<T>>(owner)), ...);
-    }, kernels_);
+    std::apply(
+        [&]<class... T>(std::unique_ptr<Kernels<T>>&... each) {
+          ((each = std::make_unique<Implementation<T>>(owner)), ...);
+        },
+        kernels_);
   }
 
  private:
@@ -104,6 +106,7 @@ class Stream {
 
 enum class Role : std::uint8_t {
   urgent,  ///< kernels that go ahead of all others
+  early,   ///< kernels that run beside the bulk, ahead of their time
   bulk,
   copies,  ///< no kernels
 };

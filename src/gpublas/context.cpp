@@ -22,6 +22,7 @@ Context::Context(Device& device)
       device_memory(device, Memory::device),
       pinned_memory(device, Memory::pinned),
       panel(device, timeline_, "panel", Role::urgent),
+      ahead(device, timeline_, "ahead", Role::early),
       update(device, timeline_, "update", Role::bulk),
       background(device, timeline_, "background", Role::bulk),
       host(device, timeline_, "host"),
@@ -30,8 +31,9 @@ Context::Context(Device& device)
       device_tuning_(tuning) {}
 
 void Context::finish() {
-  for (Queue* queue : {&panel, &update, &background}) queue->synchronize();
+  for (Queue* queue : kernel_queues()) queue->synchronize();
   transfers.finish();
+  device.declare_idle();
 }
 
 void Context::begin_call(const core::Settings& settings) {
@@ -41,9 +43,9 @@ void Context::begin_call(const core::Settings& settings) {
 
 void Context::begin_work(const core::Settings& settings, const std::string& title) {
   const Index bytes = device.properties().scratch_bytes;
-  scratch_ = device_memory.take(3 * bytes);
+  scratch_ = device_memory.take(std::ssize(kernel_queues()) * bytes);
   std::byte* share = scratch_.get();
-  for (Queue* queue : {&panel, &update, &background}) {
+  for (Queue* queue : kernel_queues()) {
     queue->stream().lend_scratch(share);
     share += bytes;
   }
@@ -52,7 +54,7 @@ void Context::begin_work(const core::Settings& settings, const std::string& titl
 
 void Context::end_call() noexcept {
   transfers.reset();
-  for (Queue* queue : {&panel, &update, &background, &transfers.up, &transfers.down}) {
+  for (Queue* queue : all_queues()) {
     ignoring_failure([&] { queue->synchronize(); });
   }
   ignoring_failure([&] { timeline_.finish(); });

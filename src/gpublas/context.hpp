@@ -1,7 +1,8 @@
 // All that an algorithm has of one card: queues, memory, the transfer engine and the tuning.
 #pragma once
 
-#include <memory>
+#include <array>
+#include <string>
 
 #include "gpublas/pool.hpp"
 #include "gpublas/queue.hpp"
@@ -22,6 +23,7 @@ class Context {
   Pool pinned_memory;
 
   Queue panel;       ///< the critical path, which goes ahead of the others
+  Queue ahead;       ///< what the next updates need, prepared beside the current one
   Queue update;      ///< the bulk of the flops
   Queue background;  ///< work that no later step is waiting for
   Host host;
@@ -35,6 +37,11 @@ class Context {
  private:
   friend class Lease;
   friend void release_memory();
+
+  [[nodiscard]] std::array<Queue*, 4> kernel_queues() { return {&panel, &ahead, &update, &background}; }
+  [[nodiscard]] std::array<Queue*, 6> all_queues() {
+    return {&panel, &ahead, &update, &background, &transfers.up, &transfers.down};
+  }
 
   void begin_call(const core::Settings& settings);
   void begin_work(const core::Settings& settings, const std::string& title);

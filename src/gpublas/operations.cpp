@@ -23,7 +23,8 @@ Index cols_of(Op op, DeviceView<T> a) {
 
 /// Halves the triangle until it fits the kernel; nearly all the flops go to GEMM on the way.
 template <Scalar T>
-void solve_by_halves(Kernels<T>& kernels, Side side, Triangular form, DeviceView<const T> a, DeviceView<T> b) {
+void solve_by_halves(Kernels<T>& kernels, Side side, Triangular form, DeviceView<const T> a,
+                     DeviceView<T> b) {
   const Index n = a.rows();
   const Index leaf = kernels.limits().trsm_leaf;
   if (n <= leaf) return kernels.trsm_leaf(side, form, a, b);
@@ -35,9 +36,11 @@ void solve_by_halves(Kernels<T>& kernels, Side side, Triangular form, DeviceView
 
   solve_by_halves(kernels, side, form, a(first, first), part(first));
   if (side == Side::left) {
-    kernels.gemm({form.op, Op::none, -1, block_of(form.op, a, second, first), part(first), 1, part(second)}, {});
+    kernels.gemm({form.op, Op::none, -1, block_of(form.op, a, second, first), part(first), 1, part(second)},
+                 {});
   } else {
-    kernels.gemm({Op::none, form.op, -1, part(first), block_of(form.op, a, first, second), 1, part(second)}, {});
+    kernels.gemm({Op::none, form.op, -1, part(first), block_of(form.op, a, first, second), 1, part(second)},
+                 {});
   }
   solve_by_halves(kernels, side, form, a(second, second), part(second));
 }
@@ -50,15 +53,21 @@ void herk_by_levels(Kernels<T>& kernels, Uplo uplo, Op op, T alpha, DeviceView<c
   const Range inner{0, cols_of(op, a)};
   const auto product = [&](Range rows, Range cols) -> Product<T> {
     if (uplo == Uplo::upper) std::swap(rows, cols);
-    return {op, op == Op::none ? Op::adjoint : Op::none, alpha, block_of(op, a, rows, inner),
-            block_of(op, a, cols, inner), 1, c(rows, cols)};
+    return {op,
+            op == Op::none ? Op::adjoint : Op::none,
+            alpha,
+            block_of(op, a, rows, inner),
+            block_of(op, a, cols, inner),
+            1,
+            c(rows, cols)};
   };
   const auto down_the_diagonal = [&](Index step) -> Batch {
     const Index in_a = op == Op::none ? step : step * a.ld();
     return {n / step, in_a, in_a, step * (c.ld() + 1)};
   };
 
-  const Index tile = kernels.limits().herk_tile;
+  // A small triangle is one tile: twice the flops take less time than the launches for its levels.
+  const Index tile = n <= 4 * kernels.limits().herk_tile ? n : kernels.limits().herk_tile;
   if (n >= tile) kernels.herk_diagonal(uplo, product({0, tile}, {0, tile}), down_the_diagonal(tile));
   if (const Range last{n - n % tile, n}; !last.empty()) kernels.herk_diagonal(uplo, product(last, last), {});
 
@@ -83,8 +92,9 @@ void copy_triangle(Queue& queue, Uplo uplo, Given<MatrixView<const T>> from, Dev
 template <Scalar T>
 void gemm(Queue& queue, Op op_a, Op op_b, Given<T> alpha, In<T> a, In<T> b, Given<T> beta, DeviceView<T> c,
           Site site) {
-  require(rows_of(op_a, a) == c.rows() && cols_of(op_b, b) == c.cols() && cols_of(op_a, a) == rows_of(op_b, b),
-          "gemm: the shapes do not agree", site);
+  require(
+      rows_of(op_a, a) == c.rows() && cols_of(op_b, b) == c.cols() && cols_of(op_a, a) == rows_of(op_b, b),
+      "gemm: the shapes do not agree", site);
   if (c.empty() || (a.empty() && beta == T{1})) return;
   queue.submit({"gemm", site, {reads(a), reads(b), writes(c)}},
                [&](Stream& stream) { stream.kernels<T>().gemm({op_a, op_b, alpha, a, b, beta, c}, {}); });
@@ -153,14 +163,14 @@ void find_zero_diagonal(Queue& queue, DeviceView<const T> a, InfoView info, Site
                [&](Stream& stream) { stream.kernels<T>().find_zero_diagonal(a, info); });
 }
 
-#define TANDEM_INSTANTIATE(T)                                                               \
+#define TANDEM_INSTANTIATE(T)                                                             \
   template void copy_triangle<T>(Queue&, Uplo, MatrixView<const T>, DeviceView<T>, Site); \
-  template void gemm<T>(Queue&, Op, Op, T, In<T>, In<T>, T, DeviceView<T>, Site);           \
-  template void herk<T>(Queue&, Uplo, Op, Real<T>, In<T>, DeviceView<T>, Site);             \
-  template void trsm<T>(Queue&, Side, Triangular, In<T>, DeviceView<T>, Site);              \
-  template void swap_rows<T>(Queue&, DeviceView<T>, ConstPivots, Direction, Range, Site);   \
-  template void lu_strip<T>(Queue&, DeviceView<T>, Range, Pivots, InfoView, Site);          \
-  template void cholesky_leaf<T>(Queue&, Uplo, DeviceView<T>, Index, InfoView, Site);       \
+  template void gemm<T>(Queue&, Op, Op, T, In<T>, In<T>, T, DeviceView<T>, Site);         \
+  template void herk<T>(Queue&, Uplo, Op, Real<T>, In<T>, DeviceView<T>, Site);           \
+  template void trsm<T>(Queue&, Side, Triangular, In<T>, DeviceView<T>, Site);            \
+  template void swap_rows<T>(Queue&, DeviceView<T>, ConstPivots, Direction, Range, Site); \
+  template void lu_strip<T>(Queue&, DeviceView<T>, Range, Pivots, InfoView, Site);        \
+  template void cholesky_leaf<T>(Queue&, Uplo, DeviceView<T>, Index, InfoView, Site);     \
   template void find_zero_diagonal<T>(Queue&, DeviceView<const T>, InfoView, Site);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 

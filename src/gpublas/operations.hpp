@@ -23,7 +23,8 @@ void copy(Queue& queue, View<T, From> from, View<std::remove_const_t<T>, To> to,
 
 /// Copies one triangle of a square matrix in device or pinned memory.
 template <Scalar T>
-void copy_triangle(Queue& queue, Uplo uplo, Given<MatrixView<const T>> from, DeviceView<T> to, Site site = {});
+void copy_triangle(Queue& queue, Uplo uplo, Given<MatrixView<const T>> from, DeviceView<T> to,
+                   Site site = {});
 
 template <class T>
 void clear(Queue& queue, DeviceView<T> a, Site site = {}) {

@@ -38,7 +38,8 @@ class Piece {
     for (Index j = 0; j < cols_.size(); ++j) {
       const Index diagonal = (cols_.begin + j) * element - rows_.begin;
       const Index begin = whole_.triangle == Uplo::lower ? std::max<Index>(diagonal, 0) : 0;
-      const Index end = whole_.triangle == Uplo::upper ? std::min(diagonal + element, rows_.size()) : rows_.size();
+      const Index end =
+          whole_.triangle == Uplo::upper ? std::min(diagonal + element, rows_.size()) : rows_.size();
       if (begin < end) std::memcpy(&to(begin, j), &from(begin, j), static_cast<std::size_t>(end - begin));
     }
   }

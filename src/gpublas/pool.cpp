@@ -38,9 +38,10 @@ Pool::Block Pool::take(Index bytes) {
 
   trim(0);
   if (limit_.has_value() && held_ + bytes > *limit_) {
-    throw core::Error(core::Failure::memory,
-                      fmt::format("the call needs at least {} bytes of device memory, and TANDEM_MEMORY_LIMIT is {}",
-                                  held_ + bytes, *limit_));
+    throw core::Error(
+        core::Failure::memory,
+        fmt::format("the call needs at least {} bytes of device memory, and TANDEM_MEMORY_LIMIT is {}",
+                    held_ + bytes, *limit_));
   }
   entries_.reserve(entries_.size() + 1);
   auto* const address =
@@ -76,7 +77,9 @@ void Pool::account(Index change) noexcept {
   }
 }
 
-MemoryUsage Pool::usage() { return {device_gauge.now, device_gauge.peak, pinned_gauge.now, pinned_gauge.peak}; }
+MemoryUsage Pool::usage() {
+  return {device_gauge.now, device_gauge.peak, pinned_gauge.now, pinned_gauge.peak};
+}
 
 void Pool::restart_peaks() {
   device_gauge.peak = device_gauge.now.load();

@@ -48,7 +48,8 @@ class Queue {
     stream_->declare(footprint);
     auto begin = timeline_.recording() ? stream_->record(Wait::timed) : nullptr;
     work(*stream_);
-    if (begin != nullptr) timeline_.add(name_, footprint.name, std::move(begin), stream_->record(Wait::timed));
+    if (begin != nullptr)
+      timeline_.add(name_, footprint.name, std::move(begin), stream_->record(Wait::timed));
   }
 
   [[nodiscard]] Stream& stream() const { return *stream_; }

@@ -1,17 +1,19 @@
 #include "gpublas/runtime.hpp"
 
 #include <pthread.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #include <atomic>
-#include <cstring>
+#include <cerrno>
 #include <map>
 #include <mutex>
 #include <utility>
 #include <vector>
 
 #include "gpublas/context.hpp"
+#include "gpublas/copy_anywhere.hpp"
 #include "gpublas/cuda/platform.hpp"
-#include "gpublas/operations.hpp"
 #include "gpublas/sim/platform.hpp"
 
 namespace tandem::gpu {
@@ -45,7 +47,8 @@ constinit std::atomic<bool> orphaned{false};
 
 Registry& open_registry() {
   if (orphaned) {
-    throw core::Error(core::Failure::unavailable, "this process was forked after its parent had started a device");
+    throw core::Error(core::Failure::unavailable,
+                      "this process was forked after its parent had started a device");
   }
   Registry* known = registry;
   if (known != nullptr) return *known;
@@ -59,12 +62,21 @@ Holding& holding(Card card) {
   return all.cards[{card.backend, card.ordinal}];
 }
 
+bool readable(const void* pointer) {
+  std::byte copy{};
+  const iovec to{&copy, 1};
+  const iovec from{const_cast<void*>(pointer), 1};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1 || errno != EFAULT;
+}
+
 }  // namespace
 
 Location locate(const void* pointer) {
-  if (orphaned) return {};
   const Location simulated = sim::locate(pointer);
-  return simulated.memory != Memory::pageable ? simulated : cuda::locate(pointer);
+  if (simulated.memory != Memory::pageable) return simulated;
+  if (!orphaned) return cuda::locate(pointer);
+  // The driver does not answer in a child, where the parent's device memory is memory that cannot be read.
+  return started_cuda && !readable(pointer) ? Location{Memory::device, {}} : Location{};
 }
 
 Card card_for_host_arrays(const core::Settings& settings) {
@@ -86,7 +98,8 @@ struct Lease::State {
   bool working = false;
 };
 
-Lease::Lease(Card card, const core::Settings& settings, std::string title) : state_(std::make_unique<State>()) {
+Lease::Lease(Card card, const core::Settings& settings, std::string title)
+    : state_(std::make_unique<State>()) {
   Holding& held = holding(card);
   state_->settings = settings;
   state_->title = std::move(title);
@@ -111,9 +124,7 @@ Context& Lease::context() const {
 void Lease::start_after(void* stream) const {
   Context& ctx = *state_->context;
   const Event queued(ctx.device.record_on_callers(stream));
-  for (Queue* queue : {&ctx.panel, &ctx.update, &ctx.background, &ctx.transfers.up, &ctx.transfers.down}) {
-    queue->wait(queued);
-  }
+  for (Queue* queue : ctx.all_queues()) queue->wait(queued);
 }
 
 bool Lease::wrote_caller_arrays() const { return state_->context->transfers.wrote_host(); }
@@ -133,34 +144,12 @@ void* Lease::allocate_for_caller(Memory memory, Index bytes) const {
   }
 }
 
-void Lease::free_for_caller(Memory memory, void* pointer) const { state_->context->device.free(memory, pointer); }
+void Lease::free_for_caller(Memory memory, void* pointer) const {
+  state_->context->device.free(memory, pointer);
+}
 
 void Lease::copy(MatrixView<const std::byte> from, MatrixView<std::byte> to) const {
-  if (to.empty()) return;
-  Context& ctx = *state_->context;
-  const Memory source = locate(from.data()).memory;
-  const Memory target = locate(to.data()).memory;
-  const auto as = []<Space S>(MatrixView<const std::byte> a, View<std::byte, S> /*kind*/) {
-    return View<std::byte, S>(const_cast<std::byte*>(a.data()), a.rows(), a.cols(), a.ld());
-  };
-  const HostView<std::byte> host;
-  const DeviceView<std::byte> device;
-
-  if (source != Memory::device && target != Memory::device) {
-    ctx.finish();
-    for (Index j = 0; j < to.cols(); ++j) {
-      std::memcpy(&as(to, host)(0, j), &as(from, host)(0, j), static_cast<std::size_t>(to.rows()));
-    }
-  } else if (source != Memory::pageable && target != Memory::pageable) {
-    gpu::copy(ctx.update, from, to);
-  } else if (target == Memory::device) {
-    ctx.transfers.reserve(ctx.tuning.transfers);
-    ctx.transfers.upload({as(from, host), as(to, device), false, {}});
-  } else {
-    ctx.transfers.reserve(ctx.tuning.transfers);
-    ctx.transfers.download({as(to, host), as(from, device), false, {}}, {});
-  }
-  ctx.finish();
+  copy_anywhere(*state_->context, from, to);
 }
 
 MemoryUsage memory_usage() { return Pool::usage(); }

@@ -69,7 +69,7 @@ class Lease {
   [[nodiscard]] void* allocate_for_caller(Memory memory, Index bytes) const;
   void free_for_caller(Memory memory, void* pointer) const;
 
-  /// Copies a matrix of bytes between any two kinds of memory, and waits for the copy.
+  /// Copies a matrix of bytes between device memory and any other, and waits for the copy.
   void copy(MatrixView<const std::byte> from, MatrixView<std::byte> to) const;
 
  private:

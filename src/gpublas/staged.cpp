@@ -6,13 +6,21 @@
 
 namespace tandem::gpu {
 
+Memory memory_of(MatrixView<const std::byte> array) {
+  if (array.empty()) return Memory::device;
+  const Memory first = locate(array.data()).memory;
+  if (first != Memory::pinned) return first;
+  // A program may have registered only the start of an array.
+  return locate(array.data() + (array.cols() - 1) * array.ld() + array.rows() - 1).memory;
+}
+
 Staging::Staging(Context& ctx, MatrixView<const std::byte> array, Index element, std::optional<Uplo> triangle)
     : ctx_(ctx),
       element_(element),
       rows_(array.rows() / element),
       cols_(array.cols()),
       triangle_(triangle),
-      memory_(array.empty() ? Memory::device : locate(array.data()).memory) {
+      memory_(memory_of(array)) {
   // Staged<const T> gives the constness back, and is never delivered.
   auto* const data = const_cast<std::byte*>(array.data());
   if (on_host()) {
@@ -23,8 +31,9 @@ Staging::Staging(Context& ctx, MatrixView<const std::byte> array, Index element,
     return;
   }
   if (!array.empty() && reinterpret_cast<std::uintptr_t>(data) % element != 0) {
-    throw core::Error(core::Failure::unsupported,
-                      fmt::format("a device array must start at a multiple of its element's {} bytes", element));
+    throw core::Error(
+        core::Failure::unsupported,
+        fmt::format("a device array must start at a multiple of its element's {} bytes", element));
   }
   device_ = {data, array.rows(), cols_, array.ld()};
 }

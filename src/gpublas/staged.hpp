@@ -8,10 +8,13 @@
 
 namespace tandem::gpu {
 
+/// Where a caller's array lives. An empty one needs no copy, and so counts as being on the device.
+Memory memory_of(MatrixView<const std::byte> array);
+
 /// `Staged` without the element type.
 ///
-/// A host array is cut into strips, which arrive in order: block columns, or for an upper triangle block rows.
-/// For an array that lives on the device already, nothing is copied and nothing waits.
+/// A host array is cut into strips, which arrive in order: block columns, or for an upper triangle block
+/// rows. For an array that lives on the device already, nothing is copied and nothing waits.
 class Staging {
  public:
   [[nodiscard]] bool on_host() const { return memory_ != Memory::device; }
@@ -66,7 +69,8 @@ class Staged : public Staging {
 
   [[nodiscard]] DeviceView<T> view() const {
     const auto all = bytes();
-    return {reinterpret_cast<T*>(all.data()), all.rows() / element, all.cols(), std::max<Index>(all.ld() / element, 1)};
+    return {reinterpret_cast<T*>(all.data()), all.rows() / element, all.cols(),
+            std::max<Index>(all.ld() / element, 1)};
   }
 
  private:

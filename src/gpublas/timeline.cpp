@@ -24,7 +24,8 @@ class TraceFiles {
     const std::scoped_lock lock(mutex_);
     if (lanes_.contains(name) && access(name.c_str(), W_OK) == 0) return;
     std::ofstream file(name);
-    file << fmt::format(R"([{{"ph":"M","name":"process_name","pid":{},"args":{{"name":"Tandem"}}}})", getpid())
+    file << fmt::format(R"([{{"ph":"M","name":"process_name","pid":{},"args":{{"name":"Tandem"}}}})",
+                        getpid())
          << closing << std::flush;
     if (!file) throw core::Error(core::Failure::setting, "TANDEM_TRACE: cannot write the file " + name);
     lanes_[name].clear();
@@ -41,8 +42,8 @@ class TraceFiles {
       const auto [lane, is_new] = lanes.try_emplace(span.lane, lanes.size() + 1);
       if (is_new) {
         file << ",\n"
-             << fmt::format(R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":"{}"}}}})", pid,
-                            lane->second, span.lane);
+             << fmt::format(R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":"{}"}}}})",
+                            pid, lane->second, span.lane);
       }
       file << ",\n"
            << fmt::format(R"({{"ph":"X","name":"{}","cat":"{}","pid":{},"tid":{},"ts":{:.2f},"dur":{:.2f}}})",

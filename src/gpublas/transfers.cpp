@@ -19,7 +19,8 @@ namespace {
 /// Direct copies are cut too, so that a CPU panel's small copy never waits long for the copy engine.
 constexpr Index direct_bytes = Index{16} << 20;
 
-void copy(Queue& queue, const char* name, MatrixView<const std::byte> from, MatrixView<std::byte> to, Site site) {
+void copy(Queue& queue, const char* name, MatrixView<const std::byte> from, MatrixView<std::byte> to,
+          Site site) {
   queue.submit({name, site, {reads(from), writes(to)}}, [&](Stream& stream) { stream.copy(from, to); });
 }
 
@@ -179,7 +180,8 @@ Arrival Transfers::upload(const Transfer& transfer, Site site) {
     packers_->add([this, piece, progress, site](Host& host, std::byte* slot) -> Crew::Completion {
       try {
         const auto packed = piece.in(slot);
-        host.run({"pack", site, {reads(piece.host()), writes(packed)}}, [&] { piece.copy(piece.host(), packed); });
+        host.run({"pack", site, {reads(piece.host()), writes(packed)}},
+                 [&] { piece.copy(piece.host(), packed); });
         copy(up, "upload", packed, piece.device(), site);
         const Event slot_free = up.record(Wait::sleeping);
         if (--progress->unqueued == 0) progress->arrived.set_value(up.record());
@@ -212,7 +214,8 @@ void Transfers::download(const Transfer& transfer, const Event& ready, Site site
       copy(down, "download", piece.device(), packed, site);
       return [&host, piece, packed, site, landed = down.record(Wait::sleeping)] {
         landed.synchronize();
-        host.run({"unpack", site, {reads(packed), writes(piece.host())}}, [&] { piece.copy(packed, piece.host()); });
+        host.run({"unpack", site, {reads(packed), writes(piece.host())}},
+                 [&] { piece.copy(packed, piece.host()); });
       };
     });
   }

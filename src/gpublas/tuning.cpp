@@ -10,19 +10,19 @@ namespace {
 /// Measured on an H100 and an H200 with 16 cores; docs/performance.md has the method.
 constexpr Tuning measured{
     .panel = core::Panel::gpu,
-    .lu = {.blocks = {{{{20000, 1024}, {6000, 512}, {3000, 256}, {0, 128}}}},
-           .gpu_leaf = 128,
+    .lu = {.blocks = {{{{11000, 1024}, {6000, 512}, {3000, 256}, {0, 128}}}},
+           .split = 4096,
            .cpu_leaf = 16,
            .cpu_threads = 1,
-           .intake_ratio = 4},
-    .cholesky = {.blocks = {{{{12000, 1024}, {5000, 512}, {2500, 256}, {0, 128}}}},
-                 .gpu_leaf = 128,
+           .intake_ratio = 3},
+    .cholesky = {.blocks = {{{{18000, 2048}, {9000, 1024}, {0, 512}, {0, 512}}}},
+                 .split = 4096,
                  .cpu_leaf = 128,
                  .cpu_threads = 1,
                  .intake_ratio = 2},
     .lu_idle_tail = 4096,
     .solve_slab = 2048,
-    .transfers = {.threads = 12, .slot_bytes = Index{1} << 20, .strip = 512},
+    .transfers = {.threads = 12, .slot_bytes = Index{2} << 20, .strip = 512},
 };
 
 int usable_cores() {
@@ -54,10 +54,12 @@ Tuning Tuning::under(const core::Settings& settings) const {
   Tuning tuning = *this;
   if (settings.panel != core::Panel::automatic) tuning.panel = settings.panel;
   if (const auto block = settings.block) {
-    tuning.lu.blocks.steps.fill({0, *block});
-    tuning.cholesky.blocks.steps.fill({0, *block});
     // The other sizes follow a small block down, so that small matrices take every path.
     const Index scale = std::min<Index>(*block, 1024);
+    for (FactorizationTuning* each : {&tuning.lu, &tuning.cholesky}) {
+      each->blocks.steps.fill({0, *block});
+      each->split = std::min(each->split, 8 * scale);
+    }
     tuning.lu_idle_tail = std::min(lu_idle_tail, 8 * scale);
     tuning.solve_slab = std::min(solve_slab, 4 * scale);
     tuning.transfers.strip = std::min(transfers.strip, 2 * scale);

@@ -21,7 +21,7 @@ struct BlockSizes {
 
 struct FactorizationTuning {
   BlockSizes blocks;
-  Index gpu_leaf;   ///< the most columns for one panel kernel
+  Index split;      ///< updates of at least this many columns go in two parts
   Index cpu_leaf;   ///< the most columns for one call to the host LAPACK
   int cpu_threads;  ///< for that call; 0 leaves the program's count
   /// While a host matrix arrives, the updates reach this many times as many columns as have been factored.
@@ -40,7 +40,8 @@ struct Tuning {
   FactorizationTuning cholesky;
   /// From this trailing order down the device has time to spare, and L catches up on the row interchanges.
   Index lu_idle_tail;
-  /// Many right-hand sides are solved in slabs of at least this width, which overlap each other and the copies.
+  /// Many right-hand sides are solved in slabs of at least this width, which overlap each other and the
+  /// copies.
   Index solve_slab;
   TransferTuning transfers;
 

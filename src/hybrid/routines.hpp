@@ -22,7 +22,8 @@ Info getrf(Context& ctx, MatrixView<T> a, MatrixView<Index> ipiv);
 
 /// Every pivot lies in 1, ..., n.
 template <Scalar T>
-Info getrs(Context& ctx, Op trans, Given<MatrixView<const T>> a, MatrixView<const Index> ipiv, MatrixView<T> b);
+Info getrs(Context& ctx, Op trans, Given<MatrixView<const T>> a, MatrixView<const Index> ipiv,
+           MatrixView<T> b);
 
 template <Scalar T>
 Info gesv(Context& ctx, MatrixView<T> a, MatrixView<Index> ipiv, MatrixView<T> b);

@@ -1,6 +1,10 @@
 // The steps of a blocked factorization. They depend on shapes and tuning alone, never on timing.
 #pragma once
 
+#include <array>
+#include <bit>
+#include <cstdint>
+
 #include "gpublas/tuning.hpp"
 
 namespace tandem::hybrid {
@@ -24,6 +28,14 @@ class Schedule {
     const Range second_next = after(after(block));
     if (!arriving_ || second_next.end == steps_) return cols_;
     return std::min(cols_, std::max(second_next.end, tuning_.intake_ratio * block.end));
+  }
+
+  /// The near and the far part of an update, which overlap each other; a narrow one is all near. The border
+  /// stays in place for many steps, in which each part depends only on the same part of the step before.
+  [[nodiscard]] std::array<Range, 2> parts(Range cols) const {
+    const auto most = static_cast<std::uint64_t>(cols.size() < tuning_.split ? 0 : 2 * cols.size() / 3);
+    const Index border = cols.end - static_cast<Index>(std::bit_floor(most));
+    return {{{cols.begin, border}, {border, cols.end}}};
   }
 
  private:

@@ -6,6 +6,7 @@ endif
 suite_sources = files(
   'addressing_test.cpp',
   'arguments_test.cpp',
+  'checker_test.cpp',
   'compatibility_test.cpp',
   'cpp_interface_test.cpp',
   'diagnostics_test.cpp',
@@ -14,11 +15,16 @@ suite_sources = files(
   'hard_inputs_test.cpp',
   'main.cpp',
   'memory_test.cpp',
+  'operations_test.cpp',
+  'ordering_test.cpp',
   'problem_test.cpp',
   'process.cpp',
   'results_test.cpp',
   'settings_test.cpp',
 )
+if have_cuda
+  suite_sources += files('cuda_program_test.cpp')
+endif
 
 # These files loop over whole matrices. The cases do not, and optimizing their assertions is slow.
 problems = static_library('problems', 'call.cpp', 'problem.cpp',
@@ -28,7 +34,8 @@ problems = static_library('problems', 'call.cpp', 'problem.cpp',
 
 suite = executable('tandem-suite', suite_sources,
   link_with: problems,
-  dependencies: [catch_dep, tandem_internal_dep, support_dep, dependency('nlohmann_json', include_type: 'system')],
+  dependencies: [catch_dep, tandem_internal_dep, support_dep, cuda_headers_dep,
+                 dependency('nlohmann_json', include_type: 'system')],
   override_options: ['optimization=0'],
 )
 

@@ -22,10 +22,10 @@ const core::SharedLibrary& library() {
 }
 
 /// The function of that name in cublas_api.h, looked up once.
-#define TANDEM_CUBLAS(name)                                                   \
-  [] {                                                                        \
+#define TANDEM_CUBLAS(name)                                                  \
+  [] {                                                                       \
     static auto* const function = library().function<decltype(name)>(#name); \
-    return function;                                                          \
+    return function;                                                         \
   }()
 
 /// cublasSgemm, cublasDgemm and so on, whose complex types have the layout of ours.
@@ -37,8 +37,8 @@ auto* typed(const char* name) {
 
 void check(cublasStatus_t status, const char* doing, Failure failure = Failure::device) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
-  throw core::Error(failure,
-                    fmt::format("cuBLAS failed to {}: {}", doing, TANDEM_CUBLAS(cublasGetStatusString)(status)));
+  throw core::Error(
+      failure, fmt::format("cuBLAS failed to {}: {}", doing, TANDEM_CUBLAS(cublasGetStatusString)(status)));
 }
 
 cublasOperation_t to_cublas(Op op) {
@@ -67,13 +67,14 @@ void Cublas::gemm(const Product<T>& first, Batch batch) {
   alignas(16) const T aligned_alpha = alpha;
   alignas(16) const T aligned_beta = beta;
   const auto call = [&, op_a = op_a, op_b = op_b]<class... Rest>(const char* name, Rest... rest) {
-    static auto* const function = typed<T, cublasHandle_t, cublasOperation_t, cublasOperation_t, Rest...>(name);
+    static auto* const function =
+        typed<T, cublasHandle_t, cublasOperation_t, cublasOperation_t, Rest...>(name);
     check(function(handle_, to_cublas(op_a), to_cublas(op_b), rest...), "multiply");
   };
   const Index k = op_a == Op::none ? a.cols() : a.rows();
   if (batch.count == 1) {
-    call("gemm_v2_64", c.rows(), c.cols(), k, &aligned_alpha, a.data(), a.ld(), b.data(), b.ld(), &aligned_beta,
-         c.data(), c.ld());
+    call("gemm_v2_64", c.rows(), c.cols(), k, &aligned_alpha, a.data(), a.ld(), b.data(), b.ld(),
+         &aligned_beta, c.data(), c.ld());
   } else {
     call("gemmStridedBatched_64", c.rows(), c.cols(), k, &aligned_alpha, a.data(), a.ld(), batch.a, b.data(),
          b.ld(), batch.b, &aligned_beta, c.data(), c.ld(), batch.c, batch.count);

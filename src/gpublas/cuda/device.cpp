@@ -49,6 +49,7 @@ class CudaDevice final : public Device {
         .multiprocessors = card.multiProcessorCount,
         .cluster_blocks = attribute(cudaDevAttrClusterLaunch) != 0 ? largest_lu_cluster() : 0,
         .cooperative = attribute(cudaDevAttrCooperativeLaunch) != 0,
+        .shared_bytes = card.sharedMemPerBlockOptin,
     };
   }
 
@@ -75,8 +76,9 @@ class CudaDevice final : public Device {
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "find the free device memory");
     if (static_cast<Index>(free) - headroom < bytes) {
-      throw Error(Failure::memory, fmt::format("the GPU has {} bytes free, and {} more are needed with {} to spare",
-                                               free, bytes, headroom));
+      throw Error(Failure::memory,
+                  fmt::format("the GPU has {} bytes free, and {} more are needed with {} to spare", free,
+                              bytes, headroom));
     }
     check(cudaMalloc(&pointer, size), fmt::format("allocate {} bytes of device memory", bytes).c_str(),
           Failure::memory);
@@ -116,7 +118,8 @@ int choose_card(std::optional<int> wanted) {
   const int count = count_cards();
   if (wanted.has_value()) {
     if (*wanted < count) return *wanted;
-    throw Error(Failure::unavailable, fmt::format("TANDEM_GPU is {}, but the last GPU is {}", *wanted, count - 1));
+    throw Error(Failure::unavailable,
+                fmt::format("TANDEM_GPU is {}, but the last GPU is {}", *wanted, count - 1));
   }
   int current = 0;
   check(cudaGetDevice(&current), "find the current GPU", Failure::unavailable);

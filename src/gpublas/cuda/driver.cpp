@@ -52,8 +52,8 @@ const Driver* loaded_driver() {
     function = reinterpret_cast<Function>(dlsym(library, name));
     return function != nullptr;
   };
-  if (!bind(mine->pointer_attributes, "cuPointerGetAttributes") || !bind(mine->get_context, "cuCtxGetCurrent") ||
-      !bind(mine->set_context, "cuCtxSetCurrent")) {
+  if (!bind(mine->pointer_attributes, "cuPointerGetAttributes") ||
+      !bind(mine->get_context, "cuCtxGetCurrent") || !bind(mine->set_context, "cuCtxSetCurrent")) {
     return nullptr;
   }
   return found.compare_exchange_strong(known, mine.get()) ? mine.release() : known;
@@ -72,8 +72,8 @@ Location locate(const void* pointer) {
                    CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
   std::array<void*, names.size()> values{&type, &managed, &ordinal};
   // This fails before cuInit, and leaves the type 0 for memory that CUDA does not know.
-  const CUresult status =
-      driver->pointer_attributes(names.size(), names.data(), values.data(), reinterpret_cast<CUdeviceptr>(pointer));
+  const CUresult status = driver->pointer_attributes(names.size(), names.data(), values.data(),
+                                                     reinterpret_cast<CUdeviceptr>(pointer));
   if (status != CUDA_SUCCESS || type == 0) return {};
   const bool pinned = type == CU_MEMORYTYPE_HOST && managed == 0;
   return {pinned ? Memory::pinned : Memory::device, {core::Backend::cuda, ordinal}};

@@ -18,11 +18,11 @@ class CudaKernels final : public Kernels<T> {
   explicit CudaKernels(Executor& executor) : on_(executor.launch), cublas_(executor.cublas) {}
 
   [[nodiscard]] Limits limits() const override {
-    return {.trsm_leaf = trsm_leaf_size<T>, .trsv_columns = 8, .herk_tile = 256, .cholesky_leaf = cholesky_leaf_size};
+    return {.trsm_leaf = leaf_size<T>, .trsv_columns = 8, .herk_tile = 256, .cholesky_leaf = leaf_size<T>};
   }
 
   [[nodiscard]] Index lu_strip_width(Index rows) const override {
-    return rows <= lu_strip_rows(on_.hardware) ? lu_strip_cols : lu_tall_cols;
+    return rows <= lu_strip_rows(on_.hardware) ? lu_strip_cols<T> : lu_tall_cols;
   }
 
   void copy_triangle(Uplo uplo, MatrixView<const T> from, DeviceView<T> to) override {
@@ -69,7 +69,9 @@ class CudaKernels final : public Kernels<T> {
     cuda::cholesky_leaf(on_, uplo, a, origin, info);
   }
 
-  void find_zero_diagonal(DeviceView<const T> a, InfoView info) override { cuda::find_zero_diagonal(on_, a, info); }
+  void find_zero_diagonal(DeviceView<const T> a, InfoView info) override {
+    cuda::find_zero_diagonal(on_, a, info);
+  }
 
  private:
   template <class U>

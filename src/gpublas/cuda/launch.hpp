@@ -13,6 +13,7 @@ struct Hardware {
   int multiprocessors = 0;
   int cluster_blocks = 0;  ///< the most blocks of the LU strip kernel in one cluster; 0 without clusters
   bool cooperative = false;
+  std::size_t shared_bytes = 0;  ///< the most for one block
 };
 
 /// Where a kernel runs. It may use the scratch memory as it likes, and finds nothing in it.
@@ -22,6 +23,7 @@ struct Launch {
   cudaStream_t stream = nullptr;
   std::byte* scratch = nullptr;
   Hardware hardware;
+  bool beside_bulk = false;  ///< the stream runs beside GEMMs, and should leave them most multiprocessors
 };
 
 /// Whether this build has code for the current device.
@@ -32,7 +34,13 @@ int largest_lu_cluster();
 
 /// The most rows for `lu_strip`, whose blocks keep them in registers and must all run at once.
 Index lu_strip_rows(const Hardware& hardware);
-inline constexpr Index lu_strip_cols = 128;
+
+/// The strip kernel keeps as many columns as fit half of a thread's registers, and beyond four such leaves
+/// its own updates take longer than GEMM's.
+template <class T>
+inline constexpr int lu_leaf_cols = sizeof(T) > sizeof(double) ? 16 : 32;
+template <class T>
+inline constexpr int lu_strip_cols = 4 * lu_leaf_cols<T>;
 
 /// Factors `a` and finds the pivots, but leaves every row in its place.
 template <class T>
@@ -47,17 +55,15 @@ void lu_tall(const Launch& on, DeviceView<T> a, Pivots pivots, InfoView info);
 template <class T>
 void swap_rows(const Launch& on, DeviceView<T> a, ConstPivots pivots, Direction direction, Range except_cols);
 
-/// The triangle must fit the shared memory of every GPU from compute capability 8.0.
+/// The largest triangle for `trsm_leaf` and `cholesky_leaf`, as registers and shared memory allow.
 template <class T>
-inline constexpr Index trsm_leaf_size = sizeof(T) > sizeof(double) ? 64 : 128;
+inline constexpr int leaf_size = sizeof(T) > sizeof(double) ? 64 : 128;
 
 template <class T>
 void trsm_leaf(const Launch& on, Side side, Triangular form, DeviceView<const T> a, DeviceView<T> b);
 
 template <class T>
 void trsv(const Launch& on, Triangular form, DeviceView<const T> a, DeviceView<T> b);
-
-inline constexpr Index cholesky_leaf_size = 128;
 
 template <class T>
 void cholesky_leaf(const Launch& on, Uplo uplo, DeviceView<T> a, Index origin, InfoView info);

@@ -38,12 +38,15 @@ class CudaStream final : public Stream {
     int lowest = 0;
     int highest = 0;
     check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "find the stream priorities");
+    int priority = lowest;
+    if (role == Role::urgent) priority = highest;
+    if (role == Role::early) priority = (lowest + highest) / 2;
     cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, role == Role::urgent ? highest : lowest),
-          "make a stream", core::Failure::unavailable);
+    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority), "make a stream",
+          core::Failure::unavailable);
     stream_.reset(stream);
     if (role == Role::copies) return;
-    executor_.reset(new Executor{{stream, nullptr, hardware}, Cublas(stream)});
+    executor_.reset(new Executor{{stream, nullptr, hardware, role == Role::early}, Cublas(stream)});
     make_kernels<CudaKernels>(*executor_);
   }
 

@@ -38,12 +38,13 @@ void Checker::step(Agent agent, const Footprint& footprint) {
     const auto& records = agents_[other].records;
     for (auto earlier = records.rbegin(); earlier != records.rend() && earlier->step > done; ++earlier) {
       for (const Access& access : footprint.accesses) {
-        if (!(access.writes || earlier->access.writes) || !overlap(access.bytes, earlier->access.bytes)) continue;
+        if (!(access.writes || earlier->access.writes) || !overlap(access.bytes, earlier->access.bytes))
+          continue;
         throw core::Error(
             core::Failure::internal,
-            fmt::format("unordered accesses: {} on {} at {} {} what {} on {} at {} {}", footprint.name, self.name,
-                        footprint.site.text(), access.writes ? "writes" : "reads", earlier->name, name(other),
-                        earlier->site.text(), earlier->access.writes ? "writes" : "reads"));
+            fmt::format("unordered accesses: {} on {} at {} {} what {} on {} at {} {}", footprint.name,
+                        self.name, footprint.site.text(), access.writes ? "writes" : "reads", earlier->name,
+                        name(other), earlier->site.text(), earlier->access.writes ? "writes" : "reads"));
       }
     }
   }

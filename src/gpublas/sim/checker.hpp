@@ -27,7 +27,8 @@ class Checker {
   /// Orders the agent's later steps after all that `done` has seen.
   void learn(Agent agent, const Clock& done);
 
-  /// Takes the agent's next step. Throws Failure::internal, naming both source lines, if it races with another.
+  /// Takes the agent's next step. Throws Failure::internal, naming both source lines, if it races with
+  /// another.
   void step(Agent agent, const Footprint& footprint);
 
   /// For when everything is known to be done.

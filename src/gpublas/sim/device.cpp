@@ -48,7 +48,8 @@ class SimStream final : public Stream, public Deferred {
   void declare(const Footprint& footprint) override {
     const std::scoped_lock lock(machine_.mutex);
     if (++machine_.counts.operations == machine_.faults.failing_operation) {
-      throw Error(Failure::device, fmt::format("the simulated device was told to fail in {}", footprint.name));
+      throw Error(Failure::device,
+                  fmt::format("the simulated device was told to fail in {}", footprint.name));
     }
     for (const Access& access : footprint.accesses) {
       require(access.bytes.empty() || machine_.memory_of(access.bytes) != Memory::pageable,
@@ -85,14 +86,16 @@ class SimStream final : public Stream, public Deferred {
   void copy(MatrixView<const std::byte> from, MatrixView<std::byte> to) override {
     defer([from, to] {
       for (Index j = 0; j < to.cols(); ++j) {
-        std::memcpy(to.data() + j * to.ld(), from.data() + j * from.ld(), static_cast<std::size_t>(to.rows()));
+        std::memcpy(to.data() + j * to.ld(), from.data() + j * from.ld(),
+                    static_cast<std::size_t>(to.rows()));
       }
     });
   }
 
   void clear(DeviceView<std::byte> bytes) override {
     defer([bytes] {
-      for (Index j = 0; j < bytes.cols(); ++j) std::fill_n(bytes.data() + j * bytes.ld(), bytes.rows(), std::byte{});
+      for (Index j = 0; j < bytes.cols(); ++j)
+        std::fill_n(bytes.data() + j * bytes.ld(), bytes.rows(), std::byte{});
     });
   }
 

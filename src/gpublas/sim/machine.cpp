@@ -1,5 +1,7 @@
 #include "gpublas/sim/machine.hpp"
 
+#include <pthread.h>
+
 #include <atomic>
 
 #include "gpublas/sim/platform.hpp"
@@ -12,7 +14,13 @@ constinit std::atomic<bool> exists{false};
 }  // namespace
 
 Machine& Machine::instance() {
-  static auto* const machine = new Machine;
+  static auto* const machine = [] {
+    // A child still asks which of its pointers are the device's, so it must find the table whole and
+    // unlocked.
+    const auto unlock = [] { instance().mutex.unlock(); };
+    pthread_atfork([] { instance().mutex.lock(); }, unlock, unlock);
+    return new Machine;
+  }();
   exists = true;
   return *machine;
 }
@@ -26,7 +34,8 @@ Agent Machine::host() {
 void Machine::step(Agent agent, const Footprint& footprint) {
   checker.step(agent, footprint);
   if (!keeps_history) return;
-  history.push_back({footprint.name, checker.name(agent), footprint.site.text(), agent, checker.clock(agent)});
+  history.push_back(
+      {footprint.name, checker.name(agent), footprint.site.text(), agent, checker.clock(agent)});
 }
 
 Memory Machine::memory_of(MatrixView<const std::byte> bytes) const {

@@ -1,7 +1,10 @@
 #include "hybrid/cholesky/factor.hpp"
 
+#include <utility>
+
 #include "gpublas/operations.hpp"
 #include "hybrid/schedule.hpp"
+#include "hybrid/update_log.hpp"
 
 namespace tandem::hybrid {
 namespace {
@@ -35,15 +38,20 @@ struct Cholesky {
     }
   }
 
-  /// Applies the factored columns `done` to the columns `cols`, from the diagonal down.
-  void update(Queue& queue, Range done, Range cols, Site site = {}) const {
+  /// A(below, cols) -= L(below, done) L(cols, done)^H
+  void update_below(Queue& queue, Range done, Range cols, Site site = {}) const {
     const Range below{cols.end, a.rows()};
-    update_diagonal(queue, done, cols, site);
     if (uplo == Uplo::lower) {
       gpu::gemm(queue, Op::none, Op::adjoint, -1, a(below, done), a(cols, done), 1, a(below, cols), site);
     } else {
       gpu::gemm(queue, Op::adjoint, Op::none, -1, a(done, cols), a(done, below), 1, a(cols, below), site);
     }
+  }
+
+  /// Applies the factored columns `done` to the columns `cols`.
+  void update(Queue& queue, Range done, Range cols, Site site = {}) const {
+    update_diagonal(queue, done, cols, site);
+    update_below(queue, done, cols, site);
   }
 
   /// Factors a diagonal block by halves.
@@ -60,7 +68,8 @@ struct Cholesky {
 
 }  // namespace
 
-// While `update` applies one block column, `panel` already factors the next.
+// While `update` applies one block column, `panel` already factors the next. That can start with its
+// diagonal block, while `ahead` updates the rest of it.
 template <Scalar T>
 Event factor_cholesky(gpu::Context& ctx, Uplo uplo, gpu::Staged<T>& a, CholeskyLeaf<T>& leaf) {
   const Cholesky<T> cholesky{uplo, a.view()};
@@ -69,33 +78,48 @@ Event factor_cholesky(gpu::Context& ctx, Uplo uplo, gpu::Staged<T>& a, CholeskyL
 
   Index joined = schedule.reach({});
   a.await(ctx.panel, joined);
+  Event column_updated;
   Event column_solved;
-  Event trailing_updated;
+  UpdateLog updated;
 
   for (Range now = schedule.first(); !now.empty(); now = schedule.after(now)) {
     const Range next = schedule.after(now);
 
     cholesky.factor(ctx.panel, leaf, now);
+    ctx.panel.wait(column_updated);
     cholesky.solve(ctx.panel, now, {now.end, n});
     column_solved = ctx.panel.record();
     a.deliver_strip(now, column_solved);
 
-    ctx.panel.wait(trailing_updated);
-    cholesky.update(ctx.panel, now, next);
+    updated.await(ctx.panel, next);
+    ctx.ahead.wait(ctx.panel.record());
+    cholesky.update_diagonal(ctx.panel, now, next);
+    cholesky.update_below(ctx.ahead, now, next);
+    column_updated = ctx.ahead.record();
 
     if (const Range late{joined, schedule.reach(now)}; !late.empty()) {
       a.await(ctx.update, late.end);
       cholesky.update(ctx.update, {0, now.begin}, late);
+      updated.add(late, ctx.update);
       joined = late.end;
     }
-    ctx.update.wait(column_solved);
-    cholesky.update(ctx.update, now, {next.end, joined});
-    trailing_updated = ctx.update.record();
+
+    // A triangle's update is many GEMMs of all sizes. On two queues, each fills the other's gaps.
+    const UpdateLog earlier = std::exchange(updated, {});
+    const auto [near, far] = schedule.parts({next.end, joined});
+    for (const auto& [queue, part] : {std::pair{&ctx.update, near}, std::pair{&ctx.background, far}}) {
+      if (part.empty()) continue;
+      queue->wait(column_solved);
+      earlier.await(*queue, part);
+      cholesky.update(*queue, now, part);
+      updated.add(part, *queue);
+    }
   }
   return column_solved;
 }
 
-#define TANDEM_INSTANTIATE(T) template Event factor_cholesky<T>(gpu::Context&, Uplo, gpu::Staged<T>&, CholeskyLeaf<T>&);
+#define TANDEM_INSTANTIATE(T) \
+  template Event factor_cholesky<T>(gpu::Context&, Uplo, gpu::Staged<T>&, CholeskyLeaf<T>&);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 
 }  // namespace tandem::hybrid

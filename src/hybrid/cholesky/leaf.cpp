@@ -17,7 +17,7 @@ class GpuLeaf final : public CholeskyLeaf<T> {
   explicit GpuLeaf(Context& ctx) : ctx_(ctx), info_(ctx, ctx.panel) {}
 
   [[nodiscard]] Index width() const override {
-    return std::min(ctx_.tuning.cholesky.gpu_leaf, ctx_.panel.stream().template kernels<T>().limits().cholesky_leaf);
+    return ctx_.panel.stream().template kernels<T>().limits().cholesky_leaf;
   }
 
   void factor(Uplo uplo, DeviceView<T> block, Index origin) override {

@@ -11,7 +11,8 @@ namespace {
 using gpu::Staged;
 
 template <Scalar T>
-void solve_cholesky(Context& ctx, Uplo uplo, gpu::In<T> factor, Staged<T>& b, const gpu::Event& factor_ready) {
+void solve_cholesky(Context& ctx, Uplo uplo, gpu::In<T> factor, Staged<T>& b,
+                    const gpu::Event& factor_ready) {
   const gpu::Triangular lower{uplo, uplo == Uplo::lower ? Op::none : Op::adjoint, Diag::non_unit};
   const gpu::Triangular upper{uplo, uplo == Uplo::lower ? Op::adjoint : Op::none, Diag::non_unit};
   solve_by_slabs(ctx, b, factor_ready, [&](gpu::Queue& queue, DeviceView<T> x) {

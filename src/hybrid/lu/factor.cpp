@@ -1,9 +1,11 @@
 #include "hybrid/lu/factor.hpp"
 
+#include <utility>
 #include <vector>
 
 #include "gpublas/operations.hpp"
 #include "hybrid/schedule.hpp"
+#include "hybrid/update_log.hpp"
 
 namespace tandem::hybrid {
 namespace {
@@ -26,29 +28,37 @@ struct Lu {
     gpu::swap_rows(queue, a(from(done.begin), cols), pivots(done), gpu::Direction::forward, {}, site);
   }
 
-  /// Applies the factored columns `done` to columns further right, whose rows have been interchanged.
-  void eliminate(Queue& queue, Range done, Range cols, Site site = {}) const {
-    const Range below = from(done.end);
+  /// U(done, cols) = L(done, done)^-1 A(done, cols)
+  void solve(Queue& queue, Range done, Range cols, Site site = {}) const {
     gpu::trsm(queue, Side::left, {Uplo::lower, Op::none, Diag::unit}, a(done, done), a(done, cols), site);
+  }
+
+  /// A(below, cols) -= L(below, done) U(done, cols)
+  void update(Queue& queue, Range done, Range cols, Site site = {}) const {
+    const Range below = from(done.end);
     gpu::gemm(queue, Op::none, Op::none, -1, a(below, done), a(done, cols), 1, a(below, cols), site);
   }
 
+  /// Applies the factored columns `done` to columns further right.
   void apply(Queue& queue, Range done, Range cols, Site site = {}) const {
     swap(queue, done, cols, site);
-    eliminate(queue, done, cols, site);
+    solve(queue, done, cols, site);
+    update(queue, done, cols, site);
   }
 
   /// Factors the columns `part` of `panel` by halves. Each leaf interchanges rows across the whole panel.
   void factor(Queue& queue, LuLeaf<T>& leaf, Range panel, Range part) const {
     const Index width = leaf.width(a.rows() - panel.begin);
     if (part.size() <= width) {
-      leaf.factor(a(from(part.begin), panel), {part.begin - panel.begin, part.end - panel.begin}, pivots(part));
+      leaf.factor(a(from(part.begin), panel), {part.begin - panel.begin, part.end - panel.begin},
+                  pivots(part));
       return;
     }
     const Range left{part.begin, part.begin + gpu::split_point(part.size(), width)};
     const Range right{left.end, part.end};
     factor(queue, leaf, panel, left);
-    eliminate(queue, left, right);
+    solve(queue, left, right);
+    update(queue, left, right);
     factor(queue, leaf, panel, right);
   }
 };
@@ -73,7 +83,8 @@ class OwedSwaps {
 
 }  // namespace
 
-// While `update` applies one block column, `panel` already factors the next.
+// While `update` applies one block column, `panel` already factors the next, and `ahead` interchanges and
+// solves for whichever part of the block row `update` needs next.
 template <Scalar T>
 Event factor_lu(gpu::Context& ctx, gpu::Staged<T>& a, gpu::Staged<Index>& ipiv, LuLeaf<T>& leaf) {
   const Lu<T> lu{a.view(), {ipiv.view()}};
@@ -86,7 +97,7 @@ Event factor_lu(gpu::Context& ctx, gpu::Staged<T>& a, gpu::Staged<Index>& ipiv, 
   a.await(ctx.panel, joined);
   Index delivered = 0;
   OwedSwaps owed;
-  Event trailing_updated;
+  UpdateLog updated;
   Event l_settled;
 
   for (Range now = schedule.first(); !now.empty(); now = schedule.after(now)) {
@@ -95,7 +106,7 @@ Event factor_lu(gpu::Context& ctx, gpu::Staged<T>& a, gpu::Staged<Index>& ipiv, 
     lu.factor(ctx.panel, leaf, now, now);
     const Event factored = ctx.panel.record();
 
-    ctx.panel.wait(trailing_updated);
+    updated.await(ctx.panel, next);
     lu.apply(ctx.panel, now, next);
     const Event next_updated = ctx.panel.record();
 
@@ -103,16 +114,26 @@ Event factor_lu(gpu::Context& ctx, gpu::Staged<T>& a, gpu::Staged<Index>& ipiv, 
       a.await(ctx.update, late.end);
       ctx.update.wait(l_settled);
       lu.apply(ctx.update, {0, now.begin}, late);
+      updated.add(late, ctx.update);
       joined = late.end;
     }
-    ctx.update.wait(factored);
-    lu.apply(ctx.update, now, {next.end, joined});
-    trailing_updated = ctx.update.record();
+
+    const UpdateLog earlier = std::exchange(updated, {});
+    ctx.ahead.wait(factored);
+    for (const Range part : schedule.parts({next.end, joined})) {
+      if (part.empty()) continue;
+      earlier.await(ctx.ahead, part);
+      lu.swap(ctx.ahead, now, part);
+      lu.solve(ctx.ahead, now, part);
+      ctx.update.wait(ctx.ahead.record());
+      lu.update(ctx.update, now, part);
+      updated.add(part, ctx.update);
+    }
 
     // Late columns need L in its current order, and block rows are final only then.
     owed.add(now);
     if (!a.on_host() && steps - now.end > ctx.tuning.lu_idle_tail) continue;
-    ctx.background.wait(trailing_updated);
+    ctx.background.wait(ctx.update.record());
     ctx.background.wait(next_updated);
     owed.settle(ctx.background, lu);
     l_settled = ctx.background.record();

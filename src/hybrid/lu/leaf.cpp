@@ -17,7 +17,7 @@ class GpuLeaf final : public LuLeaf<T> {
   explicit GpuLeaf(Context& ctx) : ctx_(ctx), info_(ctx, ctx.panel) {}
 
   [[nodiscard]] Index width(Index rows) const override {
-    return std::min(ctx_.tuning.lu.gpu_leaf, ctx_.panel.stream().template kernels<T>().lu_strip_width(rows));
+    return ctx_.panel.stream().template kernels<T>().lu_strip_width(rows);
   }
 
   void factor(DeviceView<T> panel, Range strip, gpu::Pivots pivots) override {
@@ -37,7 +37,8 @@ class CpuLeaf final : public LuLeaf<T> {
  public:
   CpuLeaf(Context& ctx, Index rows, Index cols)
       : ctx_(ctx),
-        width_(std::clamp<Index>(most_pinned_elements / rows, 1, std::min({ctx.tuning.lu.cpu_leaf, rows, cols}))),
+        width_(std::clamp<Index>(most_pinned_elements / rows, 1,
+                                 std::min({ctx.tuning.lu.cpu_leaf, rows, cols}))),
         strip_(ctx.pinned_memory, rows, width_),
         pivots_(ctx.pinned_memory, width_, 1) {
     // Whatever keeps the host LAPACK from working must show before the matrix is written.
@@ -58,11 +59,12 @@ class CpuLeaf final : public LuLeaf<T> {
       const Info info = cpu::getrf2(a, ipiv);
       if (info_.ok() && !info.ok()) info_ = {pivots.origin + info.value};
       // Some BLAS return no valid row for a column of NaN.
-      for (Index k = 0; k < ipiv.rows(); ++k) ipiv(k, 0) = pivots.origin + std::clamp(ipiv(k, 0), k + 1, a.rows());
+      for (Index k = 0; k < ipiv.rows(); ++k)
+        ipiv(k, 0) = pivots.origin + std::clamp(ipiv(k, 0), k + 1, a.rows());
     });
 
-    gpu::copy(ctx_.panel, ipiv, pivots.rows);
     gpu::copy(ctx_.panel, a, panel.col_block(strip));
+    gpu::copy(ctx_.panel, ipiv, pivots.rows);
     gpu::swap_rows(ctx_.panel, panel, pivots, gpu::Direction::forward, strip);
   }
 

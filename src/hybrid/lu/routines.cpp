@@ -36,7 +36,8 @@ Info getrf(Context& ctx, MatrixView<T> a, MatrixView<Index> ipiv) {
 }
 
 template <Scalar T>
-Info getrs(Context& ctx, Op trans, Given<MatrixView<const T>> a, MatrixView<const Index> ipiv, MatrixView<T> b) {
+Info getrs(Context& ctx, Op trans, Given<MatrixView<const T>> a, MatrixView<const Index> ipiv,
+           MatrixView<T> b) {
   if (b.empty()) return {};
   Staged lu(ctx, a);
   Staged x(ctx, b);
@@ -68,9 +69,9 @@ Info gesv(Context& ctx, MatrixView<T> a, MatrixView<Index> ipiv, MatrixView<T> b
   return info;
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                         \
-  template Info getrf<T>(Context&, MatrixView<T>, MatrixView<Index>);                                 \
-  template Info getrs<T>(Context&, Op, MatrixView<const T>, MatrixView<const Index>, MatrixView<T>);  \
+#define TANDEM_INSTANTIATE(T)                                                                        \
+  template Info getrf<T>(Context&, MatrixView<T>, MatrixView<Index>);                                \
+  template Info getrs<T>(Context&, Op, MatrixView<const T>, MatrixView<const Index>, MatrixView<T>); \
   template Info gesv<T>(Context&, MatrixView<T>, MatrixView<Index>, MatrixView<T>);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 

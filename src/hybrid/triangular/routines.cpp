@@ -29,7 +29,8 @@ Info trtrs(Context& ctx, Uplo uplo, Op trans, Diag diag, Given<MatrixView<const 
   return info;
 }
 
-#define TANDEM_INSTANTIATE(T) template Info trtrs<T>(Context&, Uplo, Op, Diag, MatrixView<const T>, MatrixView<T>);
+#define TANDEM_INSTANTIATE(T) \
+  template Info trtrs<T>(Context&, Uplo, Op, Diag, MatrixView<const T>, MatrixView<T>);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 
 }  // namespace tandem::hybrid

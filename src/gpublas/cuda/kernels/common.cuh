@@ -94,8 +94,8 @@ __device__ T load_shared_by_blocks(const T* address) {
   }
 }
 
-/// The same value, of which the compiler knows nothing. Offsets made from it are computed where they are used,
-/// and are not kept in registers from an earlier use.
+/// The same value, of which the compiler knows nothing. Offsets made from it are computed where they are
+/// used, and are not kept in registers from an earlier use.
 __device__ inline Index afresh(Index value) {
   asm volatile("" : "+l"(value));
   return value;
@@ -108,11 +108,17 @@ struct Strided {
   Index row_stride;
   Index col_stride;
 
-  TANDEM_SHARED T& operator()(Index row, Index col) const { return data[row * row_stride + col * col_stride]; }
+  TANDEM_SHARED T& operator()(Index row, Index col) const {
+    return data[row * row_stride + col * col_stride];
+  }
 
   [[nodiscard]] Strided transposed() const { return {data, col_stride, row_stride}; }
-  [[nodiscard]] Strided rows_reversed(Index rows) const { return {&(*this)(rows - 1, 0), -row_stride, col_stride}; }
-  [[nodiscard]] Strided cols_reversed(Index cols) const { return {&(*this)(0, cols - 1), row_stride, -col_stride}; }
+  [[nodiscard]] Strided rows_reversed(Index rows) const {
+    return {&(*this)(rows - 1, 0), -row_stride, col_stride};
+  }
+  [[nodiscard]] Strided cols_reversed(Index cols) const {
+    return {&(*this)(0, cols - 1), row_stride, -col_stride};
+  }
 };
 
 /// A column-major matrix.
@@ -124,7 +130,9 @@ struct Matrix {
   TANDEM_SHARED T& operator()(Index row, Index col) const { return data[row + col * ld]; }
 
   /// The part from (row, col) on.
-  [[nodiscard]] __device__ Matrix from(Index row, Index col) const { return {&(*this)(row, col), afresh(ld)}; }
+  [[nodiscard]] __device__ Matrix from(Index row, Index col) const {
+    return {&(*this)(row, col), afresh(ld)};
+  }
 
   [[nodiscard]] Strided<T> strided() const { return {data, 1, ld}; }
 };
@@ -132,6 +140,13 @@ struct Matrix {
 template <class T, Space S>
 Matrix<Native<T>> native(View<T, S> a) {
   return {reinterpret_cast<Native<T>*>(a.data()), a.ld()};
+}
+
+/// For a kernel that was launched with sizeof(Layout) bytes of shared memory.
+template <class Layout>
+__device__ Layout& dynamic_shared() {
+  extern __shared__ uint4 storage[];
+  return *reinterpret_cast<Layout*>(storage);
 }
 
 /// Keeps the first failure. One thread calls it, and the stream orders the kernels that do.
@@ -146,16 +161,22 @@ struct Shape {
   cudaLaunchAttribute attribute{};  ///< ignored by default
 };
 
-inline unsigned block_count(Index items, Index per_block) { return static_cast<unsigned>(ceil_div(items, per_block)); }
+inline unsigned block_count(Index items, Index per_block) {
+  return static_cast<unsigned>(ceil_div(items, per_block));
+}
+
+template <class Kernel>
+void grant_shared_memory(Kernel kernel, std::size_t bytes) {
+  constexpr std::size_t granted_anyway = 48 << 10;
+  if (bytes <= granted_anyway) return;
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
+        "grant shared memory");
+}
 
 template <class... Parameters>
-void launch(const Launch& on, void (*kernel)(Parameters...), Shape shape, core::Given<Parameters>... arguments) {
-  constexpr std::size_t default_shared_bytes = 48 << 10;
-  if (shape.shared_bytes > default_shared_bytes) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(shape.shared_bytes)),
-          "grant shared memory");
-  }
+void launch(const Launch& on, void (*kernel)(Parameters...), Shape shape,
+            core::Given<Parameters>... arguments) {
+  grant_shared_memory(kernel, shape.shared_bytes);
   const bool has_attribute = shape.attribute.id != cudaLaunchAttributeIgnore;
   const cudaLaunchConfig_t config{shape.blocks, dim3(shape.threads), shape.shared_bytes,
                                   on.stream,    &shape.attribute,    has_attribute ? 1U : 0U};

@@ -1,13 +1,12 @@
-// LU with partial pivoting of a strip of up to 128 columns, in one kernel, which keeps its multiprocessors for
-// the whole strip instead of competing with GEMM for them at every leaf.
+// LU with partial pivoting of a strip of up to 128 columns, in one kernel, which keeps its multiprocessors
+// for the whole strip instead of competing with GEMM for them at every leaf.
 //
 // A thread owns one row from start to end, and no row moves. The strip is factored leaf by leaf, with the
-// thread's part of the leaf in registers and one exchange between the blocks for each column. After a leaf its
-// pivot rows are gathered in global memory; behind a barrier of all blocks, each solves for the same block row of
-// U and updates its own rows. Other blocks write to a row only when it has become a pivot row, which its owner
-// then neither reads nor writes. Blocks wait for each other, so they are one cluster or one cooperative grid.
-#include <cstdlib>
-
+// thread's part of the leaf in registers and one exchange between the blocks for each column. After a leaf
+// its pivot rows are gathered in global memory; behind a barrier of all blocks, each solves for the same
+// block row of U and updates its own rows. Other blocks write to a row only when it has become a pivot row,
+// which its owner then neither reads nor writes. Blocks wait for each other, so they are one cluster or one
+// cooperative grid.
 #include "gpublas/cuda/kernels/pivot_exchange.cuh"
 #include "gpublas/cuda/kernels/strip_update.cuh"
 
@@ -15,11 +14,8 @@ namespace tandem::gpu::cuda {
 namespace {
 
 constexpr int most_threads = 512;
-constexpr int strip_cols = lu_strip_cols;
-
-/// As many columns as fit half of a thread's registers.
-template <class T>
-constexpr int leaf_cols = sizeof(T) > sizeof(double) ? 16 : 32;
+/// More blocks with fewer rows than this spend longer on the exchange than they save.
+constexpr int fewest_rows = 256;
 
 template <class T>
 struct StripArguments {
@@ -29,22 +25,23 @@ struct StripArguments {
   Index* pivots;
   Index origin;
   Index* info;
-  T* gathered;  ///< leaf_cols rows of strip_cols
-  uint4* mailbox;
+  T* gathered;  ///< a leaf's pivot rows, across the strip
+  void* mailbox;
 };
 
-template <class T, template <class> class Exchanger>
+template <class T, template <class, int> class Exchanger>
 class Strip {
-  static constexpr int leaf = leaf_cols<T>;
-  using Post = Message<T, leaf>;
-  using Exchange = Exchanger<Post>;
+  static constexpr int leaf = lu_leaf_cols<T>;
+  static constexpr int strip_cols = lu_strip_cols<T>;
+  using Exchange = Exchanger<T, leaf>;
 
  public:
   struct Shared {
     typename Exchange::Shared exchange;
-    Post outbox;
-    Bid warp_bids[2][most_threads / warp_size];
-    int2 pivots[strip_cols];  ///< the winning position and row
+    alignas(16) T zeros[leaf + 2];
+    alignas(16) T offer[leaf + 2];  ///< the block's best row: multiplier, head and tail
+    Bid warp_bids[most_threads / warp_size];
+    int2 pivots[strip_cols];          ///< the winning position and row
     alignas(16) T l[leaf][leaf + 2];  ///< by columns
     alignas(16) T u[leaf][strip_cols - leaf + 4];
   };
@@ -55,15 +52,14 @@ class Strip {
         exchange_(shared.exchange, arguments.mailbox),
         row_(static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x)),
         position_(row_),
-        live_(row_ < arguments.rows) {}
+        live_(row_ < arguments.rows) {
+    if (threadIdx.x < leaf + 2) shared.zeros[threadIdx.x] = T{};
+  }
 
   __device__ void factor() {
+#pragma unroll 1
     for (int first = 0; first < in_.cols; first += leaf) {
-      T x[leaf];
-      const Matrix<T> mine = in_.a.from(row_, first);
-#pragma unroll
-      for (int c = 0; c < leaf; ++c) x[c] = live_ && first + c < in_.cols ? mine(0, c) : T{};
-      eliminate<leaf>(x, first);
+      factor_leaf(first);
       if (const int rest = in_.cols - first - leaf; rest > 0) {
         gather_pivot_rows(first);
         solve_for_u(first, rest);
@@ -78,52 +74,94 @@ class Strip {
   }
 
  private:
-  /// Eliminates the last `Active` columns of a leaf, from column `first` of the strip. Each step moves the row
-  /// one register down, so that the steps are a loop that stays in the instruction cache.
-  template <int Active>
-  __device__ void eliminate(T (&x)[leaf], int first) {
-    constexpr int stage = 8;
-    const int end = min(first + Active, in_.cols);
-#pragma unroll 1
-    for (int j = first; j < min(first + stage, end); ++j) {
-      const Post& pivot = choose_pivot<Active>(x, j);
-      const Bid bid = pivot.bid;
-      const bool singular = pivot.row[0] == T{};
-      const T multiplier = math::Divisor<T>(singular ? from_real<T>(1) : pivot.row[0]).divide(x[0]);
-#pragma unroll
-      for (int c = 1; c < Active; ++c) x[c - 1] = minus_product(x[c], multiplier, pivot.row[c]);
+  /// A thread's part of a leaf, before step j. Only column j is needed to choose that step's pivot, so the
+  /// others still owe the previous step's update, and pay it while the messages travel.
+  struct Row {
+    T head;            ///< column j
+    T tail[leaf - 1];  ///< tail[c] - multiplier * pivot_row[c + 2] is column j + 1 + c
+    T multiplier;
+    const T* pivot_row;
+    int pivot;  ///< where that row is in memory
+  };
 
-      live_ &= row_ != bid.row;
-      if (live_) in_.a(row_, j) = multiplier;
-      if (position_ == j) position_ = bid.position;
-      if (singular) first_zero_ = min(first_zero_, j);
-      if (threadIdx.x == 0) shared_.pivots[j] = {bid.position, bid.row};
-      // The last block has the fewest rows.
-      if (blockIdx.x == gridDim.x - 1 && threadIdx.x < end - j) in_.a(bid.row, j + threadIdx.x) = pivot.row[threadIdx.x];
-    }
-    if constexpr (Active > stage) eliminate<Active - stage>(x, first + stage);
+  __device__ void factor_leaf(int first) {
+    const Matrix<T> mine = in_.a.from(row_, first);
+    const auto load = [&](int c) { return live_ && first + c < in_.cols ? mine(0, c) : T{}; };
+    Row x{load(0), {}, {}, shared_.zeros, 0};
+#pragma unroll
+    for (int c = 1; c < leaf; ++c) x.tail[c - 1] = load(c);
+
+    const int end = min(first + leaf, in_.cols);
+    eliminate<leaf>(x, first, first, end);
+    store_column(x, end - 1, end);
   }
 
+  /// The steps of the leaf [first, end) from `begin` on, where `Active` columns are left. Each step moves the
+  /// row one register down, so that the steps are a loop that stays in the instruction cache.
   template <int Active>
-  __device__ const Post& choose_pivot(const T (&x)[leaf], int step) {
+  __device__ void eliminate(Row& x, int begin, int first, int end) {
+    constexpr int stage = 8;
+#pragma unroll 1
+    for (int j = begin; j < min(begin + stage, end); ++j) {
+      post_best_row<Active>(x, j);
+
+      const T second = minus_product(x.tail[0], x.multiplier, x.pivot_row[2]);
+#pragma unroll
+      for (int c = 1; c < Active - 1; ++c)
+        x.tail[c - 1] = minus_product(x.tail[c], x.multiplier, x.pivot_row[c + 2]);
+      if (j > first) store_column(x, j - 1, end);
+
+      const auto& pivot = exchange_.collect(j);
+      const Bid bid = pivot.bid;
+      x.pivot_row = pivot.row;
+      x.pivot = bid.row;
+      x.multiplier = multiplier(x.head, pivot.row[0], j);
+      x.head = minus_product(second, x.multiplier, pivot.row[1]);
+      live_ &= row_ != bid.row;
+      if (position_ == j) position_ = bid.position;
+      if (threadIdx.x == 0) shared_.pivots[j] = {bid.position, bid.row};
+    }
+    if constexpr (Active > stage) eliminate<Active - stage>(x, begin + stage, first, end);
+  }
+
+  /// Posts the block's best row. Its owner lays it out as it is, and the lanes each pay one column's update.
+  template <int Active>
+  __device__ void post_best_row(const Row& x, int step) {
     const int lane = lane_id();
-    const Bid bid{live_ ? pivot_key(x[0]) : 0, position_, row_};
+    const Bid bid{live_ ? pivot_key(x.head) : 0, position_, row_};
     const bool leads_warp = lane == best_lane(bid);
-    Bid* const warp_bids = shared_.warp_bids[step % 2];
-    if (leads_warp) warp_bids[warp_id()] = bid;
+    if (leads_warp) shared_.warp_bids[warp_id()] = bid;
     __syncthreads();
 
-    if (warp_id() == best_lane(lane < blockDim.x / warp_size ? warp_bids[lane] : Bid::none())) {
-      if (leads_warp) {
-        shared_.outbox.bid = bid;
+    const int best_warp = best_lane(lane < blockDim.x / warp_size ? shared_.warp_bids[lane] : Bid::none());
+    const Bid best = shared_.warp_bids[best_warp];
+    const int c = min(lane, Active - 1) + 1;
+    const T u = x.pivot_row[c];
+    if (leads_warp && warp_id() == best_warp) {
+      shared_.offer[0] = x.multiplier;
+      shared_.offer[1] = x.head;
 #pragma unroll
-        for (int c = 0; c < Active; ++c) shared_.outbox.row[c] = x[c];
-      }
-      __syncwarp();
-      exchange_.post(shared_.outbox, Post::bytes(Active), step);
-      __syncwarp();
+      for (int k = 0; k < Active - 1; ++k) shared_.offer[k + 2] = x.tail[k];
     }
-    return exchange_.collect(shared_.outbox, Post::bytes(Active), step);
+    __syncthreads();
+
+    const T owing = shared_.offer[c];
+    const T paid = minus_product(owing, shared_.offer[0], u);
+    exchange_.post(best, lane == 0 ? owing : paid, step);
+  }
+
+  __device__ T multiplier(T element, T pivot, int step) {
+    if (math::has_reciprocal(pivot)) return element * math::reciprocal(pivot);
+    if (!(pivot == T{})) return math::Divisor<T>(pivot).divide(element);
+    first_zero_ = min(first_zero_, step);
+    return element;
+  }
+
+  /// Stores what step j has finished: a column of L and, from the block with the fewest rows, a row of U.
+  __device__ void store_column(const Row& x, int j, int end) {
+    if (live_) in_.a(row_, j) = x.multiplier;
+    if (blockIdx.x == gridDim.x - 1 && threadIdx.x < end - j)
+      in_.a(x.pivot, j + threadIdx.x) = x.pivot_row[threadIdx.x];
   }
 
   [[nodiscard]] __device__ bool owns(int row) const {
@@ -143,7 +181,8 @@ class Strip {
         values[i] = (c < k || c >= leaf) && first + c < in_.cols ? in_.a(row, first + c) : T{};
       }
 #pragma unroll
-      for (int i = 0; i < strip_cols / warp_size; ++i) in_.gathered[k * strip_cols + i * warp_size + lane_id()] = values[i];
+      for (int i = 0; i < strip_cols / warp_size; ++i)
+        in_.gathered[k * strip_cols + i * warp_size + lane_id()] = values[i];
     }
     exchange_.barrier();
   }
@@ -154,7 +193,8 @@ class Strip {
     T x[leaf] = {};
     if (c < rest) {
 #pragma unroll
-      for (int k = 0; k < leaf; ++k) x[k] = load_shared_by_blocks(&in_.gathered[k * strip_cols + threadIdx.x]);
+      for (int k = 0; k < leaf; ++k)
+        x[k] = load_shared_by_blocks(&in_.gathered[k * strip_cols + threadIdx.x]);
     }
     if (c < 0) {
 #pragma unroll
@@ -173,7 +213,8 @@ class Strip {
     for (int k = warp_id(); k < leaf; k += static_cast<int>(blockDim.x) / warp_size) {
       const int row = shared_.pivots[first + k].y;
       if (!owns(row)) continue;
-      for (int col = lane_id(); col < rest; col += warp_size) in_.a(row, first + leaf + col) = shared_.u[k][col];
+      for (int col = lane_id(); col < rest; col += warp_size)
+        in_.a(row, first + leaf + col) = shared_.u[k][col];
     }
   }
 
@@ -186,21 +227,25 @@ class Strip {
   int first_zero_ = strip_cols;
 };
 
-template <class T, template <class> class Exchange>
-__device__ void factor_strip(const StripArguments<T>& arguments) {
-  __shared__ typename Strip<T, Exchange>::Shared shared;
-  Strip<T, Exchange>(arguments, shared).factor();
-}
+template <class T>
+using InGrid = Strip<T, GridExchange>;
+template <class T>
+using InCluster = Strip<T, ClusterExchange>;
 
 template <class T>
 __global__ void __launch_bounds__(most_threads, 1) lu_strip_in_grid(const StripArguments<T> arguments) {
-  factor_strip<T, GridExchange>(arguments);
+  InGrid<T>(arguments, dynamic_shared<typename InGrid<T>::Shared>()).factor();
 }
+
+// st.async needs compute capability 9.0 and CUDA 12.1.
+constexpr int cluster_architecture = CUDART_VERSION >= 12010 ? 90 : INT_MAX;
 
 template <class T>
 __global__ void __launch_bounds__(most_threads, 1) lu_strip_in_cluster(const StripArguments<T> arguments) {
-#ifdef TANDEM_HAS_CLUSTERS
-  factor_strip<T, ClusterExchange>(arguments);
+#ifdef __CUDA_ARCH__
+  if constexpr (__CUDA_ARCH__ / 10 >= cluster_architecture) {
+    InCluster<T>(arguments, dynamic_shared<typename InCluster<T>::Shared>()).factor();
+  }
 #endif
 }
 
@@ -210,19 +255,17 @@ int largest_cluster() {
   const auto kernel = lu_strip_in_cluster<T>;
   cudaFuncAttributes built{};
   check(cudaFuncGetAttributes(&built, kernel), "describe a kernel");
-  if (built.sharedSizeBytes < sizeof(Message<T, leaf_cols<T>>) * most_cluster_blocks) return 0;
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1), "allow large clusters");
+  if (built.ptxVersion < cluster_architecture) return 0;
   cudaLaunchConfig_t config{};
   config.gridDim = most_cluster_blocks;
   config.blockDim = most_threads;
+  config.dynamicSmemBytes = sizeof(typename InCluster<T>::Shared);
+  grant_shared_memory(kernel, config.dynamicSmemBytes);
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
+        "allow large clusters");
   int blocks = 0;
   check(cudaOccupancyMaxPotentialClusterSize(&blocks, kernel, &config), "size a cluster");
-  return std::min(blocks, most_cluster_blocks);
-}
-
-int knob(const char* name, int fallback) {
-  const char* value = std::getenv(name);
-  return value ? std::atoi(value) : fallback;
+  return blocks > 1 ? std::min(blocks, most_cluster_blocks) : 0;
 }
 
 }  // namespace
@@ -246,26 +289,34 @@ template <class T>
 void lu_strip(const Launch& on, DeviceView<T> a, Pivots pivots, InfoView info) {
   using N = Native<T>;
   auto* const gathered = reinterpret_cast<N*>(on.scratch);
-  const StripArguments<N> arguments{
-      native(a),     static_cast<int>(a.rows()), static_cast<int>(a.cols()), pivots.rows.data(),
-      pivots.origin, info.data(),                gathered,                   reinterpret_cast<uint4*>(gathered + leaf_cols<N> * strip_cols)};
+  const StripArguments<N> arguments{native(a),
+                                    static_cast<int>(a.rows()),
+                                    static_cast<int>(a.cols()),
+                                    pivots.rows.data(),
+                                    pivots.origin,
+                                    info.data(),
+                                    gathered,
+                                    gathered + lu_leaf_cols<N> * lu_strip_cols<N>};
 
   // A cluster spreads the rows thin, for quick steps. A grid packs them, to leave the most to the update.
-  const Index cluster = std::min(on.hardware.cluster_blocks, knob("K_CLUSTER", 16));
-  const bool in_cluster = a.rows() > knob("K_SINGLE", 256) && a.rows() <= cluster * most_threads;
-  const Index per_block = in_cluster ? std::max<Index>(ceil_div(a.rows(), cluster), knob("K_ROWS", 128)) : std::min<Index>(a.rows(), most_threads);
-  const auto threads = static_cast<int>(core::round_up(std::max<Index>(per_block, strip_cols), warp_size));
+  const Index cluster = on.hardware.cluster_blocks;
+  const bool in_cluster = fewest_rows < a.rows() && a.rows() <= cluster * most_threads;
+  const Index per_block = in_cluster ? std::max<Index>(ceil_div(a.rows(), cluster), fewest_rows)
+                                     : std::clamp<Index>(a.rows(), lu_strip_cols<N>, most_threads);
+  const auto threads = static_cast<int>(core::round_up(per_block, warp_size));
 
   Shape shape{block_count(a.rows(), threads), threads};
-  if (in_cluster && shape.blocks.x > 1) {
+  if (in_cluster) {
     shape.attribute.id = cudaLaunchAttributeClusterDimension;
     shape.attribute.val.clusterDim = {shape.blocks.x, 1, 1};
+    shape.shared_bytes = sizeof(typename InCluster<N>::Shared);
     return launch(on, lu_strip_in_cluster<N>, shape, arguments);
   }
   if (shape.blocks.x > 1) {
     shape.attribute.id = cudaLaunchAttributeCooperative;
     shape.attribute.val.cooperative = 1;
   }
+  shape.shared_bytes = sizeof(typename InGrid<N>::Shared);
   launch(on, lu_strip_in_grid<N>, shape, arguments);
 }
 

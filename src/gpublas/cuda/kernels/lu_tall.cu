@@ -1,9 +1,9 @@
 // LU with partial pivoting of a few columns that are too tall for the strip kernel's registers.
 //
-// Two kernels run for each column, and the stream orders them, so blocks never wait for each other. In the first
-// a thread owns every so many rows: it eliminates the previous column in them, and each block posts its best row
-// for this one. The second, one block, picks the pivot among those and interchanges the two rows.
-#include "gpublas/cuda/kernels/pivot_exchange.cuh"
+// Two kernels run for each column, and the stream orders them, so blocks never wait for each other. In the
+// first a thread owns every so many rows: it eliminates the previous column in them, and each block posts its
+// best row for this one. The second, one block, picks the pivot among those and interchanges the two rows.
+#include "gpublas/cuda/kernels/pivot_search.cuh"
 
 namespace tandem::gpu::cuda {
 namespace {
@@ -43,7 +43,8 @@ __global__ void __launch_bounds__(threads)
   const math::Divisor<T> divisor(pivot == T{} ? from_real<T>(1) : pivot);
 
   Candidate best{};
-  for (Index row = col + Index{blockIdx.x} * threads + threadIdx.x; row < rows; row += Index{gridDim.x} * threads) {
+  for (Index row = col + Index{blockIdx.x} * threads + threadIdx.x; row < rows;
+       row += Index{gridDim.x} * threads) {
     if (col > 0) {
       const Matrix<T> mine = a.from(row, previous);
       T x[lu_tall_cols];
@@ -63,8 +64,9 @@ __global__ void __launch_bounds__(threads)
 }
 
 template <class T>
-__global__ void __launch_bounds__(threads) lu_tall_pivot(Matrix<T> a, int cols, int col, const Candidate* candidates,
-                                                         unsigned count, Index* pivots, Index origin, Index* info) {
+__global__ void __launch_bounds__(threads)
+    lu_tall_pivot(Matrix<T> a, int cols, int col, const Candidate* candidates, unsigned count, Index* pivots,
+                  Index origin, Index* info) {
   Candidate best{};
   for (unsigned k = threadIdx.x; k < count; k += threads) best.keep_better(candidates[k]);
   const Index row = best_in_block(best).row;
@@ -87,8 +89,8 @@ void lu_tall(const Launch& on, DeviceView<T> a, Pivots pivots, InfoView info) {
   for (int col = 0; col <= cols; ++col) {
     launch(on, lu_tall_eliminate<Native<T>>, {blocks, threads}, native(a), a.rows(), cols, col, candidates);
     if (col == cols) break;
-    launch(on, lu_tall_pivot<Native<T>>, {1, threads}, native(a), cols, col, candidates, blocks, pivots.rows.data(),
-           pivots.origin, info.data());
+    launch(on, lu_tall_pivot<Native<T>>, {1, threads}, native(a), cols, col, candidates, blocks,
+           pivots.rows.data(), pivots.origin, info.data());
   }
 }
 

@@ -52,15 +52,15 @@ __global__ void __launch_bounds__(search_threads) find_zero(Matrix<const T> a, I
 
 template <class T>
 void copy_triangle(const Launch& on, Uplo uplo, MatrixView<const T> from, DeviceView<T> to) {
-  launch(on, move_triangle<Native<T>, false>, {block_count(to.cols(), cols_per_block), threads}, uplo == Uplo::lower,
-         to.rows(), native(from), native(to), {});
+  launch(on, move_triangle<Native<T>, false>, {block_count(to.cols(), cols_per_block), threads},
+         uplo == Uplo::lower, to.rows(), native(from), native(to), {});
 }
 
 template <class T>
 void add_triangles(const Launch& on, Uplo uplo, DeviceView<const T> a, DeviceView<T> c, Batch batch) {
   const dim3 blocks(block_count(c.cols(), cols_per_block), static_cast<unsigned>(batch.count));
-  launch(on, move_triangle<Native<T>, true>, {blocks, threads}, uplo == Uplo::lower, c.rows(), native(a), native(c),
-         batch);
+  launch(on, move_triangle<Native<T>, true>, {blocks, threads}, uplo == Uplo::lower, c.rows(), native(a),
+         native(c), batch);
 }
 
 template <class T>
@@ -68,8 +68,8 @@ void find_zero_diagonal(const Launch& on, DeviceView<const T> a, InfoView info) 
   launch(on, find_zero<Native<T>>, {1, search_threads}, native(a), a.rows(), info.data());
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                    \
-  template void copy_triangle<T>(const Launch&, Uplo, MatrixView<const T>, DeviceView<T>);       \
+#define TANDEM_INSTANTIATE(T)                                                                     \
+  template void copy_triangle<T>(const Launch&, Uplo, MatrixView<const T>, DeviceView<T>);        \
   template void add_triangles<T>(const Launch&, Uplo, DeviceView<const T>, DeviceView<T>, Batch); \
   template void find_zero_diagonal<T>(const Launch&, DeviceView<const T>, InfoView);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)

@@ -1,0 +1,30 @@
+// Products of small tiles on the FP64 tensor cores. Lane 4 g + t of a warp is lane t of quad g.
+#pragma once
+
+#include "gpublas/cuda/kernels/common.cuh"
+
+namespace tandem::gpu::cuda {
+
+__device__ inline int quad_id() { return lane_id() / 4; }
+__device__ inline int quad_lane() { return lane_id() % 4; }
+
+/// Two 8 x 8 tiles, one above the other, plus their 8 x 4 tiles of A times one 4 x 8 tile of B. Lane 4 g + t
+/// has A(g, t), B(t, g), C(g, 2 t) and C(g, 2 t + 1).
+__device__ inline void multiply_tiles(double (&top)[2], double (&bottom)[2], double a_top, double a_bottom,
+                                      double b) {
+#if __CUDA_ARCH__ >= 900
+  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+      : "+d"(top[0]), "+d"(top[1]), "+d"(bottom[0]), "+d"(bottom[1])
+      : "d"(a_top), "d"(a_bottom), "d"(b));
+#else
+  const auto multiply = [b](double (&c)[2], double a) {
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+d"(c[0]), "+d"(c[1])
+        : "d"(a), "d"(b));
+  };
+  multiply(top, a_top);
+  multiply(bottom, a_bottom);
+#endif
+}
+
+}  // namespace tandem::gpu::cuda

@@ -1,0 +1,157 @@
+// The device's operations on their own, at sizes that reach every kernel and every edge of its tiles. Small
+// integers make each result exact. These are also the cases to run under compute-sanitizer.
+#include "gpublas/operations.hpp"
+
+#include <random>
+
+#include "catch.hpp"
+#include "gpublas/arithmetic.hpp"
+#include "on_device.hpp"
+#include "problem.hpp"
+
+namespace tandem::suite {
+namespace {
+
+using testing::poison;
+
+template <Scalar T>
+Matrix<T> small_integers(Index rows, Index cols, unsigned seed) {
+  std::minstd_rand random(seed);
+  const auto next = [&] { return static_cast<Real<T>>(random() % 5) - 2; };
+  Matrix<T> a(rows, cols, 3);
+  for (Index k = 0; k < rows * cols; ++k) {
+    a(k % rows, k / rows) = next();
+    if constexpr (is_complex<T>) a(k % rows, k / rows).imag(next());
+  }
+  return a;
+}
+
+template <Scalar T>
+T element(Op op, const Matrix<T>& a, Index i, Index j) {
+  if (op == Op::none) return a(i, j);
+  return op == Op::transpose ? a(j, i) : gpu::math::conj(a(j, i));
+}
+
+/// Equal as numbers, with the same NaNs, padding included.
+template <Scalar T>
+bool same(const Matrix<T>& a, const Matrix<T>& b) {
+  return std::equal(a.data(), a.data() + a.ld() * a.cols(), b.data(), [](T x, T y) {
+    return x == y || (std::isnan(std::real(x)) && std::isnan(std::real(y)));
+  });
+}
+
+bool inside(Uplo uplo, Index i, Index j) { return uplo == Uplo::lower ? i >= j : i <= j; }
+
+template <Scalar T>
+void check_trsm(Side side, gpu::Triangular form, Index n, Index sides) {
+  const bool left = side == Side::left;
+  Matrix<T> a = small_integers<T>(n, n, 1);
+  Matrix<T> stored = a;
+  for (Index k = 0; k < n * n; ++k) {
+    const Index i = k % n;
+    const Index j = k / n;
+    if (i == j) a(i, j) = stored(i, j) = form.diag == Diag::unit ? 1 : -2;
+    if (!inside(form.uplo, i, j)) a(i, j) = 0;
+    if (!inside(form.uplo, i, j) || (i == j && form.diag == Diag::unit)) stored(i, j) = poison<T>();
+  }
+  const Matrix<T> x = small_integers<T>(left ? n : sides, left ? sides : n, 2);
+  Matrix<T> b = x;
+  testing::fill_with(b.view(), [&](Index i, Index j) {
+    T sum{};
+    for (Index k = 0; k < n; ++k)
+      sum += left ? element(form.op, a, i, k) * x(k, j) : x(i, k) * element(form.op, a, k, j);
+    return sum;
+  });
+
+  OnDevice device;
+  const auto solution = device.upload(b);
+  gpu::trsm(device.ctx.update, side, form, device.upload(stored), solution);
+  INFO(char(side) << char(form.uplo) << char(form.op) << char(form.diag) << " n=" << n << " sides=" << sides);
+  CHECK(same(device.download(solution), x));
+}
+
+SCALAR_TEST_CASE("trsm solves from either side, for every form of triangle", "[operations]") {
+  for (const Side side : {Side::left, Side::right}) {
+    for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
+      for (const Op op : {Op::none, Op::transpose, Op::adjoint}) {
+        for (const Diag diag : {Diag::non_unit, Diag::unit}) {
+          check_trsm<TestType>(side, {uplo, op, diag}, 139, 2);
+          check_trsm<TestType>(side, {uplo, op, diag}, 21, 35);
+        }
+      }
+    }
+    // On a GPU, several groups of right-hand sides in each block.
+    check_trsm<TestType>(side, {}, 17, 13'001);
+  }
+}
+
+SCALAR_TEST_CASE("herk updates one triangle, and makes its diagonal real", "[operations]") {
+  using T = TestType;
+  constexpr Index depth = 3;
+  const Uplo uplo = GENERATE(Uplo::lower, Uplo::upper);
+  const Op op = GENERATE(Op::none, Op::adjoint);
+  OnDevice device;
+  const Index tile = device.ctx.update.stream().kernels<T>().limits().herk_tile;
+
+  for (const Index n : {Index{1}, tile + 1, 5 * tile + 2}) {
+    const Matrix<T> a = op == Op::none ? small_integers<T>(n, depth, 3) : small_integers<T>(depth, n, 3);
+    const Matrix<T> c = small_integers<T>(n, n, 4);
+    Matrix<T> expected = c;
+    testing::fill_with(expected.view(), [&](Index i, Index j) {
+      T sum = c(i, j);
+      for (Index k = 0; k < depth && inside(uplo, i, j); ++k)
+        sum -= element(op, a, i, k) * gpu::math::conj(element(op, a, j, k));
+      return i == j ? T{std::real(sum)} : sum;
+    });
+
+    const auto result = device.upload(c);
+    gpu::herk(device.ctx.update, uplo, op, -1, device.upload(a), result);
+    INFO(char(uplo) << char(op) << " n=" << n);
+    CHECK(same(device.download(result), expected));
+  }
+}
+
+SCALAR_TEST_CASE("swap_rows makes any interchanges in order, and undoes them", "[operations]") {
+  using T = TestType;
+  constexpr Index origin = 40;
+  const Index count = GENERATE(1, 130, 600);
+  const Index rows = count + 9;
+  const Range except{3, 14};
+  const Matrix<T> a = small_integers<T>(rows, 300, 5);
+
+  // Unlike getrf's, these also point upwards, and at the same row many times.
+  std::minstd_rand random(6);
+  Matrix<Index> ipiv(count, 1);
+  Matrix<T> expected = a;
+  for (Index k = 0; k < count; ++k) {
+    const Index other = k % 5 == 0 ? rows - 1 : static_cast<Index>(random()) % rows;
+    ipiv(k) = origin + other + 1;
+    for (Index j = 0; j < a.cols(); ++j) {
+      if (j < except.begin || j >= except.end) std::swap(expected(k, j), expected(other, j));
+    }
+  }
+
+  OnDevice device;
+  const auto result = device.upload(a);
+  const gpu::Pivots pivots{device.upload(ipiv), origin};
+  gpu::swap_rows(device.ctx.update, result, pivots, gpu::Direction::forward, except);
+  CHECK(same(device.download(result), expected));
+  gpu::swap_rows(device.ctx.ahead, result, pivots, gpu::Direction::backward, except);
+  CHECK(same(device.download(result), a));
+}
+
+SCALAR_TEST_CASE("the panel kernels are right at every height", "[operations][gpu]") {
+  // One block, clusters of a few and of many, a cooperative grid, and more rows than the GPU has threads.
+  const std::vector<Call> calls{{.n = 70, .m = 200},   {.n = 128, .m = 700},   {.n = 37, .m = 8191},
+                                {.n = 37, .m = 8193},  {.n = 5, .m = 100'001}, {Routine::potrf, 125},
+                                {Routine::trtrs, 9, 1}};
+  for (const Call& call : calls) {
+    for (const Setup& setup : setups(call, {tuned}, {{Memory::device}})) {
+      INFO(call << ", " << setup);
+      CHECK_THAT(Problem<TestType>(call).defect_under(setup), is_empty());
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tandem::suite

@@ -1,0 +1,96 @@
+// The drivers' waits: none is missing or idle, and none ends the overlap.
+#include <algorithm>
+#include <map>
+
+#include "catch.hpp"
+#include "gpublas/sim/control.hpp"
+#include "problem.hpp"
+
+namespace tandem::suite {
+namespace {
+
+namespace sim = gpu::sim;
+using T = double;
+using Steps = std::vector<sim::Step>;
+
+Steps history_of(const Problem<T>& problem, const Setup& setup) {
+  Trial<T> trial(problem, setup);
+  sim::inject({}, /*keep_history=*/true);
+  const Index info = trial.invoke();
+  Steps steps = sim::history();
+  sim::inject({});
+  REQUIRE(info == 0);
+  return steps;
+}
+
+Steps named(Steps steps, const std::string& name, const std::string& agent = "") {
+  std::erase_if(steps,
+                [&](const sim::Step& s) { return s.name != name || (!agent.empty() && s.agent != agent); });
+  return steps;
+}
+
+bool concurrent(const sim::Step& a, const sim::Step& b) { return !a.ordered_after(b) && !b.ordered_after(a); }
+
+// A single wait may be implied by others, as in the first and last steps. A line of waits never is.
+TEST_CASE("dropping a wait is reported, for every line that waits", "[ordering][sim]") {
+  using enum Memory;
+  std::map<std::string, int> reports;
+  for (const Call& call : every_routine(30, 17)) {
+    const Problem<T> problem(call);
+    for (const Setup& setup :
+         setups(call, {2}, {{device}, {pinned}, {pinned, device, device}, {device, pinned, device}})) {
+      INFO(call << ", " << setup);
+      const Steps waits = named(history_of(problem, setup), "wait");
+      const Outcome<T> right = problem.run(setup);
+      for (Index k = 1; k <= std::ssize(waits); ++k) {
+        Trial<T> trial(problem, setup);
+        sim::inject({.dropped_wait = k});
+        const std::string error = trial.invoke() == 0 ? "" : tandem_last_error();
+        sim::inject({});
+        const bool reported = error.find("unordered accesses") != std::string::npos;
+        reports[waits[k - 1].site] += reported ? 1 : 0;
+        if (!reported && !(trial.outcome() == right))
+          FAIL("the wait at " << waits[k - 1].site << " was lost silently");
+      }
+    }
+  }
+  CHECK(reports.size() > 15);
+  for (const auto& [site, count] : reports) {
+    INFO(site);
+    CHECK(count > 0);
+  }
+}
+
+TEST_CASE("each panel is free to run beside the bulk of the previous update", "[ordering][sim]") {
+  constexpr Index block = 4;
+  constexpr Index steps = 7;
+  const Call call{GENERATE(Routine::getrf, Routine::potrf), block * steps};
+  const bool lu = call.routine == Routine::getrf;
+  const Panel panel = GENERATE(Panel::cpu, Panel::gpu);
+  INFO(call << ", " << (Setup{block, panel}));
+
+  const Steps history = history_of(Problem<T>(call), {block, panel, {Memory::device}});
+  const Steps panels =
+      named(history, panel == Panel::cpu ? "cpu panel" : (lu ? "lu strip" : "cholesky leaf"));
+  const Steps updates = named(history, lu ? "gemm" : "herk", "update");
+  REQUIRE(panels.size() == steps);
+  REQUIRE(updates.size() == steps - 2);
+  for (std::size_t k = 0; k < updates.size(); ++k) {
+    INFO("step " << k);
+    CHECK(updates[k].ordered_after(panels[k]));
+    CHECK(concurrent(updates[k], panels[k + 1]));
+  }
+}
+
+TEST_CASE("a host matrix is factored while it arrives, and leaves before the end", "[ordering][sim]") {
+  const Call call{GENERATE(Routine::getrf, Routine::potrf), 80};
+  INFO(call);
+  const Steps history = history_of(Problem<T>(call), {4, Panel::gpu, {Memory::pinned}});
+  const Steps panels = named(history, call.routine == Routine::getrf ? "lu strip" : "cholesky leaf");
+  REQUIRE(panels.size() == 20);
+  CHECK(concurrent(panels[2], named(history, "upload").back()));
+  CHECK(concurrent(named(history, "download").front(), panels.back()));
+}
+
+}  // namespace
+}  // namespace tandem::suite
