@@ -18,8 +18,8 @@ openblas_dep = dependency('openblas', include_type: 'system')
 public_includes = include_directories('include')
 private_includes = include_directories('include', 'src')
 
-foreach directory : ['include/tandem', 'src', 'testing', 'benchmarks', 'examples']
-  if fs.exists(directory / 'meson.build')
-    subdir(directory)
-  endif
-endforeach
+subdir('include/tandem')
+subdir('src')
+subdir('testing')
+subdir('benchmarks')
+subdir('examples')

@@ -8,8 +8,9 @@ layer_options = {
 }
 layers = []
 
-foreach directory : ['core', 'cpu', 'gpublas', 'hybrid', 'api', 'command']
-  if fs.exists(directory / 'meson.build')
-    subdir(directory)
-  endif
-endforeach
+subdir('core')
+subdir('cpu')
+subdir('gpublas')
+subdir('hybrid')
+subdir('api')
+subdir('command')

@@ -29,18 +29,24 @@ def _entries(routines: list[Routine]) -> list[tuple[Routine, Precision]]:
 
 def _threshold(routine: Routine, precision: Precision) -> str:
     index = PRECISIONS.index(precision)
-    return " and ".join(
-        f"{routine.size if key == 'size' else key} >= {values[index]}"
-        for key, values in routine.threshold.items()
+    return ", or ".join(
+        " and ".join(
+            f"{routine.size if key == 'size' else key} >= {values[index]}" for key, values in least.items()
+        )
+        for least in routine.thresholds
+    )
+
+
+def _reaches(least: dict[str, list[int]]) -> str:
+    return " && ".join(
+        f"{'size()' if key == 'size' else key} >= for_precision<T>({commas(values)})"
+        for key, values in least.items()
     )
 
 
 def _call_struct(routine: Routine, first_entry: int) -> Iterator[str]:
     empty = " || ".join(f"{size} == 0" for size in routine.quick_return)
-    large = " && ".join(
-        f"{'size()' if key == 'size' else key} >= for_precision<T>({commas(values)})"
-        for key, values in routine.threshold.items()
-    )
+    large = " || ".join(f"({_reaches(least)})" for least in routine.thresholds)
     sizes = "|".join(size.name for size in routine.of_kind(Size))
     flops = cpp_expression(re.sub(rf"\b({sizes})\b", r"double(\1)", routine.flops), "double")
     logged = commas(f'Named("{a.name}", {a.name})' for a in routine.arguments if isinstance(a, Size | Option))

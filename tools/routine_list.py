@@ -36,8 +36,8 @@ class Routine:
     arguments: list[Argument]
     quick_return: list[str]
     size: str
-    threshold: dict[str, list[int]]
-    """For `size` and for arguments, a value per precision."""
+    thresholds: list[dict[str, list[int]]]
+    """Alternatives. Each has, for `size` and for arguments, a value per precision."""
     flops: str
     panels: bool = False
 
@@ -63,15 +63,15 @@ class Routine:
 
 def _routine(name: str, entry: dict[str, Any]) -> Routine:
     arguments = [KINDS[fields.pop("kind")](key, **fields) for key, fields in entry.pop("arguments").items()]
-    threshold = {
-        key: value if isinstance(value, list) else [value] * len(PRECISIONS)
-        for key, value in entry.pop("threshold").items()
-    }
-    routine = Routine(name, arguments=arguments, threshold=threshold, **entry)
+    thresholds = [
+        {key: value if isinstance(value, list) else [value] * len(PRECISIONS) for key, value in least.items()}
+        for least in entry.pop("thresholds")
+    ]
+    routine = Routine(name, arguments=arguments, thresholds=thresholds, **entry)
     sizes = {size.name for size in routine.of_kind(Size)}
-    if unknown := ({*threshold, *routine.quick_return} - {"size"}) - sizes:
+    if unknown := (set(routine.quick_return).union(*thresholds) - {"size"}) - sizes:
         raise ValueError(f"{commas(sorted(unknown))} is not one of its sizes")
-    if any(len(values) != len(PRECISIONS) for values in threshold.values()):
+    if any(len(values) != len(PRECISIONS) for least in thresholds for values in least.values()):
         raise ValueError("a threshold is one number or four")
     return routine
 

@@ -58,7 +58,7 @@ bool may_fall_back(const std::exception& error, const core::Settings& settings) 
   const auto* const ours = dynamic_cast<const core::Error*>(&error);
   if (ours != nullptr && ours->failure() == core::Failure::setting) return false;
   if (settings.backend == core::Backend::sim && sim_falls_back) return true;
-  return settings.backend == core::Backend::automatic || gpu::in_forked_child();
+  return settings.backend == core::Backend::automatic || gpu::may_have_lost_devices();
 }
 
 void let_sim_fall_back(bool enabled) { sim_falls_back = enabled; }

@@ -115,7 +115,7 @@ struct Properties {
   std::string description;
   Index memory_bytes = 0;
   Index scratch_bytes = 0;  ///< for each stream that runs kernels
-  bool strong_fp64 = true;  ///< FP64 runs at half the rate of FP32, or better
+  bool strong_fp64 = true;  ///< FP64 runs at a quarter of the rate of FP32, or better
 };
 
 class Device {
@@ -128,13 +128,21 @@ class Device {
   /// The thread has its earlier one back when the result is destroyed.
   [[nodiscard]] virtual std::shared_ptr<void> make_current() const = 0;
 
+  /// Whether the program has reset the card, and so destroyed every stream and allocation made through this.
+  [[nodiscard]] virtual bool was_reset() const = 0;
+
+  /// Throws Failure::unsupported unless the streams can work on this device memory of the caller's.
+  virtual void admit(const void* array) const = 0;
+
   virtual std::unique_ptr<Stream> make_stream(const char* name, Role role) = 0;
 
   /// A marker after what the program has queued on one of its own streams, or null if it can have none.
   virtual std::shared_ptr<const Marker> record_on_callers(void* stream) = 0;
 
-  /// Device or pinned memory. Throws Failure::memory unless `headroom` more bytes stay free on the device.
-  virtual void* allocate(Memory memory, Index bytes, Index headroom) = 0;
+  [[nodiscard]] virtual Index free_bytes() const = 0;
+
+  /// Device or pinned memory. Throws Failure::memory.
+  virtual void* allocate(Memory memory, Index bytes) = 0;
   virtual void free(Memory memory, void* pointer) noexcept = 0;
 
   /// Announces what this thread is about to do to memory that streams also use.

@@ -42,6 +42,7 @@ void Context::begin_call(const core::Settings& settings) {
 }
 
 void Context::begin_work(const core::Settings& settings, const std::string& title) {
+  device_memory.restore_headroom();
   const Index bytes = device.properties().scratch_bytes;
   scratch_ = device_memory.take(std::ssize(kernel_queues()) * bytes);
   std::byte* share = scratch_.get();

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <vector>
 
+#include "core/blocks.hpp"
 #include "gpublas/transfers.hpp"
 
 namespace tandem::gpu {
@@ -18,8 +19,8 @@ class Piece {
     if (whole.host.empty()) return pieces;
     const Index height = std::min(rows, most_bytes);
     const Index width = most_bytes / height;
-    for (Range c = Range{}.following(width, cols); !c.empty(); c = c.following(width, cols)) {
-      for (Range r = Range{}.following(height, rows); !r.empty(); r = r.following(height, rows)) {
+    for (const Range c : core::Blocks(cols, width)) {
+      for (const Range r : core::Blocks(rows, height)) {
         pieces.push_back({whole, r, c});
       }
     }

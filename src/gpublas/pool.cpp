@@ -43,9 +43,15 @@ Pool::Block Pool::take(Index bytes) {
         fmt::format("the call needs at least {} bytes of device memory, and TANDEM_MEMORY_LIMIT is {}",
                     held_ + bytes, *limit_));
   }
+  if (memory_ == Memory::device) {
+    if (const Index free = device_.free_bytes(); free - headroom < bytes) {
+      throw core::Error(core::Failure::memory,
+                        fmt::format("the GPU has {} bytes free, and the call needs {} more, with {} to spare",
+                                    free, bytes, headroom));
+    }
+  }
   entries_.reserve(entries_.size() + 1);
-  auto* const address =
-      static_cast<std::byte*>(device_.allocate(memory_, bytes, memory_ == Memory::device ? headroom : 0));
+  auto* const address = static_cast<std::byte*>(device_.allocate(memory_, bytes));
   entries_.insert(std::ranges::upper_bound(entries_, bytes, {}, &Entry::bytes), {address, bytes, false});
   account(bytes);
   return {address, {this}};
@@ -54,6 +60,10 @@ Pool::Block Pool::take(Index bytes) {
 void Pool::set_limit(std::optional<Index> bytes) {
   limit_ = bytes;
   if (bytes.has_value()) trim(*bytes);
+}
+
+void Pool::restore_headroom() {
+  if (device_.free_bytes() < headroom) trim(0);
 }
 
 void Pool::trim(Index bytes) noexcept {

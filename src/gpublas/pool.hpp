@@ -30,6 +30,12 @@ class Pool {
   /// From now on, holds at most `bytes`.
   void set_limit(std::optional<Index> bytes);
 
+  /// If others have filled the card, frees the idle blocks, so that `take` must find room again or fail.
+  void restore_headroom();
+
+  /// Stops counting memory that a reset of the card has freed. The pool is never used again.
+  void write_off() noexcept { account(-held_); }
+
   /// Frees idle blocks, the largest first, until at most `bytes` are held or none is idle.
   void trim(Index bytes) noexcept;
 

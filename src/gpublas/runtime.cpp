@@ -6,8 +6,10 @@
 
 #include <atomic>
 #include <cerrno>
+#include <cstdlib>
 #include <map>
 #include <mutex>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -26,6 +28,18 @@ struct Holding {
   std::mutex turn;
   std::unique_ptr<Device> device;
   std::unique_ptr<Context> context;
+
+  void drop_if_reset() {
+    if (device == nullptr) return;
+    const auto current = device->make_current();
+    if (!device->was_reset()) return;
+    // Destroying these would hand dead streams and addresses to CUDA.
+    if (Context* const dead = context.release()) {
+      dead->device_memory.write_off();
+      dead->pinned_memory.write_off();
+    }
+    std::ignore = device.release();
+  }
 };
 
 /// Never destroyed: at exit, other threads may be in a call, and CUDA may be gone.
@@ -38,6 +52,9 @@ constinit std::atomic<Registry*> registry{nullptr};
 constinit std::atomic<bool> started_cuda{false};
 constinit std::atomic<bool> forked{false};
 constinit std::atomic<bool> orphaned{false};
+constinit std::atomic<bool> exiting{false};
+constinit thread_local bool is_exiting_thread = false;
+constinit thread_local bool holds_lease = false;
 
 // A child has neither the parent's threads nor its CUDA state, and may find any of their locks held.
 [[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] {
@@ -48,7 +65,7 @@ constinit std::atomic<bool> orphaned{false};
 Registry& open_registry() {
   if (orphaned) {
     throw core::Error(core::Failure::unavailable,
-                      "this process was forked after its parent had started a device");
+                      "this process was forked after its parent had asked for a device");
   }
   Registry* known = registry;
   if (known != nullptr) return *known;
@@ -60,6 +77,29 @@ Holding& holding(Card card) {
   Registry& all = open_registry();
   const std::scoped_lock lock(all.mutex);
   return all.cards[{card.backend, card.ordinal}];
+}
+
+/// Calls `visit` for each card, in its turn.
+template <class Visit>
+void for_each_holding(Visit visit) {
+  if (orphaned || registry == nullptr) return;
+  std::vector<Holding*> cards;
+  {
+    Registry& all = open_registry();
+    const std::scoped_lock lock(all.mutex);
+    for (auto& [card, held] : all.cards) cards.push_back(&held);
+  }
+  for (Holding* held : cards) {
+    const std::scoped_lock turn(held->turn);
+    visit(*held);
+  }
+}
+
+/// At exit, CUDA must not be torn down under another thread's call. That thread's later calls go to the CPU.
+void let_calls_finish() {
+  is_exiting_thread = true;
+  exiting = true;
+  if (!holds_lease) for_each_holding([](Holding&) {});
 }
 
 bool readable(const void* pointer) {
@@ -87,7 +127,7 @@ Card card_for_host_arrays(const core::Settings& settings) {
 
 bool cuda_started() { return started_cuda; }
 
-bool in_forked_child() { return forked; }
+bool may_have_lost_devices() { return forked || exiting; }
 
 struct Lease::State {
   core::Settings settings;
@@ -104,17 +144,28 @@ Lease::Lease(Card card, const core::Settings& settings, std::string title)
   state_->settings = settings;
   state_->title = std::move(title);
   state_->turn = std::unique_lock(held.turn);
+  if (exiting && !is_exiting_thread) throw core::Error(core::Failure::unavailable, "the process is exiting");
+
+  held.drop_if_reset();
   if (held.device == nullptr) {
     held.device = card.backend == Backend::sim ? sim::open_device() : cuda::open_device(card.ordinal);
   }
   state_->current = held.device->make_current();
-  if (held.context == nullptr) held.context = std::make_unique<Context>(*held.device);
+  if (held.context == nullptr) {
+    held.context = std::make_unique<Context>(*held.device);
+    // Registered after CUDA's and cuBLAS's own exit handlers, so that it runs before them.
+    std::ignore = std::atexit(let_calls_finish);
+  }
   if (card.backend == Backend::cuda) started_cuda = true;
   state_->context = held.context.get();
   state_->context->begin_call(settings);
+  holds_lease = true;
 }
 
-Lease::~Lease() { state_->context->end_call(); }
+Lease::~Lease() {
+  state_->context->end_call();
+  holds_lease = false;
+}
 
 Context& Lease::context() const {
   if (!std::exchange(state_->working, true)) state_->context->begin_work(state_->settings, state_->title);
@@ -136,11 +187,11 @@ core::Panel Lease::panel() const { return state_->context->tuning.panel; }
 void* Lease::allocate_for_caller(Memory memory, Index bytes) const {
   Context& ctx = *state_->context;
   try {
-    return ctx.device.allocate(memory, bytes, 0);
+    return ctx.device.allocate(memory, bytes);
   } catch (const core::Error&) {
     if (memory_usage().device == 0) throw;
     ctx.release_memory();
-    return ctx.device.allocate(memory, bytes, 0);
+    return ctx.device.allocate(memory, bytes);
   }
 }
 
@@ -155,19 +206,12 @@ void Lease::copy(MatrixView<const std::byte> from, MatrixView<std::byte> to) con
 MemoryUsage memory_usage() { return Pool::usage(); }
 
 void release_memory() {
-  if (orphaned || registry == nullptr) return;
-  Registry& all = open_registry();
-  std::vector<Holding*> cards;
-  {
-    const std::scoped_lock lock(all.mutex);
-    for (auto& [card, held] : all.cards) cards.push_back(&held);
-  }
-  for (Holding* held : cards) {
-    const std::scoped_lock turn(held->turn);
-    if (held->context == nullptr) continue;
-    const auto current = held->device->make_current();
-    held->context->release_memory();
-  }
+  for_each_holding([](Holding& held) {
+    held.drop_if_reset();
+    if (held.context == nullptr) return;
+    const auto current = held.device->make_current();
+    held.context->release_memory();
+  });
   Pool::restart_peaks();
 }
 

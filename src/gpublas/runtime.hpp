@@ -36,9 +36,9 @@ Card card_for_host_arrays(const core::Settings& settings);
 /// Whether the cost of starting CUDA and cuBLAS has been paid.
 bool cuda_started();
 
-/// Whether this process was forked from one that had loaded Tandem. If that one had also started a device,
-/// everything here that needs a device throws Failure::unavailable.
-bool in_forked_child();
+/// Whether this process is exiting, or was forked from one that had loaded Tandem. Whatever needs a device
+/// may then throw Failure::unavailable, through no fault of the caller's.
+bool may_have_lost_devices();
 
 /// Exclusive use of a card's context, which is made on first use. Calls on one card take turns.
 /// While the lease lasts, that card is the thread's current device.

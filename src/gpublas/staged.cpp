@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "core/blocks.hpp"
+
 namespace tandem::gpu {
 
 Memory memory_of(MatrixView<const std::byte> array) {
@@ -30,6 +32,7 @@ Staging::Staging(Context& ctx, MatrixView<const std::byte> array, Index element,
     ctx.transfers.reserve(ctx.tuning.transfers);
     return;
   }
+  if (!array.empty()) ctx.device.admit(data);
   if (!array.empty() && reinterpret_cast<std::uintptr_t>(data) % element != 0) {
     throw core::Error(
         core::Failure::unsupported,
@@ -52,7 +55,7 @@ void Staging::fetch(Site site) {
   if (!on_host()) return;
   // Short columns go in wider strips, so that a very wide array is not cut into a million copies.
   const Index width = std::max(ctx_.tuning.transfers.strip, cols_ / 256);
-  for (Range strip = Range{}.following(width, cols_); !strip.empty(); strip = strip.following(width, cols_)) {
+  for (const Range strip : core::Blocks(cols_, width)) {
     const auto upload = [&](const Transfer& part) {
       if (!part.host.empty()) pending_.push_back({strip.begin, ctx_.transfers.upload(part, site)});
     };

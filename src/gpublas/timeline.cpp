@@ -67,8 +67,10 @@ double Timeline::now() {
 }
 
 void Timeline::start(const std::string& file, const std::string& title, Stream& idle) {
-  TraceFiles::instance().open(file);
   file_ = file;
+  if (const auto mark = file_.find("%p"); mark != std::string::npos)
+    file_.replace(mark, 2, std::to_string(getpid()));
+  TraceFiles::instance().open(file_);
   title_ = title;
   auto origin = idle.record(Wait::timed);
   origin->synchronize();

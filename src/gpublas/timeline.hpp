@@ -18,7 +18,7 @@ class Timeline {
   [[nodiscard]] bool recording() const { return origin_ != nullptr; }
 
   /// Starts to record, and sets the device's clock against the host's through `idle`.
-  /// Throws Failure::setting if the file cannot be written.
+  /// A %p in the file's name is the process's number. Throws Failure::setting if the file cannot be written.
   void start(const std::string& file, const std::string& title, Stream& idle);
 
   void add(const char* lane, const char* name, double begin, double end);

@@ -7,7 +7,7 @@
 namespace tandem::gpu {
 namespace {
 
-/// Measured on an H100 and an H200 with 16 cores; docs/performance.md has the method.
+/// Measured on an H200 with 16 cores; docs/performance.md has the method.
 constexpr Tuning measured{
     .panel = core::Panel::gpu,
     .lu = {.blocks = {{{{11000, 1024}, {6000, 512}, {3000, 256}, {0, 128}}}},
@@ -40,7 +40,7 @@ Tuning Tuning::for_device(const Properties& device) {
   Tuning tuning = measured;
   tuning.transfers.threads = std::clamp(usable_cores() - 1, 2, measured.transfers.threads);
   if (!device.strong_fp64) {
-    // Updates are slow enough to hide wide CPU panels. No such card has been measured.
+    // In double precision, updates are slow enough to hide wide CPU panels. No such card has been measured.
     tuning.panel = core::Panel::cpu;
     for (FactorizationTuning* each : {&tuning.lu, &tuning.cholesky}) {
       each->cpu_leaf = 256;

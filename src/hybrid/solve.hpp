@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "core/blocks.hpp"
 #include "core/scalar.hpp"
 #include "gpublas/staged.hpp"
 
@@ -19,7 +20,7 @@ void solve_by_slabs(gpu::Context& ctx, gpu::Staged<T>& b, const gpu::Event& fact
 
   std::array queues{&ctx.update, &ctx.background};
   ctx.panel.wait(factors_ready);
-  for (Range slab = Range{}.following(width, cols); !slab.empty(); slab = slab.following(width, cols)) {
+  for (const Range slab : core::Blocks(cols, width)) {
     gpu::Queue& queue = *queues[0];
     b.await(ctx.panel, slab.end);
     queue.wait(ctx.panel.record());

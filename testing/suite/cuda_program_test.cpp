@@ -1,13 +1,14 @@
 // Tandem beside a program that uses CUDA itself: its memory, its streams and its context.
 #include <cuda.h>
 #include <cuda_runtime_api.h>
-#include <dlfcn.h>
 
 #include <chrono>
 #include <thread>
 
 #include "catch.hpp"
+#include "core/shared_library.hpp"
 #include "problem.hpp"
+#include "process.hpp"
 #include "tandem/tandem.h"
 
 namespace tandem::suite {
@@ -16,6 +17,11 @@ namespace {
 using T = double;
 
 std::size_t bytes_of(const Matrix<T>& a) { return a.ld() * a.cols() * sizeof(T); }
+
+template <class Function>
+Function* driver(const char* name) {
+  return core::SharedLibrary({"libcuda.so.1"}).function<Function>(name);
+}
 
 /// Factors the problem's matrix, which lies at `a`, and judges the result.
 std::string defect_at(const Problem<T>& problem, T* a) {
@@ -67,9 +73,7 @@ TEST_CASE("work on device arrays starts after what the thread's stream holds", "
 }
 
 TEST_CASE("a thread keeps its CUDA context, or its lack of one", "[cuda][gpu]") {
-  auto* const get = reinterpret_cast<decltype(&cuCtxGetCurrent)>(
-      dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuCtxGetCurrent"));
-  REQUIRE(get != nullptr);
+  auto* const get = driver<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
   const Problem<T> problem({Routine::gesv, 100, 1});
   const bool has_context = GENERATE(false, true);
   CUcontext before = nullptr;
@@ -84,6 +88,40 @@ TEST_CASE("a thread keeps its CUDA context, or its lack of one", "[cuda][gpu]") 
   CHECK_THAT(defect, is_empty());
   CHECK((before != nullptr) == has_context);
   CHECK(after == before);
+}
+
+TEST_CASE("calls work again after the program has reset the card", "[cuda][gpu]") {
+  if (respawn()) return;
+  const Problem<T> problem({Routine::gesv, 700, 1});
+  CHECK_THAT(problem.defect_under({}), is_empty());
+  REQUIRE(cudaSetDevice(0) == cudaSuccess);
+  REQUIRE(cudaDeviceReset() == cudaSuccess);
+  CHECK_THAT(problem.defect_under({}), is_empty());
+  CHECK(tandem_release_memory() == 0);
+  CHECK(tandem_memory_usage("device") == 0);
+}
+
+TEST_CASE("a card that others have filled since the last call is a named error", "[cuda][gpu]") {
+  const Problem<T> problem({Routine::gesv, 300, 1});
+  REQUIRE_THAT(problem.defect_under({}), is_empty());
+  std::vector<void*> hoard;
+  for (std::size_t bytes = std::size_t{1} << 34; bytes >= std::size_t{1} << 24; bytes /= 2) {
+    for (void* block = nullptr; cudaMalloc(&block, bytes) == cudaSuccess;) hoard.push_back(block);
+  }
+  const Outcome<T> outcome = problem.run();
+  for (void* block : hoard) CHECK(cudaFree(block) == cudaSuccess);
+  CHECK(outcome.info == TANDEM_ERROR_MEMORY);
+  CHECK(outcome == problem.input());
+  CHECK_THAT(problem.defect_under({}), is_empty());
+}
+
+TEST_CASE("an array of another context is refused", "[cuda][gpu]") {
+  CUcontext context = nullptr;
+  REQUIRE(driver<CUresult(CUcontext*, unsigned, CUdevice)>("cuCtxCreate_v2")(&context, 0, 0) == CUDA_SUCCESS);
+  void* a = nullptr;
+  CHECK(cudaMalloc(&a, sizeof(T)) == cudaSuccess);
+  CHECK(tandem_dpotrf('L', 1, static_cast<T*>(a), 1) == TANDEM_ERROR_UNSUPPORTED);
+  CHECK(driver<decltype(cuCtxDestroy)>("cuCtxDestroy_v2")(context) == CUDA_SUCCESS);
 }
 
 }  // namespace

@@ -82,6 +82,13 @@ TEST_CASE("the trace shows the calls, the queues, the copies and the CPU panels"
   for (const char* queue : {"panel", "up", "down"}) CHECK_FALSE(tracks[queue].empty());
 }
 
+TEST_CASE("%p in the trace file's name is the process ID", "[diagnostics]") {
+  const auto directory = std::filesystem::temp_directory_path();
+  const ScopedOptions traced({.trace = directory / "tandem-%p.json"});
+  CHECK_THAT(Problem<double>({Routine::potrf, 20}).defect_under({}), is_empty());
+  CHECK(std::filesystem::remove(directory / ("tandem-" + std::to_string(getpid()) + ".json")));
+}
+
 TEST_CASE("a trace file that cannot be written is a named error, with the arrays untouched",
           "[diagnostics]") {
   const Problem<double> problem({Routine::getrf, 20});

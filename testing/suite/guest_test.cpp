@@ -120,6 +120,37 @@ TEST_CASE("a call works from an exit handler that runs after Tandem's own", "[gu
   CHECK(solves());
 }
 
+TEST_CASE("a call that another thread has under way at exit still succeeds", "[guest]") {
+  if (respawn()) return;
+  static std::thread caller;
+  static std::atomic<Index> info = -1;
+  // Registered before the first call, so that it runs after CUDA has shut down.
+  REQUIRE(std::atexit([] {
+            caller.join();
+            if (info != 0) std::_Exit(EXIT_FAILURE);
+          }) == 0);
+  REQUIRE(solves());
+  REQUIRE(tandem_release_memory() == 0);
+  const Problem<double> problem({Routine::gesv, gpu::cuda_started() ? 3000 : 200, 1});
+  caller = std::thread([problem] { info = problem.run({.block = 1}).info; });
+  while (tandem_memory_usage("device") == 0 && info == -1) std::this_thread::yield();
+}
+
+TEST_CASE("a child forked while another thread makes small calls can make its own", "[guest]") {
+  if (respawn({{"TANDEM_BACKEND", "auto"}, {"TANDEM_MIN_SIZE", ""}, {"OPENBLAS_NUM_THREADS", "1"}})) return;
+  // An argument error is found after the arrays have been located, and before any LAPACK is needed.
+  const auto refused = [] {
+    double x = 1;
+    const Index pivot = 2;
+    return tandem_dgetrs('N', 1, 1, &x, 1, &pivot, &x, 1) == -6;
+  };
+  REQUIRE(refused());
+  const std::jthread busy([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) gpu::locate(&stop);
+  });
+  for (int round = 0; round < 100; ++round) REQUIRE(succeeds_in_forked_child(refused));
+}
+
 TEST_CASE("the BLAS thread count is left as it was found", "[guest]") {
   const int original = openblas_get_num_threads();
   const Problem<double> lu({Routine::gesv, 300, 1}), cholesky({Routine::posv, 300, 1});

@@ -115,9 +115,9 @@ SCALAR_TEST_CASE("swap_rows makes any interchanges in order, and undoes them", "
   using T = TestType;
   constexpr Index origin = 40;
   const Index count = GENERATE(1, 130, 600);
-  const Index rows = count + 9;
+  const Index rows = GENERATE_COPY(count + 9, 5 * count);
   const Range except{3, 14};
-  const Matrix<T> a = small_integers<T>(rows, 300, 5);
+  const Matrix<T> a = small_integers<T>(rows, 45, 5);
 
   // Unlike getrf's, these also point upwards, and at the same row many times.
   std::minstd_rand random(6);
@@ -142,7 +142,7 @@ SCALAR_TEST_CASE("swap_rows makes any interchanges in order, and undoes them", "
 
 SCALAR_TEST_CASE("the panel kernels are right at every height", "[operations][gpu]") {
   // One block, clusters of a few and of many, a cooperative grid, and more rows than the GPU has threads.
-  const std::vector<Call> calls{{.n = 70, .m = 200},   {.n = 128, .m = 700},   {.n = 37, .m = 8191},
+  const std::vector<Call> calls{{.n = 70, .m = 200},   {.n = 70, .m = 530},    {.n = 3, .m = 4099},
                                 {.n = 37, .m = 8193},  {.n = 5, .m = 100'001}, {Routine::potrf, 125},
                                 {Routine::trtrs, 9, 1}};
   for (const Call& call : calls) {

@@ -82,8 +82,9 @@ SCALAR_TEST_CASE("large problems are right at sizes that are no multiple of a bl
       on_host_and_device);
 }
 
-SCALAR_TEST_CASE("getrf factors a panel taller than the GPU has threads", "[results][gpu]") {
-  check<TestType>({getrf(300'000, 40)}, {tuned}, {{Memory::device}});
+SCALAR_TEST_CASE("getrf factors panels that fill a cluster, fill the GPU, and are taller than that",
+                 "[results][gpu]") {
+  check<TestType>({getrf(300'000, 40), getrf(60'001, 140), getrf(8191, 140)}, {tuned}, {{Memory::device}});
 }
 
 }  // namespace

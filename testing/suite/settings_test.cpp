@@ -107,6 +107,7 @@ TEST_CASE("without TANDEM_MIN_SIZE, each routine's threshold decides", "[setting
   CHECK(runs_on_cpu({Routine::getrf, 16}));
   CHECK_FALSE(runs_on_cpu({Routine::getrf, 1100}));
   CHECK(runs_on_cpu({Routine::getrs, 1100, 1}));  // sending the factors takes longer than using them
+  CHECK_FALSE(runs_on_cpu({Routine::getrs, 1100, 128}));
   REQUIRE(tandem_set_option("min_size", nullptr) == 0);
 }
 

@@ -42,6 +42,7 @@ class CudaDevice final : public Device {
       throw Error(Failure::unavailable, properties_.description + ": Tandem needs compute capability 8.0");
     }
     const auto current = enter();
+    context_id_ = current_context_id();
     if (!kernels_fit_device()) {
       throw Error(Failure::unavailable, properties_.description + ": this build has no kernels for it");
     }
@@ -64,21 +65,28 @@ class CudaDevice final : public Device {
     return record_marker(static_cast<cudaStream_t>(stream), Wait::spinning);
   }
 
-  void* allocate(Memory memory, Index bytes, Index headroom) override {
+  [[nodiscard]] bool was_reset() const override { return current_context_id() != context_id_; }
+
+  void admit(const void* array) const override {
+    if (belongs_to_current_context(array)) return;
+    throw Error(Failure::unsupported,
+                "a device array belongs to a CUDA context other than its card's primary one");
+  }
+
+  [[nodiscard]] Index free_bytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "find the free device memory");
+    return static_cast<Index>(free);
+  }
+
+  void* allocate(Memory memory, Index bytes) override {
     const auto size = static_cast<std::size_t>(bytes);
     void* pointer = nullptr;
     if (memory == Memory::pinned) {
       check(cudaHostAlloc(&pointer, size, cudaHostAllocPortable),
             fmt::format("pin {} bytes of host memory", bytes).c_str(), Failure::memory);
       return pointer;
-    }
-    std::size_t free = 0;
-    std::size_t total = 0;
-    check(cudaMemGetInfo(&free, &total), "find the free device memory");
-    if (static_cast<Index>(free) - headroom < bytes) {
-      throw Error(Failure::memory,
-                  fmt::format("the GPU has {} bytes free, and {} more are needed with {} to spare", free,
-                              bytes, headroom));
     }
     check(cudaMalloc(&pointer, size), fmt::format("allocate {} bytes of device memory", bytes).c_str(),
           Failure::memory);
@@ -108,6 +116,7 @@ class CudaDevice final : public Device {
   }
 
   int ordinal_;
+  unsigned long long context_id_ = 0;
   Properties properties_;
   Hardware hardware_;
 };

@@ -3,9 +3,11 @@
 #include <cuda.h>
 #include <dlfcn.h>
 #include <link.h>
+#include <pthread.h>
 
 #include <array>
 #include <atomic>
+#include <mutex>
 
 #include "gpublas/cuda/platform.hpp"
 
@@ -16,10 +18,17 @@ struct Driver {
   decltype(&cuPointerGetAttributes) pointer_attributes;
   decltype(&cuCtxGetCurrent) get_context;
   decltype(&cuCtxSetCurrent) set_context;
+  decltype(&cuCtxGetId) context_id;
 };
+
+// Looking at the loaded libraries takes a lock of the C library's, which a forked child would find held.
+constinit std::mutex looking;
+[[maybe_unused]] const int fork_handlers =
+    pthread_atfork([] { looking.lock(); }, [] { looking.unlock(); }, [] { looking.unlock(); });
 
 /// How many libraries the process has loaded so far.
 unsigned long long library_loads() {
+  const std::scoped_lock lock(looking);
   unsigned long long loads = 0;
   dl_iterate_phdr(
       [](dl_phdr_info* first, std::size_t, void* result) {
@@ -53,10 +62,20 @@ const Driver* loaded_driver() {
     return function != nullptr;
   };
   if (!bind(mine->pointer_attributes, "cuPointerGetAttributes") ||
-      !bind(mine->get_context, "cuCtxGetCurrent") || !bind(mine->set_context, "cuCtxSetCurrent")) {
+      !bind(mine->get_context, "cuCtxGetCurrent") || !bind(mine->set_context, "cuCtxSetCurrent") ||
+      !bind(mine->context_id, "cuCtxGetId")) {
     return nullptr;
   }
   return found.compare_exchange_strong(known, mine.get()) ? mine.release() : known;
+}
+
+CUcontext current_context() {
+  const Driver* const driver = loaded_driver();
+  CUcontext context = nullptr;
+  if (driver == nullptr || driver->get_context(&context) != CUDA_SUCCESS) {
+    throw core::Error(core::Failure::unavailable, "the CUDA driver is not running");
+  }
+  return context;
 }
 
 }  // namespace
@@ -80,12 +99,23 @@ Location locate(const void* pointer) {
 }
 
 std::shared_ptr<void> keep_current_context() {
-  const Driver* const driver = loaded_driver();
-  CUcontext context = nullptr;
-  if (driver == nullptr || driver->get_context(&context) != CUDA_SUCCESS) {
-    throw core::Error(core::Failure::unavailable, "the CUDA driver is not running");
-  }
-  return {context, [driver](CUcontext earlier) { driver->set_context(earlier); }};
+  CUcontext context = current_context();
+  return {context, [](CUcontext earlier) { loaded_driver()->set_context(earlier); }};
+}
+
+unsigned long long current_context_id() {
+  CUcontext context = current_context();
+  unsigned long long id = 0;
+  return loaded_driver()->context_id(context, &id) == CUDA_SUCCESS ? id : 0;
+}
+
+bool belongs_to_current_context(const void* pointer) {
+  CUcontext context = current_context();
+  CUcontext owner = nullptr;
+  auto name = CU_POINTER_ATTRIBUTE_CONTEXT;
+  void* value = static_cast<void*>(&owner);
+  loaded_driver()->pointer_attributes(1, &name, &value, reinterpret_cast<CUdeviceptr>(pointer));
+  return owner == nullptr || owner == context;
 }
 
 }  // namespace tandem::gpu::cuda

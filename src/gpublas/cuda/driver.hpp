@@ -9,4 +9,10 @@ namespace tandem::gpu::cuda {
 /// destroyed. The driver has been initialized.
 std::shared_ptr<void> keep_current_context();
 
+/// No two contexts of a process have the same one, even at the same address.
+unsigned long long current_context_id();
+
+/// True also for device memory that has no context, such as a memory pool's.
+bool belongs_to_current_context(const void* pointer);
+
 }  // namespace tandem::gpu::cuda

@@ -8,6 +8,8 @@ namespace tandem::gpu::cuda {
 
 /// What the kernels of one stream share.
 struct Executor {
+  explicit Executor(const Launch& on) : launch(on), cublas(on.stream) {}
+
   Launch launch;
   Cublas cublas;
 };
@@ -18,7 +20,7 @@ class CudaKernels final : public Kernels<T> {
   explicit CudaKernels(Executor& executor) : on_(executor.launch), cublas_(executor.cublas) {}
 
   [[nodiscard]] Limits limits() const override {
-    return {.trsm_leaf = leaf_size<T>, .trsv_columns = 8, .herk_tile = 256, .cholesky_leaf = leaf_size<T>};
+    return {.trsm_leaf = leaf_size<T>, .trsv_columns = 16, .herk_tile = 256, .cholesky_leaf = leaf_size<T>};
   }
 
   [[nodiscard]] Index lu_strip_width(Index rows) const override {

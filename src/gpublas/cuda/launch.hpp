@@ -23,7 +23,7 @@ struct Launch {
   cudaStream_t stream = nullptr;
   std::byte* scratch = nullptr;
   Hardware hardware;
-  bool beside_bulk = false;  ///< the stream runs beside GEMMs, and should leave them most multiprocessors
+  bool beside_bulk = false;  ///< the stream runs beside GEMMs, so kernels keep to few, small blocks
 };
 
 /// Whether this build has code for the current device.

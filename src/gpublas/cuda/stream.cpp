@@ -46,7 +46,7 @@ class CudaStream final : public Stream {
           core::Failure::unavailable);
     stream_.reset(stream);
     if (role == Role::copies) return;
-    executor_.reset(new Executor{{stream, nullptr, hardware, role == Role::early}, Cublas(stream)});
+    executor_ = std::make_unique<Executor>(Launch{stream, nullptr, hardware, role == Role::early});
     make_kernels<CudaKernels>(*executor_);
   }
 

@@ -149,7 +149,11 @@ class SimDevice final : public Device {
 
   std::shared_ptr<const Marker> record_on_callers(void* /*stream*/) override { return nullptr; }
 
-  void* allocate(Memory memory, Index bytes, Index /*headroom*/) override {
+  [[nodiscard]] bool was_reset() const override { return false; }
+  void admit(const void* /*array*/) const override {}
+  [[nodiscard]] Index free_bytes() const override { return properties_.memory_bytes; }
+
+  void* allocate(Memory memory, Index bytes) override {
     const std::scoped_lock lock(machine_.mutex);
     const bool refused = ++machine_.counts.allocations == machine_.faults.failing_allocation;
     void* const pointer =

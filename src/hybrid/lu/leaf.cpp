@@ -31,19 +31,19 @@ class GpuLeaf final : public LuLeaf<T> {
   InfoCell info_;
 };
 
+template <Scalar T>
+constexpr Index most_pinned_elements = (Index{128} << 20) / static_cast<Index>(sizeof(T));
+
 /// The host LAPACK, while the device works through the update queue.
 template <Scalar T>
 class CpuLeaf final : public LuLeaf<T> {
  public:
   CpuLeaf(Context& ctx, Index rows, Index cols)
       : ctx_(ctx),
-        width_(std::clamp<Index>(most_pinned_elements / rows, 1,
-                                 std::min({ctx.tuning.lu.cpu_leaf, rows, cols}))),
+        width_(std::min({ctx.tuning.lu.cpu_leaf, rows, cols, most_pinned_elements<T> / rows})),
         strip_(ctx.pinned_memory, rows, width_),
         pivots_(ctx.pinned_memory, width_, 1) {
-    // Whatever keeps the host LAPACK from working must show before the matrix is written.
-    cpu::host_library();
-    cpu::narrow(strip_.view().ld());
+    cpu::host_library();  // Its absence must show before the matrix is written.
   }
 
   [[nodiscard]] Index width(Index /*rows*/) const override { return width_; }
@@ -71,8 +71,6 @@ class CpuLeaf final : public LuLeaf<T> {
   Info info() override { return info_; }
 
  private:
-  static constexpr Index most_pinned_elements = (Index{64} << 20) / static_cast<Index>(sizeof(T));
-
   Context& ctx_;
   Index width_;
   gpu::PinnedBuffer<T> strip_;
@@ -84,7 +82,9 @@ class CpuLeaf final : public LuLeaf<T> {
 
 template <Scalar T>
 std::unique_ptr<LuLeaf<T>> LuLeaf<T>::make(Context& ctx, Index rows, Index cols) {
-  if (ctx.tuning.panel == core::Panel::cpu) return std::make_unique<CpuLeaf<T>>(ctx, rows, cols);
+  // A single column beyond the bound on pinned memory stays on the device.
+  if (ctx.tuning.panel == core::Panel::cpu && rows <= most_pinned_elements<T>)
+    return std::make_unique<CpuLeaf<T>>(ctx, rows, cols);
   return std::make_unique<GpuLeaf<T>>(ctx);
 }
 

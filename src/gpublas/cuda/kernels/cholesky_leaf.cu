@@ -123,7 +123,7 @@ __device__ bool all_positive_and_normal(const R (&d)[tile]) {
   const unsigned smallest = leading_bits(::cuda::std::numeric_limits<R>::min());
   unsigned furthest = 0;
 #pragma unroll
-  for (int k = 0; k < tile; ++k) furthest = max(furthest, leading_bits(d[k]) - smallest);
+  for (const R each : d) furthest = max(furthest, leading_bits(each) - smallest);
   return furthest < leading_bits(::cuda::std::numeric_limits<R>::infinity()) - smallest;
 }
 

@@ -127,7 +127,7 @@ class ClusterExchange {
 
   __device__ const Message<T, Width>& collect(int step) {
     // The messages are in this block's own shared memory, so no cache needs an acquire of wider scope.
-    for (unsigned done = 0; done == 0;) {
+    for (unsigned done = 0; done == 0;) {  // NOLINT(bugprone-infinite-loop): the instruction sets it
       asm volatile(
           "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
           : "=r"(done)

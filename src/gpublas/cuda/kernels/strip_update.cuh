@@ -58,7 +58,7 @@ __device__ void update_rest(Matrix<double> a, bool live, const double (&u)[Leaf]
 #pragma unroll
     for (int k = 0; k < Leaf / 4; ++k) {
 #pragma unroll
-      for (int r = 0; r < 2; ++r) l[k][r] = is_live[r] ? -multipliers(8 * r, 4 * k) : 0;
+      for (int r = 0; r < 2; ++r) l[k][r] = is_live[r] ? -multipliers(Index{8} * r, Index{4} * k) : 0;
     }
 
 #pragma unroll 1
@@ -71,7 +71,7 @@ __device__ void update_rest(Matrix<double> a, bool live, const double (&u)[Leaf]
           const int col = c / 2 * 8 + c % 2;
 #pragma unroll
           for (int r = 0; r < 2; ++r)
-            visit(sum[c / 2][r][c % 2], mine(8 * r, col), is_live[r] && first + 2 * t + col < rest);
+            visit(sum[c / 2][r][c % 2], mine(Index{8} * r, col), is_live[r] && first + 2 * t + col < rest);
         }
       };
       for_each_of_mine([](double& held, const double& stored, bool exists) { held = exists ? stored : 0; });

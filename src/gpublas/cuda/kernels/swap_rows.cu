@@ -136,7 +136,7 @@ template <class T>
 void apply(const Launch& on, Columns<T> columns, Index rows, Interchanges all) {
   const int multiprocessors = on.hardware.multiprocessors;
   const Index groups = ceil_div(columns.count, cols_in_place<T>);
-  // Scattered rows keep the memory busy long before the multiprocessors, of which an eighth is then enough.
+  // Scattered rows keep the memory busy long before the multiprocessors, so a few blocks are enough.
   const Index blocks = on.beside_bulk ? std::min<Index>(groups, ceil_div(multiprocessors, 4)) : groups;
   if (all.runs() > 1 || blocks < groups || blocks > multiprocessors) {
     all.plan = reinterpret_cast<Move*>(on.scratch);

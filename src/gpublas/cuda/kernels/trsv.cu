@@ -4,6 +4,7 @@
 // multiplying each tile by that part of the solution as soon as its packets are there; then one warp solves
 // with the diagonal tile and sends the result on. Blocks take their rows by ticket, so each waits only for
 // blocks that are running already. The order of every sum is fixed.
+#include "core/blocks.hpp"
 #include "gpublas/cuda/kernels/lower_system.cuh"
 #include "gpublas/cuda/kernels/packet.cuh"
 
@@ -77,7 +78,8 @@ __global__ void __launch_bounds__(threads)
   const auto prefetch = [&](Index col) {
 #pragma unroll
     for (int k = 0; k < share_size; ++k) {
-      next[k] = row < order && col < first ? system.element(first + row, col + share + sharers * k) : T{};
+      next[k] =
+          row < order && col < first ? system.element(first + row, col + share + Index{sharers} * k) : T{};
     }
   };
   prefetch(0);
@@ -126,8 +128,7 @@ void trsv(const Launch& on, Triangular form, DeviceView<const T> a, DeviceView<T
   auto* const packets = reinterpret_cast<Packet<N>*>(on.scratch);
   const Index at_once = (Launch::scratch_bytes / static_cast<Index>(sizeof(Packet<N>)) - 1) / a.rows();
   core::require(at_once > 0, "trsv: the triangle is too large");
-  for (Range cols = Range{}.following(at_once, b.cols()); !cols.empty();
-       cols = cols.following(at_once, b.cols())) {
+  for (const Range cols : core::Blocks(b.cols(), at_once)) {
     check(cudaMemsetAsync(packets, 0, (1 + a.rows() * cols.size()) * sizeof(Packet<N>), on.stream),
           "clear memory");
     const auto blocks = static_cast<unsigned>(ceil_div(a.rows(), tile) * cols.size());
