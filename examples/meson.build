@@ -9,7 +9,10 @@ if not add_languages('fortran', required: false, native: false)
 endif
 
 # Linked to the system's LAPACK and to nothing of Tandem's.
-capacitance = executable('capacitance', 'capacitance.f90', dependencies: dependency('lapack'))
+system_lapack = dependency('lapack', required: false)
+capacitance = executable('capacitance', 'capacitance.f90',
+  dependencies: system_lapack.found() ? system_lapack : openblas_dep,
+)
 alias_target('demo', capacitance, tandem_command, libtandem_lapack)
 
 test('example capacitance', capacitance, args: '700', suite: 'examples')

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <limits>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -44,16 +46,28 @@ class DeviceMatrix {
 
   ~DeviceMatrix() { tandem_free(view_.data()); }
 
-  [[nodiscard]] DeviceView<T> view() { return view_; }
-  [[nodiscard]] DeviceView<const T> view() const { return view_; }
+  [[nodiscard]] DeviceView<T> view() & { return view_; }
+  [[nodiscard]] DeviceView<const T> view() const& { return view_; }
 
-  [[nodiscard]] T* data() { return view_.data(); }
-  [[nodiscard]] const T* data() const { return view_.data(); }
+  /// All elements, as routines take pivots. They are device memory: the host must not read them.
+  [[nodiscard]] std::span<T> span() & { return {data(), size()}; }
+  [[nodiscard]] std::span<const T> span() const& { return {data(), size()}; }
+
+  [[nodiscard]] T* data() & { return view_.data(); }
+  [[nodiscard]] const T* data() const& { return view_.data(); }
+
+  // These would outlive a temporary's memory. Give the matrix a name first.
+  void view() const&& = delete;
+  void span() const&& = delete;
+  void data() const&& = delete;
+
   [[nodiscard]] Index rows() const { return view_.rows(); }
   [[nodiscard]] Index cols() const { return view_.cols(); }
   [[nodiscard]] Index ld() const { return view_.ld(); }
 
  private:
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(rows() * cols()); }
+
   DeviceView<T> view_;
 };
 

@@ -10,7 +10,10 @@
 #include <stdint.h>
 
 #ifdef __cplusplus
+/* The program may have put this header inside extern "C". */
+extern "C++" {
 #include <complex>
+}
 typedef std::complex<float> tandem_complex_float;
 typedef std::complex<double> tandem_complex_double;
 #else

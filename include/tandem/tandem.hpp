@@ -6,8 +6,12 @@
 //   if (!tandem::gesv(a, pivots, b).ok()) ...
 #pragma once
 
+#if !defined(__cplusplus) || __cplusplus < 202002L
+#error "<tandem/tandem.hpp> needs C++20: compile with -std=c++20, or use <tandem/tandem.h>."
+#else
 #include "tandem/device_matrix.hpp"  // IWYU pragma: export
 #include "tandem/options.hpp"        // IWYU pragma: export
 #include "tandem/result.hpp"         // IWYU pragma: export
 #include "tandem/routines.hpp"       // IWYU pragma: export
 #include "tandem/view.hpp"           // IWYU pragma: export
+#endif

@@ -38,8 +38,8 @@ class InsideTandem {
 /// One call on its way, and what the log says about it afterwards.
 class Job {
  public:
-  Job(const Call& call, const core::Settings& settings, std::optional<dropin::ProgramLapack> dropin)
-      : call_(call), settings_(settings), dropin_(dropin) {}
+  Job(const Call& call, const core::Reading& reading, std::optional<dropin::ProgramLapack> dropin)
+      : call_(call), settings_(reading.settings), complaint_(reading.complaint), dropin_(dropin) {}
 
   Index run_and_report() {
     const InsideTandem inside;
@@ -53,6 +53,20 @@ class Job {
 
  private:
   Index run() {
+    try {
+      if (!complaint_.empty()) throw core::Error(core::Failure::setting, complaint_);
+      return check_and_place();
+    } catch (const core::Error& error) {
+      // A mistyped variable should not end a long run that the program's own LAPACK can finish.
+      if (error.failure() != core::Failure::setting || !program_has_lapack() || device_is_required(settings_))
+        throw;
+      static constinit std::atomic<bool> warned = false;
+      if (!warned.exchange(true)) core::print_line(error.what(), "; using the program's own LAPACK");
+      return on_cpu(error.what());
+    }
+  }
+
+  Index check_and_place() {
     try {
       if (call_.bad_argument) throw ArgumentError(call_.bad_argument.position, call_.bad_argument.why);
       if (call_.empty) return quick_return();
@@ -97,9 +111,10 @@ class Job {
   }
 
   Index on_device(gpu::Card card, const gpu::Lease& lease) {
+    gpu::Context& context = lease.context();  // may still refuse the call, which then has no place
     place_ = card.backend == core::Backend::sim ? Place::sim : Place::cuda;
     panel_ = lease.panel();
-    return call_.on_device(lease.context()).value;
+    return call_.on_device(context).value;
   }
 
   Index on_cpu(std::string reason) {
@@ -125,31 +140,32 @@ class Job {
 
   const Call& call_;
   const core::Settings& settings_;
+  const std::string& complaint_;
   std::optional<dropin::ProgramLapack> dropin_;  ///< empty for the C interface
   Place place_ = Place::none;
   core::Panel panel_ = core::Panel::automatic;
   std::string reason_;  ///< why the CPU
 };
 
-Index run_job(const Call& call, std::optional<dropin::ProgramLapack> dropin) {
-  return at_boundary([&] { return Job(call, core::settings(), dropin).run_and_report(); });
+/// The drop-in forwards small calls by itself, blind to overrides, unless the environment has a
+/// TANDEM_MIN_SIZE. Those that come here only to be logged or tallied must fare the same.
+const core::Reading& reading_for_dropin(const Call& call, dropin::ProgramLapack lapack) {
+  const core::Reading& environment = core::environment_reading();
+  const bool only_watched = lapack && !call.over_threshold && !environment.settings.min_size;
+  return only_watched ? environment : core::thread_reading();
 }
 
 }  // namespace
 
-Index dispatch(const Call& call) { return run_job(call, std::nullopt); }
+Index dispatch(const Call& call) {
+  return at_boundary([&] { return Job(call, core::thread_reading(), std::nullopt).run_and_report(); });
+}
 
 Index dispatch_for_dropin(const Call& call, dropin::ProgramLapack lapack) {
   if (inside_tandem && lapack) return lapack();
 
-  const Index info = run_job(call, lapack);
-  // A mistyped variable should not end a long run that the program's own LAPACK can finish.
-  if (info == TANDEM_ERROR_SETTING && lapack) {
-    static constinit std::atomic<bool> warned = false;
-    if (!warned.exchange(true)) core::print_line(tandem_last_error(), "; using the program's own LAPACK");
-    return lapack();
-  }
-
+  const Index info =
+      at_boundary([&] { return Job(call, reading_for_dropin(call, lapack), lapack).run_and_report(); });
   const bool fatal = info <= TANDEM_ERROR_SETTING;
   if (fatal || (info < 0 && !lapack)) core::print_line(tandem_last_error());
   if (fatal) std::abort();

@@ -71,12 +71,31 @@ tandem_internal_dep = declare_dependency(
   dependencies: library_deps,
 )
 
+relative_path = [python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
+installed_libdir = get_option('prefix') / get_option('libdir')
+
 # For installed programs, so that they find the libraries wherever the prefix is, or is moved to.
 tandem_install_rpath = '$ORIGIN' / run_command(
-  python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
-  get_option('prefix') / get_option('libdir'), get_option('prefix') / get_option('bindir'),
-  check: true,
-).stdout().strip()
+  relative_path, installed_libdir, get_option('prefix') / get_option('bindir'), check: true,
+).stdout()
+
+# Not through Meson's cmake module, which needs CMake on the machine that builds.
+cmake_values = {
+  'version': meson.project_version(),
+  'major_version': meson.project_version().split('.')[0],
+  'abi_version': abi_version,
+  'includedir_from_libdir': run_command(
+    relative_path, get_option('prefix') / get_option('includedir'), installed_libdir, check: true,
+  ).stdout(),
+}
+foreach name : ['TandemConfig.cmake', 'TandemConfigVersion.cmake']
+  configure_file(
+    input: name + '.in',
+    output: name,
+    configuration: cmake_values,
+    install_dir: get_option('libdir') / 'cmake/Tandem',
+  )
+endforeach
 
 pkgconfig = import('pkgconfig')
 search_flags = ['-L${libdir}'] + (get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}'])

@@ -53,12 +53,17 @@ const char* reason_to_stay_on_cpu(const Call& call, const core::Settings& settin
   return nullptr;
 }
 
+bool device_is_required(const core::Settings& settings) {
+  const bool named =
+      settings.backend == core::Backend::cuda || (settings.backend == core::Backend::sim && !sim_falls_back);
+  return named && !gpu::may_have_lost_devices();
+}
+
 bool may_fall_back(const std::exception& error, const core::Settings& settings) {
   // Such as a trace file that cannot be written: the user must hear of it, not quietly lose the GPU.
   const auto* const ours = dynamic_cast<const core::Error*>(&error);
   if (ours != nullptr && ours->failure() == core::Failure::setting) return false;
-  if (settings.backend == core::Backend::sim && sim_falls_back) return true;
-  return settings.backend == core::Backend::automatic || gpu::may_have_lost_devices();
+  return !device_is_required(settings);
 }
 
 void let_sim_fall_back(bool enabled) { sim_falls_back = enabled; }

@@ -17,6 +17,9 @@ std::optional<gpu::Card> card_of(std::span<const Array> arrays);
 /// Why a call on host arrays should not try a device, or null. Counts the call towards starting CUDA.
 const char* reason_to_stay_on_cpu(const Call& call, const core::Settings& settings);
 
+/// Whether TANDEM_BACKEND asks for a failure where `auto` would use the CPU.
+bool device_is_required(const core::Settings& settings);
+
 /// Whether the CPU takes over a call on host arrays that the device could not begin.
 bool may_fall_back(const std::exception& error, const core::Settings& settings);
 

@@ -17,6 +17,7 @@ namespace {
 
 /// As for env and timeout: a status that few programs use themselves.
 constexpr int run_failed = 125;
+constexpr int bad_usage = 2;
 
 /// How many words are ours. Those from PROGRAM on must not reach the parser, whatever they look like.
 int count_own_words(std::span<char*> words) {
@@ -56,6 +57,7 @@ int main(int argc, char** argv) {
   CLI::App app("LAPACK for a CPU and an NVIDIA GPU. Settings come from the TANDEM_* variables.", "tandem");
   app.set_version_flag("--version", tandem_version());
   app.require_subcommand(1);
+  app.failure_message(CLI::FailureMessage::help);
   app.add_subcommand("info", "Show the GPU or why it is not in use, the host LAPACK and the thresholds");
   CLI::App* const run_command = app.add_subcommand("run", "Run an unchanged program on Tandem");
   run_command->footer(
@@ -64,7 +66,13 @@ int main(int argc, char** argv) {
   run_command->add_flag("-s,--summary", with_summary, "End with a table of routines, calls, places and time");
 
   const int own_words = count_own_words({argv, argv + argc});
-  CLI11_PARSE(app, own_words, argv);
+  try {
+    if (argc > 1 && std::string_view(argv[1]) == "help") throw CLI::CallForHelp();
+    app.parse(own_words, argv);
+  } catch (const CLI::ParseError& error) {
+    if (app.exit(error) == 0) return 0;
+    return run_command->parsed() ? run_failed : bad_usage;
+  }
   try {
     return run_command->parsed() ? run(argv + own_words, with_summary) : info();
   } catch (const std::exception& error) {

@@ -51,7 +51,8 @@ int run_to_end(char** program) {
   while (waitpid(child, &status, WNOHANG) == 0) {
     siginfo_t received{};
     if (sigwaitinfo(&awaited, &received) < 0 || received.si_signo == SIGCHLD) continue;
-    // The terminal signals the whole process group, so the child has had those already.
+    // The terminal signals the whole process group, so the child has had those already. A kill() of the
+    // group looks like one of this process alone, and so reaches the child twice.
     if (received.si_code != SI_KERNEL && received.si_pid != child) kill(child, received.si_signo);
   }
   return status;

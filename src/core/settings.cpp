@@ -73,9 +73,9 @@ struct Variable {
   bool (*parse)(std::string_view text, Settings& into);
 
   /// An empty value is the default.
-  void apply(std::string_view text, Settings& into) const {
-    if (text.empty() || parse(text, into)) return;
-    throw Error(Failure::setting, fmt::format("{} is '{}', but must be {}", name, text, allowed));
+  void apply(std::string_view text, Reading& into) const {
+    if (text.empty() || parse(text, into.settings) || !into.complaint.empty()) return;
+    into.complaint = fmt::format("{} is '{}', but must be {}", name, text, allowed);
   }
 };
 
@@ -90,8 +90,10 @@ constexpr std::array variables{
              [](std::string_view text, Settings& s) {
                return parse_integer(text, 0, std::numeric_limits<Index>::max(), s.min_size);
              }},
-    Variable{"TANDEM_BLOCK", "a whole number from 1 to 2147483647",
-             [](std::string_view text, Settings& s) { return parse_integer(text, 1, int_max, s.block); }},
+    Variable{"TANDEM_BLOCK", "auto or a whole number from 1 to 2147483647",
+             [](std::string_view text, Settings& s) {
+               return same_word(text, "auto") || parse_integer(text, 1, int_max, s.block);
+             }},
     Variable{"TANDEM_MEMORY_LIMIT", "a number of bytes, or of K, M, G or T, such as 8G",
              [](std::string_view text, Settings& s) { return parse_bytes(text, s.memory_limit); }},
     Variable{"TANDEM_LOG", "0 or 1",
@@ -130,7 +132,8 @@ const Environment& environment() {
 
 struct ThreadSettings {
   std::array<std::optional<std::string>, variables.size()> overrides;
-  std::optional<Settings> parsed;
+  std::optional<Reading> parsed;
+  std::optional<Reading> parsed_environment;
 
   [[nodiscard]] const std::string& text(std::size_t variable) const {
     const auto& own = overrides[variable];
@@ -138,16 +141,31 @@ struct ThreadSettings {
   }
 };
 
+template <class Text>
+Reading read(Text text_of) {
+  Reading reading;
+  for (std::size_t i = 0; i < variables.size(); ++i) variables[i].apply(text_of(i), reading);
+  return reading;
+}
+
 }  // namespace
 
-const Settings& settings() {
+const Reading& thread_reading() {
   auto& thread = per_thread<ThreadSettings>();
-  if (!thread.parsed) {
-    Settings fresh;
-    for (std::size_t i = 0; i < variables.size(); ++i) variables[i].apply(thread.text(i), fresh);
-    thread.parsed = std::move(fresh);
-  }
+  if (!thread.parsed) thread.parsed = read([&](std::size_t i) { return thread.text(i); });
   return *thread.parsed;
+}
+
+const Reading& environment_reading() {
+  auto& parsed = per_thread<ThreadSettings>().parsed_environment;
+  if (!parsed) parsed = read([](std::size_t i) { return environment()[i]; });
+  return *parsed;
+}
+
+const Settings& settings() {
+  const Reading& reading = thread_reading();
+  if (!reading.complaint.empty()) throw Error(Failure::setting, reading.complaint);
+  return reading.settings;
 }
 
 void set_override(std::string_view name, const char* value) {
@@ -160,8 +178,9 @@ void set_override(std::string_view name, const char* value) {
 
   std::optional<std::string> text;
   if (value != nullptr) {
-    Settings trial;
+    Reading trial;
     variables[*variable].apply(text.emplace(value), trial);
+    if (!trial.complaint.empty()) throw Error(Failure::setting, trial.complaint);
   }
   auto& thread = per_thread<ThreadSettings>();
   thread.overrides[*variable] = std::move(text);

@@ -27,6 +27,18 @@ struct Settings {
 /// The settings in force on this thread. Throws Failure::setting if a variable has a bad value.
 const Settings& settings();
 
+/// Settings as far as they can be understood: a variable with a bad value has its default.
+struct Reading {
+  Settings settings;
+  std::string complaint;  ///< about the first bad value, or empty
+};
+
+/// What `settings` returns or throws.
+const Reading& thread_reading();
+
+/// The same without this thread's overrides.
+const Reading& environment_reading();
+
 /// Overrides a setting for this thread; a null `value` ends the override. `name` is the variable's, in either
 /// case, with or without TANDEM_. Throws Failure::setting, and changes nothing, if either is bad.
 void set_override(std::string_view name, const char* value);

@@ -94,6 +94,19 @@ class Run(Case):
         self.assertNotIn(str(LIBRARIES), result.stderr)
 
 
+class Usage(Case):
+    def test_help(self) -> None:
+        for word in ("help", "--help"):
+            self.assertRegex(output_of(TANDEM, word), r"(?s)info .*run ")
+
+    def test_mistakes(self) -> None:
+        for words, status in (([], 2), (["rum"], 2), (["info", "-x"], 2), (["run", "-x", "true"], 125)):
+            with self.subTest(words):
+                result = run(TANDEM, *words)
+                self.assertEqual(result.returncode, status)
+                self.assertIn("Usage", result.stderr)
+
+
 class Info(Case):
     def info(self, **variables: object) -> dict[str, str]:
         lines = output_of(TANDEM, "info", **variables).splitlines()

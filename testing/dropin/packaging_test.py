@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import unittest
 from pathlib import Path
 
@@ -90,6 +91,18 @@ class Installation(Case):
         client = self.build("client", "client.c", "-Wl,--as-needed", *self.flags("tandem-lapack"), lapack)
         self.assertIn("own dgesv", output_of(client, 30))
         self.assertEqual(places(run(client, 30, **ON_SIM)), client_calls_on("sim"))
+
+    @unittest.skipUnless(shutil.which("cmake"), "needs cmake")
+    def test_a_cmake_project(self) -> None:
+        build = self.scratch / "cmake"
+        package = next(self.scratch.rglob("TandemConfig.cmake")).parent
+        output_of("cmake", "-S", PROGRAMS, "-B", build, f"-DTandem_DIR={package}")
+        output_of("cmake", "--build", build)
+        for program, variables in (("installed_interface", {"TANDEM_LOG": 1}), ("through_lapacke", ON_SIM)):
+            with self.subTest(program):
+                result = run(build / program, **variables)
+                self.assert_succeeded(result)
+                self.assertEqual(places(result), [("dgesv", "sim")])
 
 
 if __name__ == "__main__":

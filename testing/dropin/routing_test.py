@@ -154,13 +154,16 @@ class Routing(Case):
         self.assert_ran(result, served_by("host"), [])
         self.assertRegex(result.stderr, r"\Atandem: TANDEM_PANEL .*auto, cpu or gpu.*\n\Z")
 
-    def test_a_trace_that_cannot_be_written_is_reported_once(self) -> None:
-        trace = self.scratch / "absent" / "trace.json"
-        result = preloaded(
-            self.client("host"), 30, TANDEM_BACKEND="sim", TANDEM_MIN_SIZE=0, TANDEM_TRACE=trace
-        )
-        self.assert_ran(result, served_by("host"), [])
-        self.assertRegex(result.stderr, r"\Atandem: .*TANDEM_TRACE.*\n\Z")
+    def test_a_bad_setting_is_fatal_where_the_device_is_required(self) -> None:
+        client = self.client("host")
+        for name, value in {
+            "TANDEM_PANEL": "both",
+            "TANDEM_TRACE": self.scratch / "absent/trace.json",
+        }.items():
+            with self.subTest(name):
+                result = preloaded(client, 30, **ON_SIM, **{name: value})
+                self.assertEqual((result.returncode, places(result)), (-signal.SIGABRT, [("dgesv", "none")]))
+                self.assertIn(name, result.stderr)
 
 
 if __name__ == "__main__":

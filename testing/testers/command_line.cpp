@@ -62,7 +62,7 @@ void add_tandem_flags(CLI::App& app, Flags& flags) {
   app.option_defaults()->group("Tandem");
   app.add_option("--backend", flags.backend,
                  "Where every call runs. auto: cuda if there is a GPU, else cpu (default: TANDEM_BACKEND)")
-      ->check(CLI::IsMember({"auto", "cuda", "sim", "cpu"}));
+      ->transform(CLI::IsMember({"auto", "cuda", "sim", "cpu"}, CLI::ignore_case));
   add_choices(app, "--memory", flags.memories, {"host", "pinned", "device"},
               "Where the arrays live (default: host)");
   add_choices(app, "--panel", flags.panels, {"auto", "cpu", "gpu"},

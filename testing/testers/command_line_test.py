@@ -55,6 +55,19 @@ class CommandLine(unittest.TestCase):
         variables = {"TANDEM_PANEL": "cpu", "TANDEM_BLOCK": "5"}
         self.assertEqual(results("dgetrf -n 9", "panel", "nb", **variables), [("cpu", 5)])
         self.assertEqual(results("dgetrf -n 9 --panel gpu --nb 3", "panel", "nb", **variables), [("gpu", 3)])
+        self.assertEqual(results("dgetrf -n 9 --nb auto", "nb", **variables), [(None,)])
+
+    def test_the_environment_is_read_as_the_library_reads_it(self) -> None:
+        variables = {"TANDEM_BACKEND": "SIM", "TANDEM_PANEL": "Cpu", "TANDEM_BLOCK": "AUTO"}
+        self.assertEqual(results("dgetrf -n 9", "on", "panel", "nb", **variables), [("sim", "cpu", None)])
+        finished = run("dgetrf -n 9", TANDEM_PANEL="both")
+        self.assertEqual(finished.returncode, 2)
+        self.assertIn("TANDEM_PANEL", finished.stderr)
+
+    def test_a_shape_that_is_left_out_is_noted(self) -> None:
+        finished = run("dpotrf -n 9 -N 6,3")
+        self.assertEqual(len(table(finished)), 1)
+        self.assertIn("only square", finished.stderr)
 
     def test_every_regular_kind_of_matrix_passes(self) -> None:
         kinds = "random,dominant,min_ij,shifted_ones,arithmetic,geometric,clustered"

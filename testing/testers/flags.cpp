@@ -1,18 +1,29 @@
 #include "testers/flags.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <stdexcept>
 
+#include "tandem/tandem.h"
 #include "testers/routines.hpp"
 #include "testers/sizes.hpp"
 
 namespace tandem::testing {
 namespace {
 
+/// A variable's value as its flag spells it. The library judges it, so that both allow the same.
 std::string from_environment(const char* variable) {
-  const char* const value = std::getenv(variable);
-  return value != nullptr && *value != '\0' ? value : "auto";
+  const char* const given = std::getenv(variable);
+  std::string value = given != nullptr && *given != '\0' ? given : "auto";
+  if (tandem_set_option(variable, value.c_str()) != 0) throw std::invalid_argument(tandem_last_error());
+  tandem_set_option(variable, nullptr);
+  for (char& c : value) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return value;
+}
+
+Flags::List or_environment(const Flags::List& given, const char* variable) {
+  return given.empty() ? Flags::List{from_environment(variable)} : given;
 }
 
 std::vector<const Routine*> chosen_routines(const Flags& flags) {
@@ -60,13 +71,17 @@ Kind kind_named(const std::string& name) {
   throw std::invalid_argument("there is no kind of matrix '" + name + "'");
 }
 
-std::vector<Case> chosen_cases(const Flags& flags) {
+std::vector<Case> chosen_cases(const Flags& flags, std::set<std::string>& notes) {
   std::vector<Case> cases;
   const std::vector<Shape> shapes = chosen_shapes(flags);
   for (const Routine* routine : chosen_routines(flags)) {
     for (const auto [m, n] : shapes) {
-      if (m == n || routine->takes.m)
+      if (m == n || routine->takes.m) {
         cases.push_back({.routine = routine, .m = m, .n = n, .matrix = flags.matrix});
+      } else {
+        notes.insert(std::string(routine->family) +
+                     " takes only square matrices, so other shapes are left out");
+      }
     }
   }
   if (cases.empty()) throw std::invalid_argument("these routines take only square matrices");
@@ -87,9 +102,7 @@ std::vector<Case> chosen_cases(const Flags& flags) {
 
 std::vector<std::optional<Index>> chosen_blocks(const Flags& flags) {
   std::vector<std::optional<Index>> blocks;
-  for (const std::string& given : flags.blocks) {
-    // A thread cannot unset TANDEM_BLOCK, so that is the size which "auto" gets.
-    const std::string text = given == "auto" ? from_environment("TANDEM_BLOCK") : given;
+  for (const std::string& text : or_environment(flags.blocks, "TANDEM_BLOCK")) {
     if (text == "auto") {
       blocks.emplace_back();
       continue;
@@ -107,8 +120,6 @@ std::vector<std::optional<Index>> chosen_blocks(const Flags& flags) {
 Flags default_flags(const Program& program) {
   Flags flags;
   if (!program.routine.empty()) flags.routines = {program.routine};
-  flags.backend = from_environment("TANDEM_BACKEND");
-  flags.panels = {from_environment("TANDEM_PANEL")};
   if (program.benchmark) {
     flags.protocol = {.warmup = 1, .iterations = 3};
     for (const PeerOffer& offer : program.peers) flags.peers.push_back(offer.name);
@@ -118,15 +129,15 @@ Flags default_flags(const Program& program) {
 
 Plan make_plan(const Program& program, const Flags& flags) {
   Plan plan;
-  plan.cases = chosen_cases(flags);
+  plan.cases = chosen_cases(flags, plan.notes);
   for (const std::string& text : flags.memories) {
     for (const Memory memory : {Memory::host, Memory::pinned, Memory::device}) {
       if (text == name(memory)) plan.memories.push_back(memory);
     }
   }
-  plan.panels = flags.panels;
+  plan.panels = or_environment(flags.panels, "TANDEM_PANEL");
   plan.blocks = chosen_blocks(flags);
-  plan.backend = flags.backend;
+  plan.backend = flags.backend.empty() ? from_environment("TANDEM_BACKEND") : flags.backend;
   for (const PeerOffer& offer : program.peers) {
     if (std::count(flags.peers.begin(), flags.peers.end(), offer.name) > 0) plan.peers.push_back(offer);
   }

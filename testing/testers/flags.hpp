@@ -22,9 +22,9 @@ struct Flags {
   List kinds{"random"};
   Recipe matrix;
   List memories{"host"};
-  List panels;
-  List blocks{"auto"};
-  std::string backend;
+  List panels;          ///< empty for the environment's
+  List blocks;          ///< empty for the environment's
+  std::string backend;  ///< empty for the environment's
   List peers;
   Protocol protocol;
   std::string json;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ enum ExitStatus { exit_passed = 0, exit_failed = 1, exit_usage = 2, exit_no_gpu 
 /// Each case runs in each memory, with each panel and each block size. Settings keep their TANDEM_* spelling.
 struct Plan {
   std::vector<Case> cases;
+  std::set<std::string> notes;  ///< on what was asked for and is not among the cases
   std::vector<Memory> memories;
   std::vector<std::string> panels;
   std::vector<std::optional<Index>> blocks;  ///< empty for the tuned size

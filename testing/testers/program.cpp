@@ -80,6 +80,7 @@ void write_file(const std::string& path, const std::string& text) {
 }
 
 ExitStatus carry_out(const Program& program, Plan plan) {
+  for (const std::string& text : plan.notes) note(program, text);
   if (!choose_backend(program, plan)) return exit_no_gpu;
   Peers peers;
   for (const PeerOffer& offer : plan.peers) peers[offer.name] = offer.start();

@@ -21,7 +21,7 @@ std::vector<Row> rows_for(const Plan& plan, const Case& spec, Memory memory) {
 
 void apply_settings(const std::string& panel, std::optional<Index> block) {
   checked(tandem_set_option("panel", panel.c_str()));
-  checked(tandem_set_option("block", block ? std::to_string(*block).c_str() : nullptr));
+  checked(tandem_set_option("block", block ? std::to_string(*block).c_str() : "auto"));
 }
 
 Measurement measure_peer(const Plan& plan, Peer& peer, Problem& problem, Memory memory) {

@@ -1,5 +1,28 @@
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
-have_cuda = nvcc.found()
+# A distribution's old nvcc in PATH must not hide a newer toolkit.
+have_cuda = false
+too_old = []
+foreach candidate : get_option('cuda').disabled() ? [] : ['nvcc', '/usr/local/cuda/bin/nvcc']
+  nvcc = find_program(candidate, required: false)
+  if not nvcc.found()
+    continue
+  endif
+  banner = run_command(nvcc, '--version', check: false).stdout().split(', release ')
+  release = banner.length() > 1 ? banner[1].split(',')[0] : 'unknown'
+  have_cuda = release != 'unknown' and release.version_compare('>=12')
+  if have_cuda
+    break
+  endif
+  too_old += '@0@ is release @1@'.format(nvcc.full_path(), release)
+endforeach
+
+if not have_cuda
+  obstacle = 'the CUDA back end needs nvcc 12 or later, but ' + (too_old + ['there is none'])[0]
+  if get_option('cuda').enabled()
+    error(obstacle)
+  elif too_old.length() > 0
+    warning(obstacle + '; building without it')
+  endif
+endif
 
 # What a program that links this layer needs besides.
 device_deps = []
