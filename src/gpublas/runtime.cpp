@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <bit>
 #include <cerrno>
 #include <cstdlib>
 #include <map>
@@ -102,6 +103,28 @@ void let_calls_finish() {
   if (!holds_lease) for_each_holding([](Holding&) {});
 }
 
+/// Exit handlers run last in, first out, and CUDA and cuBLAS add theirs whenever a part of them is first
+/// used. Only the exiting thread's thread-local objects go before all of them, and for the main thread no
+/// other event destroys those.
+bool watch_for_exit_of_main_thread() {
+  struct Watch {
+    ~Watch() { let_calls_finish(); }
+  };
+  if (gettid() != getpid()) return false;
+  thread_local const Watch watch;
+  return true;
+}
+
+[[maybe_unused]] const bool watching_since_load = watch_for_exit_of_main_thread();
+
+/// For an exit from another thread, this stays ahead of CUDA's handlers at a cost of 64 entries at most.
+void watch_for_exit() {
+  static constinit std::atomic<std::uint64_t> calls{0};
+  if (exiting) return;
+  watch_for_exit_of_main_thread();
+  if (std::has_single_bit(++calls)) std::ignore = std::atexit(let_calls_finish);
+}
+
 bool readable(const void* pointer) {
   std::byte copy{};
   const iovec to{&copy, 1};
@@ -151,11 +174,8 @@ Lease::Lease(Card card, const core::Settings& settings, std::string title)
     held.device = card.backend == Backend::sim ? sim::open_device() : cuda::open_device(card.ordinal);
   }
   state_->current = held.device->make_current();
-  if (held.context == nullptr) {
-    held.context = std::make_unique<Context>(*held.device);
-    // Registered after CUDA's and cuBLAS's own exit handlers, so that it runs before them.
-    std::ignore = std::atexit(let_calls_finish);
-  }
+  if (held.context == nullptr) held.context = std::make_unique<Context>(*held.device);
+  watch_for_exit();
   if (card.backend == Backend::cuda) started_cuda = true;
   state_->context = held.context.get();
   state_->context->begin_call(settings);
@@ -164,6 +184,7 @@ Lease::Lease(Card card, const core::Settings& settings, std::string title)
 
 Lease::~Lease() {
   state_->context->end_call();
+  watch_for_exit();
   holds_lease = false;
 }
 
