@@ -28,6 +28,7 @@ enum class Uplo : char { lower = 'L', upper = 'U' };
 enum class Op : char { none = 'N', transpose = 'T', adjoint = 'C' };
 enum class Diag : char { non_unit = 'N', unit = 'U' };
 enum class Side : char { left = 'L', right = 'R' };
+enum class Norm : char { one = 'O', infinity = 'I' };
 
 /// The indices begin, ..., end - 1, counted from 0.
 struct Range {

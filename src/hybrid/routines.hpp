@@ -1,7 +1,8 @@
 // LAPACK's routines on a device. Each takes the caller's arrays wherever they live, reserves all its memory
 // before it writes to any of them, and returns when the results are in place.
 //
-// The arguments have been checked, and `a` is not empty. Pivots are a column, and count from 1.
+// The arguments have been checked, and `a` is not empty. Pivots and `tau` are columns, and pivots
+// count from 1. The names are the complex ones, for real scalars too.
 #pragma once
 
 #include "core/error.hpp"
@@ -39,5 +40,54 @@ Info posv(Context& ctx, Uplo uplo, MatrixView<T> a, MatrixView<T> b);
 
 template <Scalar T>
 Info trtrs(Context& ctx, Uplo uplo, Op trans, Diag diag, Given<MatrixView<const T>> a, MatrixView<T> b);
+
+template <Scalar T>
+Info geqrf(Context& ctx, MatrixView<T> a, MatrixView<T> tau);
+
+template <Scalar T>
+Info gelqf(Context& ctx, MatrixView<T> a, MatrixView<T> tau);
+
+/// There are as many reflectors as `tau` has rows, which may be none.
+template <Scalar T>
+Info ungqr(Context& ctx, MatrixView<T> a, Given<MatrixView<const T>> tau);
+
+template <Scalar T>
+Info unglq(Context& ctx, MatrixView<T> a, Given<MatrixView<const T>> tau);
+
+/// `a` is just the reflectors: k columns, or for LQ k rows. Any `trans` but Op::none means the adjoint.
+template <Scalar T>
+Info unmqr(Context& ctx, Side side, Op trans, Given<MatrixView<const T>> a, Given<MatrixView<const T>> tau,
+           MatrixView<T> c);
+
+template <Scalar T>
+Info unmlq(Context& ctx, Side side, Op trans, Given<MatrixView<const T>> a, Given<MatrixView<const T>> tau,
+           MatrixView<T> c);
+
+/// `b` has max(m, n) rows. Here alone `a` may be empty, and then `b` is cleared.
+template <Scalar T>
+Info gels(Context& ctx, Op trans, MatrixView<T> a, MatrixView<T> b);
+
+/// Every pivot lies in 1, ..., n.
+template <Scalar T>
+Info getri(Context& ctx, MatrixView<T> a, MatrixView<const Index> ipiv);
+
+template <Scalar T>
+Info trtri(Context& ctx, Uplo uplo, Diag diag, MatrixView<T> a);
+
+template <Scalar T>
+Info lauum(Context& ctx, Uplo uplo, MatrixView<T> a);
+
+template <Scalar T>
+Info potri(Context& ctx, Uplo uplo, MatrixView<T> a);
+
+/// `anorm` is not negative, but may be 0, infinite or NaN.
+template <Scalar T>
+Info gecon(Context& ctx, Norm norm, MatrixView<const T> a, Real<T> anorm, Real<T>& rcond);
+
+template <Scalar T>
+Info pocon(Context& ctx, Uplo uplo, MatrixView<const T> a, Real<T> anorm, Real<T>& rcond);
+
+template <Scalar T>
+Info trcon(Context& ctx, Norm norm, Uplo uplo, Diag diag, MatrixView<const T> a, Real<T>& rcond);
 
 }  // namespace tandem::hybrid
