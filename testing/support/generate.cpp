@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <stdexcept>
+#include <vector>
 
 #include "support/host_lapack.hpp"
 #include "support/random.hpp"
@@ -61,6 +62,68 @@ void fill_dominant(HostView<T> a, const Recipe& recipe) {
   }
 }
 
+template <Scalar T>
+T each_part(T x, auto change) {
+  if constexpr (is_complex<T>) {
+    return {change(x.real()), change(x.imag())};
+  } else {
+    return change(x);
+  }
+}
+
+/// Random powers of two, with exponents between -`reach` and `reach`.
+template <std::floating_point R>
+std::vector<R> random_scales(Index count, double reach, std::uint64_t seed) {
+  const RandomEntries<double> random(seed);
+  std::vector<R> scales(count);
+  for (Index i = 0; i < count; ++i) scales[i] = std::ldexp(R{1}, static_cast<int>(reach * random(i, 0)));
+  return scales;
+}
+
+/// The rows' scales keep the form: D A D is positive definite, and D^-1 A D keeps a triangle's diagonal.
+template <Scalar T>
+void fill_scaled(HostView<T> a, const Recipe& recipe) {
+  using R = Real<T>;
+  constexpr double reach = std::same_as<R, float> ? 20 : 100;
+  const auto cols = random_scales<R>(a.cols(), reach, ~recipe.seed);
+  auto rows = recipe.form == Form::general ? random_scales<R>(a.rows(), reach / 4, ~recipe.seed - 1) : cols;
+  if (recipe.form == Form::triangular) {
+    for (R& scale : rows) scale = 1 / scale;
+  }
+  fill_random(a, recipe);
+  fill_with(a, [&](Index i, Index j) { return a(i, j) * (rows[i] * cols[j]); });
+}
+
+/// Entries have so few bits that their sums are exact in single precision.
+template <Scalar T>
+void fill_half_rank(HostView<T> a, RandomEntries<T> random) {
+  using R = Real<T>;
+  const Index rank = std::min(a.rows(), a.cols()) / 2;
+  if (rank == 0) return fill(a, 0);
+  const auto shorten = [](R x) { return static_cast<R>(static_cast<int>(x * R{0x1p20})) * R{0x1p-20}; };
+  fill_with(a.col_block({0, rank}), [&](Index i, Index j) { return each_part(random(i, j), shorten); });
+  parallel_for(a.cols() - rank, a.rows(), [&](Range later) {
+    for (Index j = later.begin; j < later.end; ++j) {
+      const Index first = j % rank;
+      const Index second = (7 * j + 1) % rank;
+      const Index third = (13 * j + j / rank + 2) % rank;
+      for (Index i = 0; i < a.rows(); ++i) a(i, rank + j) = a(i, first) - a(i, second) + a(i, third) / R{2};
+    }
+  });
+}
+
+/// No scaling of the columns improves this condition.
+template <Scalar T>
+void fill_graded(HostView<T> a, RandomEntries<T> random, double cond) {
+  constexpr Index group = 8;
+  std::vector<Real<T>> departure(group);
+  for (Index j = 1; j < group; ++j) {
+    departure[j] = static_cast<Real<T>>(std::pow(cond, -static_cast<double>(j) / (group - 1)));
+  }
+  fill_with(a,
+            [&](Index i, Index j) { return random(i, j - j % group) + departure[j % group] * random(i, j); });
+}
+
 double singular_value(const Recipe& recipe, Index index, Index count) {
   if (index == 0) return 1;
   const double position = static_cast<double>(index) / static_cast<double>(count - 1);
@@ -82,7 +145,6 @@ Matrix<W> orthonormal_columns(Index rows, Index cols, std::uint64_t seed) {
 template <Scalar T>
 void fill_from_spectrum(HostView<T> a, const Recipe& recipe) {
   using W = Wide<T>;
-  if (!(recipe.cond >= 1)) throw std::invalid_argument("a condition number is at least 1");
   const Index rank = std::min(a.rows(), a.cols());
   Matrix<W> u = orthonormal_columns<W>(a.rows(), rank, recipe.seed);
   const Matrix<W> v =
@@ -108,7 +170,14 @@ void generate(HostView<T> a, const Recipe& recipe) {
   if (recipe.form != Form::general && a.rows() != a.cols()) {
     throw std::invalid_argument("only a general matrix can be rectangular");
   }
+  if (recipe.form != Form::general && is_general_only(recipe.kind)) {
+    throw std::invalid_argument("this kind of matrix is neither positive definite nor triangular");
+  }
+  if (has_prescribed_condition(recipe.kind) && !(recipe.cond >= 1)) {
+    throw std::invalid_argument("a condition number is at least 1");
+  }
   if (a.empty()) return;
+  const RandomEntries<T> random(recipe.seed);
   const auto n = static_cast<double>(a.cols());
   switch (recipe.kind) {
     case Kind::random:
@@ -121,6 +190,17 @@ void generate(HostView<T> a, const Recipe& recipe) {
       return fill(a, 1);
     case Kind::shifted_ones:
       return fill_with(a, [n](Index i, Index j) { return scalar<T>(i == j ? n + 1 : 1); });
+    case Kind::scaled:
+      return fill_scaled(a, recipe);
+    case Kind::positive:
+      return fill_with(
+          a, [=](Index i, Index j) { return each_part(random(i, j), [](auto x) { return std::abs(x); }); });
+    case Kind::half_rank:
+      return fill_half_rank(a, random);
+    case Kind::repeated:
+      return fill_with(a, [=](Index i, Index j) { return random(i, j / 2); });
+    case Kind::graded:
+      return fill_graded(a, random, recipe.cond);
     case Kind::arithmetic:
     case Kind::geometric:
     case Kind::clustered:

@@ -13,6 +13,12 @@ enum class Kind : std::uint8_t {
   min_ij,        ///< M(n): min(i, j), counted from 1; its LU and Cholesky factors are all ones
   ones,          ///< J
   shifted_ones,  ///< G(n) = J + n I
+  scaled,  ///< random, with rows and columns scaled over 12 orders of magnitude (60 in double precision)
+  // For the general form only:
+  positive,   ///< real and imaginary parts uniform in (0, 1), so that long sums do not cancel
+  half_rank,  ///< min(m, n) / 2 random columns, then exact combinations of three of them
+  repeated,   ///< random columns in equal pairs: every panel is rank-deficient
+  graded,     ///< each eight columns are parallel up to 1 / cond: every panel is ill-conditioned
   // Random singular vectors, at O(n^3) cost, and singular values from 1 down to 1 / cond:
   arithmetic,  ///< evenly spaced
   geometric,   ///< in a constant ratio
@@ -20,7 +26,12 @@ enum class Kind : std::uint8_t {
 };
 
 constexpr bool has_prescribed_condition(Kind kind) {
-  return kind == Kind::arithmetic || kind == Kind::geometric || kind == Kind::clustered;
+  return kind == Kind::graded || kind == Kind::arithmetic || kind == Kind::geometric ||
+         kind == Kind::clustered;
+}
+
+constexpr bool is_general_only(Kind kind) {
+  return kind == Kind::positive || kind == Kind::half_rank || kind == Kind::repeated || kind == Kind::graded;
 }
 
 /// What the routine needs of the matrix. Both triangles are always filled. M, J and G ignore the form.
@@ -37,7 +48,7 @@ struct Recipe {
   double cond = 1000;
 };
 
-/// Throws std::invalid_argument unless `a` is square or the form general.
+/// Throws std::invalid_argument if the form is not general, and the shape or the kind needs it to be.
 template <Scalar T>
 void generate(HostView<T> a, const Recipe& recipe = {});
 

@@ -15,6 +15,9 @@
 // The _work forms leave out LAPACKE's scan for NaN, which would count against the host in a timing.
 #define LAPACKE(name) \
   pick<T>(LAPACKE_s##name##_work, LAPACKE_d##name##_work, LAPACKE_c##name##_work, LAPACKE_z##name##_work)
+#define LAPACKE_OR_UN(name)                                                             \
+  pick<T>(LAPACKE_sor##name##_work, LAPACKE_dor##name##_work, LAPACKE_cun##name##_work, \
+          LAPACKE_zun##name##_work)
 
 namespace tandem::testing::host {
 namespace {
@@ -33,6 +36,29 @@ std::vector<lapack_int> narrow(HostView<const Index> ipiv) {
 }
 
 constexpr char letter(auto option) { return static_cast<char>(option); }
+
+template <Scalar T>
+constexpr char adjoint_letter(Op op) {
+  return letter(op == Op::adjoint && !is_complex<T> ? Op::transpose : op);
+}
+
+/// Calls a routine whose last arguments are `work` and `lwork`, with as much as it asks for.
+template <Scalar T>
+Index with_workspace(auto routine, auto... arguments) {
+  T wanted = 0;
+  if (const Index info = routine(layout, arguments..., &wanted, -1); info != 0) return info;
+  // A size that came through a float may have been rounded down.
+  Matrix<T> work(static_cast<Index>(std::real(wanted) * 1.001) + 1, 1);
+  return routine(layout, arguments..., work.data(), narrow(work.rows()));
+}
+
+/// Calls a condition estimate with the two workspaces that the greediest of them needs.
+template <Scalar T>
+Index estimate(auto routine, Index n, auto... arguments) {
+  std::vector<T> work(4 * n + 1);
+  std::vector<std::conditional_t<is_complex<T>, Real<T>, lapack_int>> more(2 * n + 1);
+  return routine(layout, arguments..., work.data(), more.data());
+}
 
 CBLAS_TRANSPOSE cblas_option(Op op) {
   if (op == Op::none) return CblasNoTrans;
@@ -93,15 +119,84 @@ Index trtrs(Uplo uplo, Op trans, Diag diag, Input<T> a, HostView<T> b) {
 
 template <Scalar T>
 Index geqrf(HostView<T> a, HostView<T> tau) {
-  const auto routine = pick<T>(LAPACKE_sgeqrf, LAPACKE_dgeqrf, LAPACKE_cgeqrf, LAPACKE_zgeqrf);
-  return routine(layout, narrow(a.rows()), narrow(a.cols()), a.data(), narrow(a.ld()), tau.data());
+  return with_workspace<T>(LAPACKE(geqrf), narrow(a.rows()), narrow(a.cols()), a.data(), narrow(a.ld()),
+                           tau.data());
+}
+
+template <Scalar T>
+Index gelqf(HostView<T> a, HostView<T> tau) {
+  return with_workspace<T>(LAPACKE(gelqf), narrow(a.rows()), narrow(a.cols()), a.data(), narrow(a.ld()),
+                           tau.data());
 }
 
 template <Scalar T>
 Index ungqr(HostView<T> a, Input<T> tau) {
-  const auto routine = pick<T>(LAPACKE_sorgqr, LAPACKE_dorgqr, LAPACKE_cungqr, LAPACKE_zungqr);
-  return routine(layout, narrow(a.rows()), narrow(a.cols()), narrow(tau.rows()), a.data(), narrow(a.ld()),
-                 tau.data());
+  return with_workspace<T>(LAPACKE_OR_UN(gqr), narrow(a.rows()), narrow(a.cols()), narrow(tau.rows()),
+                           a.data(), narrow(a.ld()), tau.data());
+}
+
+template <Scalar T>
+Index unglq(HostView<T> a, Input<T> tau) {
+  return with_workspace<T>(LAPACKE_OR_UN(glq), narrow(a.rows()), narrow(a.cols()), narrow(tau.rows()),
+                           a.data(), narrow(a.ld()), tau.data());
+}
+
+template <Scalar T>
+Index unmqr(Side side, Op trans, Input<T> a, Input<T> tau, HostView<T> c) {
+  return with_workspace<T>(LAPACKE_OR_UN(mqr), letter(side), adjoint_letter<T>(trans), narrow(c.rows()),
+                           narrow(c.cols()), narrow(tau.rows()), a.data(), narrow(a.ld()), tau.data(),
+                           c.data(), narrow(c.ld()));
+}
+
+template <Scalar T>
+Index unmlq(Side side, Op trans, Input<T> a, Input<T> tau, HostView<T> c) {
+  return with_workspace<T>(LAPACKE_OR_UN(mlq), letter(side), adjoint_letter<T>(trans), narrow(c.rows()),
+                           narrow(c.cols()), narrow(tau.rows()), a.data(), narrow(a.ld()), tau.data(),
+                           c.data(), narrow(c.ld()));
+}
+
+template <Scalar T>
+Index gels(Op trans, HostView<T> a, HostView<T> b) {
+  return with_workspace<T>(LAPACKE(gels), adjoint_letter<T>(trans), narrow(a.rows()), narrow(a.cols()),
+                           narrow(b.cols()), a.data(), narrow(a.ld()), b.data(), narrow(b.ld()));
+}
+
+template <Scalar T>
+Index getri(HostView<T> a, HostView<const Index> ipiv) {
+  return with_workspace<T>(LAPACKE(getri), narrow(a.rows()), a.data(), narrow(a.ld()), narrow(ipiv).data());
+}
+
+template <Scalar T>
+Index trtri(Uplo uplo, Diag diag, HostView<T> a) {
+  return LAPACKE(trtri)(layout, letter(uplo), letter(diag), narrow(a.rows()), a.data(), narrow(a.ld()));
+}
+
+template <Scalar T>
+Index lauum(Uplo uplo, HostView<T> a) {
+  return LAPACKE(lauum)(layout, letter(uplo), narrow(a.rows()), a.data(), narrow(a.ld()));
+}
+
+template <Scalar T>
+Index potri(Uplo uplo, HostView<T> a) {
+  return LAPACKE(potri)(layout, letter(uplo), narrow(a.rows()), a.data(), narrow(a.ld()));
+}
+
+template <Scalar T>
+Index gecon(Norm norm, Input<T> a, Real<T> anorm, Real<T>& rcond) {
+  return estimate<T>(LAPACKE(gecon), a.rows(), letter(norm), narrow(a.rows()), a.data(), narrow(a.ld()),
+                     anorm, &rcond);
+}
+
+template <Scalar T>
+Index pocon(Uplo uplo, Input<T> a, Real<T> anorm, Real<T>& rcond) {
+  return estimate<T>(LAPACKE(pocon), a.rows(), letter(uplo), narrow(a.rows()), a.data(), narrow(a.ld()),
+                     anorm, &rcond);
+}
+
+template <Scalar T>
+Index trcon(Norm norm, Uplo uplo, Diag diag, Input<T> a, Real<T>& rcond) {
+  return estimate<T>(LAPACKE(trcon), a.rows(), letter(norm), letter(uplo), letter(diag), narrow(a.rows()),
+                     a.data(), narrow(a.ld()), &rcond);
 }
 
 template <Scalar T>
@@ -124,7 +219,19 @@ void gemm(Op op_a, Op op_b, std::type_identity_t<T> alpha, Input<T> a, Input<T> 
   template Index posv(Uplo, HostView<T>, HostView<T>);                    \
   template Index trtrs(Uplo, Op, Diag, Input<T>, HostView<T>);            \
   template Index geqrf(HostView<T>, HostView<T>);                         \
+  template Index gelqf(HostView<T>, HostView<T>);                         \
   template Index ungqr(HostView<T>, Input<T>);                            \
+  template Index unglq(HostView<T>, Input<T>);                            \
+  template Index unmqr(Side, Op, Input<T>, Input<T>, HostView<T>);        \
+  template Index unmlq(Side, Op, Input<T>, Input<T>, HostView<T>);        \
+  template Index gels(Op, HostView<T>, HostView<T>);                      \
+  template Index getri(HostView<T>, HostView<const Index>);               \
+  template Index trtri(Uplo, Diag, HostView<T>);                          \
+  template Index lauum(Uplo, HostView<T>);                                \
+  template Index potri(Uplo, HostView<T>);                                \
+  template Index gecon<T>(Norm, Input<T>, Real<T>, Real<T>&);             \
+  template Index pocon<T>(Uplo, Input<T>, Real<T>, Real<T>&);             \
+  template Index trcon<T>(Norm, Uplo, Diag, Input<T>, Real<T>&);          \
   template void gemm(Op, Op, T, Input<T>, Input<T>, T, HostView<T>);
 TANDEM_TESTING_EACH_SCALAR(INSTANTIATE)
 

@@ -36,9 +36,48 @@ Index trtrs(Uplo uplo, Op trans, Diag diag, Input<T> a, HostView<T> b);
 template <Scalar T>
 Index geqrf(HostView<T> a, HostView<T> tau);
 
-/// orgqr for real T.
+template <Scalar T>
+Index gelqf(HostView<T> a, HostView<T> tau);
+
+/// The un* names serve real T too. `tau` is a column with a row for each reflector.
 template <Scalar T>
 Index ungqr(HostView<T> a, Input<T> tau);
+
+template <Scalar T>
+Index unglq(HostView<T> a, Input<T> tau);
+
+/// Here and in gels, Op::adjoint serves real T too.
+template <Scalar T>
+Index unmqr(Side side, Op trans, Input<T> a, Input<T> tau, HostView<T> c);
+
+template <Scalar T>
+Index unmlq(Side side, Op trans, Input<T> a, Input<T> tau, HostView<T> c);
+
+/// `b` has max(m, n) rows.
+template <Scalar T>
+Index gels(Op trans, HostView<T> a, HostView<T> b);
+
+template <Scalar T>
+Index getri(HostView<T> a, HostView<const Index> ipiv);
+
+template <Scalar T>
+Index trtri(Uplo uplo, Diag diag, HostView<T> a);
+
+template <Scalar T>
+Index lauum(Uplo uplo, HostView<T> a);
+
+template <Scalar T>
+Index potri(Uplo uplo, HostView<T> a);
+
+/// T is not deduced in the estimates: write gecon<T>(...).
+template <Scalar T>
+Index gecon(Norm norm, Input<T> a, Real<T> anorm, Real<T>& rcond);
+
+template <Scalar T>
+Index pocon(Uplo uplo, Input<T> a, Real<T> anorm, Real<T>& rcond);
+
+template <Scalar T>
+Index trcon(Norm norm, Uplo uplo, Diag diag, Input<T> a, Real<T>& rcond);
 
 /// C = alpha op(A) op(B) + beta C
 template <Scalar T>

@@ -3,88 +3,20 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
-#include <stdexcept>
 #include <vector>
 
 #include "support/host_lapack.hpp"
 #include "support/operator.hpp"
-#include "support/random.hpp"
+#include "support/probe.hpp"
 
 namespace tandem::testing {
 namespace {
-
-/// The unit roundoff, which is LAPACK's eps.
-template <Scalar T>
-constexpr double eps = std::numeric_limits<Real<T>>::epsilon() / 2;
-
-/// LAPACK's thresholds suit the orders that it tests, which are below 64. Beyond that, the rounding errors of
-/// a sum add up like a random walk.
-double growth(Index n) { return std::sqrt(std::max(1.0, static_cast<double>(n) / 64)); }
-
-/// In this order of divisions, tiny and huge matrices neither underflow nor overflow.
-double ratio(double residual, double scale, double tolerance) {
-  if (!std::isfinite(scale)) return std::numeric_limits<double>::quiet_NaN();
-  return residual == 0 ? 0 : residual / scale / tolerance;
-}
-
-bool probes(Method method, Index m, Index n, Index k) {
-  constexpr double largest_full_product = 1024.0 * 1024 * 1024;
-  const double product = static_cast<double>(m) * static_cast<double>(n) * static_cast<double>(k);
-  // A few right-hand sides make a small product, but of a matrix too large to copy lightly.
-  const bool large = product > largest_full_product || m * n > Index{2048} * 2048;
-  return method == Method::probe || (method == Method::automatic && large);
-}
-
-void require_shape(auto a, Index rows, Index cols) {
-  if (a.rows() != rows || a.cols() != cols) throw std::invalid_argument("residual: shapes do not fit");
-}
 
 template <Scalar T>
 double column_norm(HostView<const T> a, Index j) {
   double sum = 0;
   for (Index i = 0; i < a.rows(); ++i) sum += abs1(a(i, j));
   return sum;
-}
-
-template <Scalar T>
-double one_norm(const Operator<T>& a) {
-  const auto sums =
-      a.flipped().apply(std::vector<double>(a.rows()), [](Wide<T> entry, double) { return abs1(entry); });
-  return std::accumulate(sums.begin(), sums.end(), 0.0, worse);
-}
-
-/// An entry of a product with a random vector, and the sum of the squares of the terms that went into it.
-template <Scalar W>
-struct Sample {
-  W value = 0;
-  double squares = 0;
-
-  Sample& operator+=(const Sample& other) {
-    value += other.value;
-    squares += other.squares;
-    return *this;
-  }
-};
-
-template <Scalar T>
-using Samples = std::vector<Sample<Wide<T>>>;
-
-/// Moduli between 1/2 and 3/2: no column is hidden, and no two errors are likely to cancel.
-template <Scalar T>
-Samples<T> random_probe(Index n) {
-  const RandomEntries<double> random(0x70726f6265);
-  Samples<T> x(n);
-  for (Index i = 0; i < n; ++i) {
-    const double value = random(i, 0) + std::copysign(0.5, random(i, 0));
-    x[i] = {value, value * value};
-  }
-  return x;
-}
-
-template <Scalar T>
-Samples<T> operator*(const Operator<T>& a, const Samples<T>& x) {
-  using S = Sample<Wide<T>>;
-  return a.apply(x, [](Wide<T> entry, const S& s) { return S{entry * s.value, squared(entry) * s.squares}; });
 }
 
 /// Row i of left * right should be row source[i] of a.
@@ -181,6 +113,18 @@ double cholesky_error(Uplo uplo, Input<T> a, Input<T> factor, Method method) {
 }
 
 template <Scalar T>
+double lauum_error(Uplo uplo, Input<T> factor, Input<T> product, Method method) {
+  require_shape(product, factor.rows(), factor.rows());
+  require_shape(factor, product.rows(), product.rows());
+  if (factor.empty()) return 0;
+  auto left = Operator<T>::triangular(factor, uplo, Op::none, Diag::non_unit);
+  auto right = Operator<T>::triangular(factor, uplo, Op::adjoint, Diag::non_unit);
+  if (uplo == Uplo::lower) std::swap(left, right);
+  return product_error(Operator<T>::hermitian(product, uplo), identity_permutation(factor.rows()), left,
+                       right, method);
+}
+
+template <Scalar T>
 double solve_error(Op trans, Input<T> a, Input<T> x, Input<T> b, Method method) {
   return system_error(Operator<T>::general(a, trans), x, b, method);
 }
@@ -199,6 +143,7 @@ double triangular_solve_error(Uplo uplo, Op trans, Diag diag, Input<T> a, Input<
 #define INSTANTIATE(T)                                                                  \
   template double lu_error<T>(Input<T>, Input<T>, HostView<const Index>, Method);       \
   template double cholesky_error<T>(Uplo, Input<T>, Input<T>, Method);                  \
+  template double lauum_error<T>(Uplo, Input<T>, Input<T>, Method);                     \
   template double solve_error<T>(Op, Input<T>, Input<T>, Input<T>, Method);             \
   template double hermitian_solve_error<T>(Uplo, Input<T>, Input<T>, Input<T>, Method); \
   template double triangular_solve_error<T>(Uplo, Op, Diag, Input<T>, Input<T>, Input<T>, Method);

@@ -34,6 +34,10 @@ double lu_error(Input<T> a, Input<T> factors, HostView<const Index> ipiv, Method
 template <Scalar T>
 double cholesky_error(Uplo uplo, Input<T> a, Input<T> factor, Method method = Method::automatic);
 
+/// As lu_error, for `product` - U U^H or `product` - L^H L. LAPACK takes the factor's diagonal to be real.
+template <Scalar T>
+double lauum_error(Uplo uplo, Input<T> factor, Input<T> product, Method method = Method::automatic);
+
 /// The worst column's |b - op(A) x| / (|op(A)| |x| eps) in the 1-norm, divided by sqrt(n / 64) beyond
 /// n = 64. The probe takes one random combination of the columns.
 template <Scalar T>
