@@ -48,6 +48,16 @@ TANDEM_SHARED RealOf<T> magnitude(T x) {
   }
 }
 
+/// |x|, without squaring x. Unlike hypot's, it is NaN beside an infinite part too.
+template <class T>
+TANDEM_SHARED RealOf<T> modulus(T x) {
+  if constexpr (is_real<T>) {
+    return std::fabs(x);
+  } else {
+    return std::isnan(magnitude(x)) ? magnitude(x) : std::hypot(x.real(), x.imag());
+  }
+}
+
 /// 1 / x, without squaring x.
 template <class T>
 TANDEM_SHARED T reciprocal(T x) {

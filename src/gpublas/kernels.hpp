@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "tandem/view.hpp"
 
@@ -82,6 +83,18 @@ class Kernels {
 
   /// `from` is device or pinned memory.
   virtual void copy_triangle(Uplo uplo, MatrixView<const T> from, DeviceView<T> to) = 0;
+
+  /// All of A, or one triangle with the diagonal.
+  virtual void fill(std::optional<Uplo> triangle, T off_diagonal, T diagonal, DeviceView<T> a) = 0;
+
+  virtual void scale(Real<T> factor, DeviceView<T> a) = 0;
+
+  /// Column j becomes what column sources[j] (from 0) was.
+  virtual void permute_columns(DeviceView<const Index> sources, DeviceView<T> a) = 0;
+
+  /// Both take moduli, and give NaN if an element is. A is not empty.
+  virtual void largest_magnitude(DeviceView<const T> a, DeviceView<Real<T>> result) = 0;
+  virtual void triangle_one_norm(Triangular form, DeviceView<const T> a, DeviceView<Real<T>> result) = 0;
 
   virtual void gemm(const Product<T>& first, Batch batch) = 0;
 

@@ -31,6 +31,24 @@ class CudaKernels final : public Kernels<T> {
     cuda::copy_triangle(on_, uplo, from, to);
   }
 
+  void fill(std::optional<Uplo> triangle, T off_diagonal, T diagonal, DeviceView<T> a) override {
+    cuda::fill(on_, triangle, off_diagonal, diagonal, a);
+  }
+
+  void scale(Real<T> factor, DeviceView<T> a) override { cuda::scale(on_, factor, a); }
+
+  void permute_columns(DeviceView<const Index> sources, DeviceView<T> a) override {
+    cuda::permute_columns(on_, sources, a);
+  }
+
+  void largest_magnitude(DeviceView<const T> a, DeviceView<Real<T>> result) override {
+    cuda::largest_magnitude(on_, a, result);
+  }
+
+  void triangle_one_norm(Triangular form, DeviceView<const T> a, DeviceView<Real<T>> result) override {
+    cuda::triangle_one_norm(on_, form, a, result);
+  }
+
   void gemm(const Product<T>& first, Batch batch) override { cublas_.gemm(first, batch); }
 
   // GEMM would write the other triangle too, so the products go through scratch memory.

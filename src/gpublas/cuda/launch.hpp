@@ -71,6 +71,21 @@ void cholesky_leaf(const Launch& on, Uplo uplo, DeviceView<T> a, Index origin, I
 template <class T>
 void copy_triangle(const Launch& on, Uplo uplo, MatrixView<const T> from, DeviceView<T> to);
 
+template <class T>
+void fill(const Launch& on, std::optional<Uplo> triangle, T off_diagonal, T diagonal, DeviceView<T> a);
+
+template <class T>
+void scale(const Launch& on, Real<T> factor, DeviceView<T> a);
+
+template <class T>
+void permute_columns(const Launch& on, DeviceView<const Index> sources, DeviceView<T> a);
+
+template <class T>
+void largest_magnitude(const Launch& on, DeviceView<const T> a, DeviceView<Real<T>> result);
+
+template <class T>
+void triangle_one_norm(const Launch& on, Triangular form, DeviceView<const T> a, DeviceView<Real<T>> result);
+
 /// Adds one triangle of each Hermitian A of the batch to its C.
 template <class T>
 void add_triangles(const Launch& on, Uplo uplo, DeviceView<const T> a, DeviceView<T> c, Batch batch);

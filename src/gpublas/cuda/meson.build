@@ -58,7 +58,7 @@ foreach arch : architectures
 endforeach
 nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-1])
 
-foreach kernel : ['cholesky_leaf', 'lu_strip', 'lu_tall', 'swap_rows', 'triangle', 'trsm_leaf', 'trsv']
+foreach kernel : ['cholesky_leaf', 'elementwise', 'lu_strip', 'lu_tall', 'norms', 'swap_rows', 'triangle', 'trsm_leaf', 'trsv']
   gpublas_sources += custom_target(
     input: 'kernels' / kernel + '.cu',
     output: kernel + '.o',

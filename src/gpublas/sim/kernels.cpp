@@ -29,6 +29,12 @@ void swap_two_rows(HostView<T> a, Index i, Index k, Range except_cols) {
   }
 }
 
+/// Keeps NaN.
+template <class R>
+void raise_to(R& largest, R value) {
+  if (value > largest || std::isnan(value)) largest = value;
+}
+
 void report(InfoView info, Index column) {
   if (*info.data() == 0) *info.data() = column + 1;
 }
@@ -41,6 +47,59 @@ void SimKernels<T>::copy_triangle(Uplo uplo, MatrixView<const T> from, DeviceVie
     for (Index j = 0; j < to.cols(); ++j) {
       const Range rows = uplo == Uplo::lower ? Range{j, to.rows()} : Range{0, j + 1};
       for (Index i = rows.begin; i < rows.end; ++i) to(i, j) = from(i, j);
+    }
+  });
+}
+
+template <class T>
+void SimKernels<T>::fill(std::optional<Uplo> triangle, T off_diagonal, T diagonal, DeviceView<T> a) {
+  stream_.defer([triangle, off_diagonal, diagonal, a = open(a)] {
+    for (Index j = 0; j < a.cols(); ++j) {
+      const Index end = triangle == Uplo::upper ? std::min(j + 1, a.rows()) : a.rows();
+      for (Index i = triangle == Uplo::lower ? j : 0; i < end; ++i) a(i, j) = i == j ? diagonal : off_diagonal;
+    }
+  });
+}
+
+template <class T>
+void SimKernels<T>::scale(Real<T> factor, DeviceView<T> a) {
+  stream_.defer([factor, a = open(a)] {
+    for (Index j = 0; j < a.cols(); ++j) {
+      for (Index i = 0; i < a.rows(); ++i) a(i, j) *= factor;
+    }
+  });
+}
+
+template <class T>
+void SimKernels<T>::permute_columns(DeviceView<const Index> sources, DeviceView<T> a) {
+  stream_.defer([sources = open(sources), a = open(a)] {
+    std::vector<T> row(static_cast<std::size_t>(a.cols()));
+    for (Index i = 0; i < a.rows(); ++i) {
+      for (Index j = 0; j < a.cols(); ++j) row[j] = a(i, sources(j, 0));
+      for (Index j = 0; j < a.cols(); ++j) a(i, j) = row[j];
+    }
+  });
+}
+
+template <class T>
+void SimKernels<T>::largest_magnitude(DeviceView<const T> a, DeviceView<Real<T>> result) {
+  stream_.defer([a = open(a), largest = result.data()] {
+    *largest = 0;
+    for (Index j = 0; j < a.cols(); ++j) {
+      for (Index i = 0; i < a.rows(); ++i) raise_to(*largest, math::modulus(a(i, j)));
+    }
+  });
+}
+
+template <class T>
+void SimKernels<T>::triangle_one_norm(Triangular form, DeviceView<const T> a, DeviceView<Real<T>> result) {
+  stream_.defer([form, a = open(a), largest = result.data()] {
+    *largest = 0;
+    for (Index j = 0; j < a.cols(); ++j) {
+      const Range beside = form.acts_as_lower() ? Range{j + 1, a.rows()} : Range{0, j};
+      Real<T> sum = form.diag == Diag::unit ? 1 : math::modulus(a(j, j));
+      for (Index i = beside.begin; i < beside.end; ++i) sum += math::modulus(element_of(form.op, a, i, j));
+      raise_to(*largest, sum);
     }
   });
 }

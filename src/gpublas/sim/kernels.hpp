@@ -26,6 +26,11 @@ class SimKernels final : public Kernels<T> {
   [[nodiscard]] Index lu_strip_width(Index /*rows*/) const override { return 5; }
 
   void copy_triangle(Uplo uplo, MatrixView<const T> from, DeviceView<T> to) override;
+  void fill(std::optional<Uplo> triangle, T off_diagonal, T diagonal, DeviceView<T> a) override;
+  void scale(Real<T> factor, DeviceView<T> a) override;
+  void permute_columns(DeviceView<const Index> sources, DeviceView<T> a) override;
+  void largest_magnitude(DeviceView<const T> a, DeviceView<Real<T>> result) override;
+  void triangle_one_norm(Triangular form, DeviceView<const T> a, DeviceView<Real<T>> result) override;
   void gemm(const Product<T>& first, Batch batch) override;
   void herk_diagonal(Uplo uplo, const Product<T>& first, Batch batch) override;
   void trsm_leaf(Side side, Triangular form, DeviceView<const T> a, DeviceView<T> b) override;
