@@ -1,10 +1,9 @@
 """Writes the generated parts of libtandem.so and libtandem_lapack.so."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from arguments import Array, Option, Size, cpp_expression
+from arguments import Magnitude, Option, Result, Size, Types, Workspace
 from routine_list import PRECISIONS, Precision, Routine, commas
 
 
@@ -37,32 +36,37 @@ def _threshold(routine: Routine, precision: Precision) -> str:
     )
 
 
-def _reaches(least: dict[str, list[int]]) -> str:
+def _reaches(routine: Routine, least: dict[str, list[int]]) -> str:
+    code = routine.scope()
     return " && ".join(
-        f"{'size()' if key == 'size' else key} >= for_precision<T>({commas(values)})"
+        f"{'size()' if key == 'size' else code(key)} >= for_precision<T>({commas(values)})"
         for key, values in least.items()
     )
 
 
 def _call_struct(routine: Routine, first_entry: int) -> Iterator[str]:
-    empty = " || ".join(f"{size} == 0" for size in routine.quick_return)
-    large = " || ".join(f"({_reaches(least)})" for least in routine.thresholds)
-    sizes = "|".join(size.name for size in routine.of_kind(Size))
-    flops = cpp_expression(re.sub(rf"\b({sizes})\b", r"double(\1)", routine.flops), "double")
+    code = routine.scope()
+    empty = " || ".join(f"{code(size)} == 0" for size in routine.quick_return)
+    results = "".join(f" *{result.name} = {result.if_empty};" for result in routine.of_kind(Result))
+    large = " || ".join(f"({_reaches(routine, least)})" for least in routine.thresholds)
+    flops = routine.scope(size="double({})", number="double")(routine.flops)
     logged = commas(f'Named("{a.name}", {a.name})' for a in routine.arguments if isinstance(a, Size | Option))
-    arrays = commas(
-        a.description(routine.position(a.name)) for a in routine.arguments if isinstance(a, Array)
-    )
+    arrays = commas(filter(None, (a.description(code, routine.position(a.name)) for a in routine.arguments)))
 
     yield f"template <Scalar T>\nstruct {routine.name.capitalize()} {{"
     yield f"  static constexpr int entry = {first_entry} + for_precision<T>(0, 1, 2, 3);\n"
     yield from (f"  {field};" for argument in routine.arguments for field in argument.fields())
     yield "\n  constexpr BadArgument check() const {"
-    for check in (check for argument in routine.arguments for check in argument.checks()):
+    for check in (check for argument in routine.arguments for check in argument.checks(code)):
         yield f'    if ({check.fails_if}) return {{{routine.position(check.parameter)}, "{check.message}"}};'
     yield "    return {};\n  }"
+    yield "  constexpr const char* reason_lapacks_differ() const {"
+    for name in (magnitude.name for magnitude in routine.of_kind(Magnitude)):
+        yield f'    if (!is_finite({name})) return "{name} is not finite";'
+    yield "    return nullptr;\n  }"
     yield f"  constexpr bool empty() const {{ return {empty}; }}"
-    yield f"  constexpr Index size() const {{ return {cpp_expression(routine.size)}; }}"
+    yield f"  constexpr void quick_return() const {{{results} }}"
+    yield f"  constexpr Index size() const {{ return {code(routine.size)}; }}"
     yield f"  constexpr bool over_threshold() const {{ return {large}; }}"
     yield f"  constexpr double flops() const {{ return (is_complex<T> ? 4 : 1) * ({flops}); }}"
     yield f"  constexpr auto scalars() const {{ return std::array{{{logged}}}; }}"
@@ -83,7 +87,8 @@ def calls_header(routines: list[Routine]) -> Iterator[str]:
 
 
 def _algorithms(routine: Routine) -> Iterator[str]:
-    operands = commas(filter(None, (argument.operand() for argument in routine.arguments)))
+    code = routine.scope(size="call.{}", option="upper_case(call.{})")
+    operands = commas(filter(None, (argument.operand(code) for argument in routine.arguments)))
     call = f"const {routine.call_type('T')}& call"
     yield f"template <Scalar T>\ncore::Info on_cpu({call}) {{"
     yield f"  return cpu::{routine.name}<T>({operands});\n}}\n"
@@ -108,23 +113,42 @@ def c_source(routines: list[Routine]) -> Iterator[str]:
         yield f"{routine.c_prototype(precision)} {{ return run({call}); }}"
 
 
+def _workspaces(routine: Routine, precision: Precision, order: list[str]) -> Iterator[str]:
+    """The dropin::Workspace of each that has a length. Sums are in double, so that none overflows."""
+    code = routine.scope(size="double(*{})", option="upper_case(*{})", number="double")
+    for work in routine.lapack_arguments_in(precision):
+        if isinstance(work, Workspace) and work.least:
+            short = f'{{{order.index(work.length) + 1}, "{work.length} is too small"}}'
+            needs = f"{code(work.least)}, {code(work.best or work.least)}"
+            yield f"Workspace({work.name}, *{work.length}, {needs}, {short})"
+
+
 def _lapack_symbol(routine: Routine, precision: Precision, spelling: Spelling) -> Iterator[str]:
     name = spelling.pattern.format(routine.name_in(precision))
-    parameters = routine.parameters(precision.cpp_type, spelling.integer)
+    types = Types(precision.cpp_type, precision.real_type, spelling.integer)
+    parameters = [p for argument in routine.lapack_arguments_in(precision) for p in argument.parameters(types)]
+    order = [p.name for p in parameters]
     declared = commas(p if p.type.endswith("*") else f"const {p.type}* {p.name}" for p in parameters)
-    values = commas(p.name if p.type.endswith("*") else f"*{p.name}" for p in parameters)
-    lengths = ["string_length" for _ in routine.of_kind(Option)]
-    forwarded = commas([*(p.name for p in parameters), "info", *lengths])
-    call = f"{routine.call_type(precision.cpp_type)}{{{values}}}"
+    values = commas(p.name if p.type.endswith("*") else f"*{p.name}" for p in routine.parameters(types))
+    lengths = {work.length for work in routine.of_kind(Workspace)}
+    untouched = [f"Length({name})" if name in lengths else name for name in order]
+    untouched += ["info", *("string_length" for _ in routine.of_kind(Option))]
+    workspaces = list(_workspaces(routine, precision, order))
+
     yield f'extern "C" [[gnu::visibility("default")]] void {name}({declared}, {spelling.integer}* info) {{'
+    yield f"  using T = {precision.cpp_type};"
     yield f'  static constinit Symbol symbol("{name}", {spelling.width});'
-    yield f"  intercept(symbol.target_for(__builtin_return_address(0)), {call}, info, {forwarded});"
+    yield "  const Target target = symbol.target_for(__builtin_return_address(0));"
+    yield f"  const {routine.call_type('T')} call{{{values}}};"
+    yield f"  if (forward_if_small(target, call, {commas(untouched)})) return;"
+    yield f"  const std::array<Workspace, {len(workspaces)}> workspaces{{{commas(workspaces)}}};"
+    yield f"  intercept(target, call, workspaces, info, {commas(untouched)});"
     yield "}\n"
 
 
 def dropin_source(routines: list[Routine]) -> Iterator[str]:
     yield '#include "api/calls.hpp"\n#include "api/dropin/intercept.hpp"\n'
-    yield "using namespace tandem::api;\nusing namespace tandem::api::dropin;\n"
+    yield "using namespace tandem;\nusing namespace tandem::api;\nusing namespace tandem::api::dropin;\n"
     for routine, precision in _entries(routines):
         for spelling in SPELLINGS:
             yield from _lapack_symbol(routine, precision, spelling)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from arguments import Matrix, Pivots, cpp_expression
+from arguments import Matrix, Size, Vector
 from routine_list import PRECISIONS, Routine, commas
 
 
@@ -19,34 +19,58 @@ def c_header(routines: list[Routine]) -> Iterator[str]:
 
 
 def _shapes(routine: Routine) -> Iterator[str]:
-    """Takes each size from the first view that has it, and holds the other arrays to it."""
-    sources: dict[str, str] = {}
-    for matrix in routine.of_kind(Matrix):
-        for size, extent in ((matrix.rows, f"{matrix.name}.rows()"), (matrix.cols, f"{matrix.name}.cols()")):
-            if size in sources:
-                message = f"{routine.name}: {extent} differs from {sources[size]}"
-                yield f'  detail::expect({extent} == {size}, "{message}");'
-            else:
-                sources[size] = extent
-                yield f"  const Index {size} = {extent};"
-    for pivots in routine.of_kind(Pivots):
-        message = f"{routine.name}: {pivots.name} is shorter than {pivots.length}"
-        yield f'  detail::expect(std::ssize({pivots.name}) >= {cpp_expression(pivots.length)}, "{message}");'
+    """Takes each size from the first array that has it, and holds the other arrays to it."""
+    code = routine.scope(option="static_cast<char>({})")
+    sizes = routine.of_kind(Size)
+    counted = {size.name: size.length_of for size in sizes if size.length_of}
+    extents = [
+        (formula, f"{matrix.name}.{extent}()")
+        for matrix in routine.of_kind(Matrix)
+        for formula, extent in ((matrix.rows, "rows"), (matrix.cols, "cols"))
+    ]
+    sources = dict(reversed(extents)) | {size: f"std::ssize({vector})" for size, vector in counted.items()}
+
+    def expect(holds: str, otherwise: str) -> str:
+        return f'  detail::expect({holds}, "{routine.name}: {otherwise}");'
+
+    for size in sizes:
+        yield f"  const Index {size.name} = {sources[size.name]};"
+    for formula, extent in extents:
+        if formula in counted:
+            yield expect(f"{extent} >= {formula}", f"{extent} is less than {counted[formula]}.size()")
+        elif formula not in (size.name for size in sizes):
+            meaning = routine.let.get(formula, formula)
+            yield expect(f"{extent} == {code(formula)}", f"{extent} differs from {meaning}")
+        elif extent != sources[formula]:
+            yield expect(f"{extent} == {formula}", f"{extent} differs from {sources[formula]}")
+    for vector in routine.of_kind(Vector):
+        if vector.name not in counted.values():
+            enough = f"std::ssize({vector.name}) >= {code(vector.length)}"
+            yield expect(enough, f"{vector.name} is shorter than {vector.length}")
 
 
 def _cpp_function(routine: Routine) -> Iterator[str]:
+    parameters = [parameter for a in routine.arguments if (parameter := a.cpp_parameter())]
     spaces = [f"Space Space{matrix.name.upper()}" for matrix in routine.of_kind(Matrix) if matrix.written]
-    parameters = filter(None, (argument.cpp_parameter() for argument in routine.arguments))
+    head = f"template <{commas(['Scalar T', *spaces])}>"
+    if not spaces:  # no matrix is written, so one that is read gives T
+        first = routine.of_kind(Matrix)[0].name
+        head = "template <class Element, Space S, Scalar T = std::remove_const_t<Element>>"
+        parameters = [p._replace(type="View<Element, S>") if p.name == first else p for p in parameters]
+    signature = f"({commas(parameters)}, const Options& options = {{}})"
     functions = commas(f"tandem_{routine.name_in(precision)}" for precision in PRECISIONS)
     values = commas(value for argument in routine.arguments for value in argument.cpp_to_c())
-    yield f"/// {routine.doc}"
-    yield f"template <{commas(['Scalar T', *spaces])}>"
-    yield f"Info {routine.name}({commas(parameters)}, const Options& options = {{}}) {{"
+
+    yield f"/// {routine.doc}\n{head}\nInfo {routine.name}{signature} {{"
     yield from _shapes(routine)
     yield "  const ScopedOptions scope(options);"
     yield f"  const auto routine = detail::for_scalar<T>({functions});"
     yield f"  return {{detail::checked(routine({values}))}};"
     yield "}\n"
+    if routine.real_name:
+        yield f"/// LAPACK's name for {routine.name} with real scalars.\n{head}\n  requires(!is_complex<T>)"
+        yield f"Info {routine.real_name}{signature} {{"
+        yield f"  return tandem::{routine.name}({commas(p.name for p in parameters)}, options);\n}}\n"
 
 
 def cpp_header(routines: list[Routine]) -> Iterator[str]:
@@ -70,6 +94,12 @@ template <Scalar T, class... Functions>
 constexpr auto for_scalar(Functions... s_d_c_z) {
   constexpr int index = (is_complex<T> ? 2 : 0) + (std::is_same_v<Real<T>, double> ? 1 : 0);
   return std::get<index>(std::tuple(s_d_c_z...));
+}
+
+/// For the routines whose real forms know the adjoint only as the transpose.
+template <Scalar T>
+constexpr char letter_for(Op op) {
+  return static_cast<char>(!is_complex<T> && op == Op::adjoint ? Op::transpose : op);
 }
 
 }  // namespace detail

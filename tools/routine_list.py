@@ -2,11 +2,12 @@
 
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from arguments import KINDS, Argument, Parameter, Size
+from arguments import GENERIC, KINDS, Argument, Option, Parameter, Size, Types, Workspace
+from formula import Scope
 
 Kind = TypeVar("Kind", bound=Argument)
 
@@ -15,13 +16,18 @@ class Precision(NamedTuple):
     letter: str
     c_type: str
     cpp_type: str
+    real_type: str
+
+    @property
+    def domain(self) -> str:
+        return "real" if self.c_type == self.real_type else "complex"
 
 
 PRECISIONS = (
-    Precision("s", "float", "float"),
-    Precision("d", "double", "double"),
-    Precision("c", "tandem_complex_float", "std::complex<float>"),
-    Precision("z", "tandem_complex_double", "std::complex<double>"),
+    Precision("s", "float", "float", "float"),
+    Precision("d", "double", "double", "double"),
+    Precision("c", "tandem_complex_float", "std::complex<float>", "float"),
+    Precision("z", "tandem_complex_double", "std::complex<double>", "double"),
 )
 
 
@@ -33,32 +39,58 @@ def commas(items: Iterable[object]) -> str:
 class Routine:
     name: str
     doc: str
-    arguments: list[Argument]
+    lapack_arguments: list[Argument]
     quick_return: list[str]
     size: str
     thresholds: list[dict[str, list[int]]]
-    """Alternatives. Each has, for `size` and for arguments, a value per precision."""
+    """Alternatives. Each has, for `size` and for other formulas, a value per precision."""
     flops: str
+    real_name: str | None = None
+    let: dict[str, str] = field(default_factory=dict)
     panels: bool = False
 
+    @property
+    def arguments(self) -> list[Argument]:
+        """Those of the C interface."""
+        return [argument for argument in self.lapack_arguments if not isinstance(argument, Workspace)]
+
+    def lapack_arguments_in(self, precision: Precision) -> list[Argument]:
+        absent = [a for a in self.of_kind(Workspace) if a.only not in (None, precision.domain)]
+        return [argument for argument in self.lapack_arguments if argument not in absent]
+
     def name_in(self, precision: Precision) -> str:
-        return precision.letter + self.name
+        return precision.letter + ((precision.domain == "real" and self.real_name) or self.name)
 
     def call_type(self, scalar: str) -> str:
         return f"{self.name.capitalize()}<{scalar}>"
 
-    def parameters(self, scalar: str = "T", integer: str = "int64_t") -> list[Parameter]:
-        return [p for argument in self.arguments for p in argument.parameters(scalar, integer)]
+    def parameters(self, types: Types = GENERIC) -> list[Parameter]:
+        return [p for argument in self.arguments for p in argument.parameters(types)]
 
     def position(self, parameter: str) -> int:
         """Counted from 1, as LAPACK's error codes are."""
         return [p.name for p in self.parameters()].index(parameter) + 1
 
     def of_kind(self, kind: type[Kind]) -> list[Kind]:
-        return [argument for argument in self.arguments if isinstance(argument, kind)]
+        return [argument for argument in self.lapack_arguments if isinstance(argument, kind)]
 
     def c_prototype(self, precision: Precision) -> str:
-        return f"int64_t tandem_{self.name_in(precision)}({commas(self.parameters(precision.c_type))})"
+        parameters = self.parameters(Types(precision.c_type, precision.real_type, "int64_t"))
+        return f"int64_t tandem_{self.name_in(precision)}({commas(parameters)})"
+
+    def scope(self, size: str = "{}", option: str = "upper_case({})", number: str = "Index") -> Scope:
+        """For code in which these patterns give the value of a size and the letter of an option."""
+        patterns = {a.name: size for a in self.of_kind(Size)} | {a.name: option for a in self.of_kind(Option)}
+        scope = Scope(lambda name: spell(name), number)
+
+        def spell(name: str) -> str:
+            if name in self.let:
+                return scope(self.let[name])
+            if name not in patterns:
+                raise SystemExit(f"in [{self.name}]: {name} is not one of its sizes or options")
+            return patterns[name].format(name)
+
+        return scope
 
 
 def _routine(name: str, entry: dict[str, Any]) -> Routine:
@@ -67,13 +99,9 @@ def _routine(name: str, entry: dict[str, Any]) -> Routine:
         {key: value if isinstance(value, list) else [value] * len(PRECISIONS) for key, value in least.items()}
         for least in entry.pop("thresholds")
     ]
-    routine = Routine(name, arguments=arguments, thresholds=thresholds, **entry)
-    sizes = {size.name for size in routine.of_kind(Size)}
-    if unknown := (set(routine.quick_return).union(*thresholds) - {"size"}) - sizes:
-        raise ValueError(f"{commas(sorted(unknown))} is not one of its sizes")
     if any(len(values) != len(PRECISIONS) for least in thresholds for values in least.values()):
         raise ValueError("a threshold is one number or four")
-    return routine
+    return Routine(name, lapack_arguments=arguments, thresholds=thresholds, **entry)
 
 
 def load(path: Path) -> list[Routine]:

@@ -2,6 +2,7 @@ routine_list = files('../../src/api/routines.toml')
 generator_script = files('../../tools/generate.py')
 generator_modules = files(
   '../../tools/arguments.py',
+  '../../tools/formula.py',
   '../../tools/library_sources.py',
   '../../tools/public_headers.py',
   '../../tools/routine_list.py',
@@ -12,7 +13,9 @@ generate = {
   'depend_files': generator_modules,
 }
 
-routine_names = run_command(python, '-B', generator_script, routine_list, check: true).stdout().split()
+routine_names = run_command(python, '-B', generator_script, routine_list, '--families', check: true).stdout().split()
+# With their precisions: sgetrf, dgetrf, ..., dorgqr, cungqr, ...
+lapack_names = run_command(python, '-B', generator_script, routine_list, check: true).stdout().split()
 
 routine_headers = custom_target('routine_headers',
   output: ['routines.h', 'routines.hpp'],

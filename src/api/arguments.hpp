@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <string_view>
 #include <type_traits>
 
@@ -31,6 +32,17 @@ constexpr char upper_case(char c) { return c >= 'a' && c <= 'z' ? static_cast<ch
 
 constexpr bool is_one_of(char option, std::string_view letters) {
   return letters.find(upper_case(option)) != std::string_view::npos;
+}
+
+/// The value of a letter that has been checked.
+template <class Option>
+constexpr Option to_option(char letter) {
+  return Option{std::is_same_v<Option, Norm> && letter == '1' ? 'O' : upper_case(letter)};
+}
+
+template <class R>
+constexpr bool is_finite(R value) {
+  return value >= std::numeric_limits<R>::lowest() && value <= std::numeric_limits<R>::max();
 }
 
 /// The first argument that LAPACK would refuse.
@@ -65,10 +77,15 @@ struct Pivots {
 
 /// What the dispatcher needs to know about an array argument.
 struct Array {
-  enum class Holds : std::uint8_t { anything, wide_pivots, narrow_pivots };
+  enum class Holds : std::uint8_t { anything, wide_pivots, narrow_pivots, host_result };
 
   static constexpr Array matrix(const char* name, int position, const void* data, Index rows, Index cols) {
     return {name, position, data, rows, cols, Holds::anything};
+  }
+
+  /// One number, which the host writes.
+  static constexpr Array result(const char* name, int position, const void* data) {
+    return {name, position, data, 1, 1, Holds::host_result};
   }
 
   template <class Wide>

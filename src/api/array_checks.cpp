@@ -35,6 +35,16 @@ void check_not_null(std::span<const Array> arrays) {
   }
 }
 
+void check_results(std::span<const Array> arrays) {
+  for (const Array& array : arrays) {
+    if (array.holds != Array::Holds::host_result) continue;
+    check_not_null({&array, 1});
+    if (gpu::locate(array.data).memory != gpu::Memory::device) continue;
+    throw ArgumentError(array.position,
+                        fmt::format("{} is in device or managed memory, and must be on the host", array.name));
+  }
+}
+
 void check_pivots(std::span<const Array> arrays) {
   for (const Array& array : arrays) check_on_host(array);
 }

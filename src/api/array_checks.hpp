@@ -12,6 +12,9 @@ namespace tandem::api {
 /// An empty array may be null.
 void check_not_null(std::span<const Array> arrays);
 
+/// A number such as `rcond` must have a place on the host, in an empty call too.
+void check_results(std::span<const Array> arrays);
+
 /// Pivots that the call reads must lie in 1, ..., n. All the arrays are on the host.
 void check_pivots(std::span<const Array> arrays);
 

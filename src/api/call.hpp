@@ -25,6 +25,7 @@ struct Call {
   Index size;
   bool over_threshold;
   double flops;
+  std::function<void()> quick_return;  ///< all that an empty call does
   std::function<core::Info()> on_cpu;
   std::function<core::Info(gpu::Context&)> on_device;
 

@@ -24,6 +24,7 @@ Index with_call(const Arguments& arguments, Dispatch dispatch) {
       .size = arguments.size(),
       .over_threshold = arguments.over_threshold(),
       .flops = arguments.flops(),
+      .quick_return = [&] { arguments.quick_return(); },
       .on_cpu = [&] { return on_cpu(arguments); },
       .on_device = [&](gpu::Context& ctx) { return on_device(ctx, arguments); },
   });

@@ -1,66 +1,13 @@
 #include "cpu/lapack.hpp"
 
-#include <lapacke.h>
-
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <optional>
 #include <vector>
 
-#include "cpu/host_library.hpp"
+#include "cpu/lapacke_call.hpp"
 
 namespace tandem::cpu {
 namespace {
-
-static_assert(std::same_as<Int, lapack_int>, "Tandem needs a LAPACKE with 32-bit integers");
-
-/// The _work functions neither scan for NaN nor allocate.
-template <Scalar T, class Name, class... Args>
-Info lapacke(Name name, Args... args) {
-  const Int info = call<Int, T>("LAPACKE_", name, LAPACK_COL_MAJOR, args...);
-  core::require(info >= 0, "the host LAPACK refused an argument");
-  return {info};
-}
-
-/// A matrix as LAPACKE can take it: the caller's own, or a compact copy if its stride needs 64 bits.
-template <class T>
-class Operand {
- public:
-  explicit Operand(HostView<T> a, std::optional<Uplo> triangle = {})
-      : caller_(a), view_(a), triangle_(triangle) {
-    if (a.ld() <= std::numeric_limits<Int>::max()) return;
-    copy_.resize(static_cast<std::size_t>(a.rows() * a.cols()));
-    const HostView<std::remove_const_t<T>> compact(copy_.data(), a.rows(), a.cols());
-    copy(caller_, compact);
-    view_ = compact;
-  }
-  Operand(const Operand&) = delete;
-  Operand& operator=(const Operand&) = delete;
-  ~Operand() {
-    if constexpr (!std::is_const_v<T>) {
-      if (!copy_.empty()) copy(view_, caller_);
-    }
-  }
-
-  [[nodiscard]] T* data() const { return view_.data(); }
-  [[nodiscard]] Int rows() const { return narrow(view_.rows()); }
-  [[nodiscard]] Int cols() const { return narrow(view_.cols()); }
-  [[nodiscard]] Int ld() const { return narrow(view_.ld()); }
-
- private:
-  void copy(HostView<const T> from, HostView<std::remove_const_t<T>> to) const {
-    for (Index j = 0; j < from.cols(); ++j) {
-      const Index end = triangle_ == Uplo::upper ? j + 1 : from.rows();
-      for (Index i = triangle_ == Uplo::lower ? j : 0; i < end; ++i) to(i, j) = from(i, j);
-    }
-  }
-
-  HostView<T> caller_;
-  HostView<T> view_;
-  std::optional<Uplo> triangle_;
-  std::vector<std::remove_const_t<T>> copy_;
-};
 
 template <Scalar T, class Name>
 Info factor_lu(Name name, HostView<T> matrix, HostView<Index> ipiv) {
@@ -134,9 +81,7 @@ Info posv(Uplo uplo, HostView<T> a, HostView<T> b) {
 
 template <Scalar T>
 Info trtrs(Uplo uplo, Op trans, Diag diag, Given<HostView<const T>> a, HostView<T> b) {
-  for (Index j = 0; diag == Diag::non_unit && j < a.rows(); ++j) {
-    if (a(j, j) == T{}) return {j + 1};
-  }
+  if (const Info singular = find_zero_diagonal<T>(diag, a); !singular.ok()) return singular;
   if (b.empty()) return {};
   const Operand t(a, uplo);
   const Operand x(b);

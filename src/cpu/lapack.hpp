@@ -1,4 +1,5 @@
-// The host LAPACK over views. Pivots are a column, and count from 1.
+// The host LAPACK over views. Pivots and `tau` are columns, and pivots count from 1. The names are the complex
+// ones, for real scalars too. Each routine has all its memory before it writes to an array.
 #pragma once
 
 #include "core/error.hpp"
@@ -34,5 +35,50 @@ Info posv(Uplo uplo, HostView<T> a, HostView<T> b);
 
 template <Scalar T>
 Info trtrs(Uplo uplo, Op trans, Diag diag, Given<HostView<const T>> a, HostView<T> b);
+
+template <Scalar T>
+Info geqrf(HostView<T> a, HostView<T> tau);
+
+template <Scalar T>
+Info gelqf(HostView<T> a, HostView<T> tau);
+
+/// There are as many reflectors as `tau` has rows.
+template <Scalar T>
+Info ungqr(HostView<T> a, Given<HostView<const T>> tau);
+
+template <Scalar T>
+Info unglq(HostView<T> a, Given<HostView<const T>> tau);
+
+/// Any `trans` but Op::none means the adjoint. Unlike LAPACK's, these two never write to `a`.
+template <Scalar T>
+Info unmqr(Side side, Op trans, Given<HostView<const T>> a, Given<HostView<const T>> tau, HostView<T> c);
+
+template <Scalar T>
+Info unmlq(Side side, Op trans, Given<HostView<const T>> a, Given<HostView<const T>> tau, HostView<T> c);
+
+template <Scalar T>
+Info gels(Op trans, HostView<T> a, HostView<T> b);
+
+template <Scalar T>
+Info getri(HostView<T> a, HostView<const Index> ipiv);
+
+template <Scalar T>
+Info trtri(Uplo uplo, Diag diag, HostView<T> a);
+
+template <Scalar T>
+Info lauum(Uplo uplo, HostView<T> a);
+
+template <Scalar T>
+Info potri(Uplo uplo, HostView<T> a);
+
+/// `rcond` is 0 for an infinite `anorm`, and NaN for a NaN.
+template <Scalar T>
+Info gecon(Norm norm, HostView<const T> a, Real<T> anorm, Real<T>& rcond);
+
+template <Scalar T>
+Info pocon(Uplo uplo, HostView<const T> a, Real<T> anorm, Real<T>& rcond);
+
+template <Scalar T>
+Info trcon(Norm norm, Uplo uplo, Diag diag, HostView<const T> a, Real<T>& rcond);
 
 }  // namespace tandem::cpu

@@ -123,7 +123,7 @@ class Info(Case):
         self.assertEqual(info["version"], output_of(TANDEM, "--version").strip())
         self.assertRegex(info["host LAPACK"], r"\d\.\d")
         with_threshold = [name for key in info if key.startswith("threshold") for name in key.split()[1:]]
-        self.assertCountEqual(with_threshold, [p + routine for routine in ROUTINES for p in "sdcz"])
+        self.assertCountEqual(with_threshold, ROUTINES)
 
     def test_a_bad_setting_is_a_failure(self) -> None:
         result = run(TANDEM, "info", TANDEM_MEMORY_LIMIT="plenty")

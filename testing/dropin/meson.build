@@ -1,7 +1,7 @@
 # These tests build their own small programs, because how a program is linked is what they are about.
 dropin_environment = {
   'BUILD_ROOT': meson.project_build_root(),
-  'ROUTINES': ' '.join(routine_names),
+  'ROUTINES': ' '.join(lapack_names),
   'CC': ' '.join(meson.get_compiler('c').cmd_array()),
   'CXX': ' '.join(cpp.cmd_array()),
 }

@@ -22,7 +22,6 @@ from harness import (
 )
 
 LIBTANDEM = LIBRARIES / "libtandem.so"
-NAMES = [precision + routine for routine in ROUTINES for precision in "sdcz"]
 
 
 def exports(library: Path) -> list[str]:
@@ -37,12 +36,12 @@ def needs(binary: Path) -> list[str]:
 class Libraries(Case):
     def test_the_dropin_exports_four_spellings_and_nothing_else(self) -> None:
         spellings = ["{}_", "{}_64_", "scipy_{}_", "scipy_{}_64_"]
-        self.assertCountEqual(exports(DROPIN), [s.format(name) for name in NAMES for s in spellings])
+        self.assertCountEqual(exports(DROPIN), [s.format(name) for name in ROUTINES for s in spellings])
 
     def test_libtandem_exports_what_its_header_declares(self) -> None:
         header = (PROGRAMS.parents[2] / "include/tandem/tandem.h").read_text()
         declared = re.findall(r"^TANDEM_API .*?(tandem_\w+)\(", header, re.MULTILINE)
-        expected = [*declared, *(f"tandem_{name}" for name in NAMES), "tandem_private_runners"]
+        expected = [*declared, *(f"tandem_{name}" for name in ROUTINES), "tandem_private_runners"]
         self.assertCountEqual(exports(LIBTANDEM), expected)
 
     def test_neither_links_lapack_or_cuda(self) -> None:

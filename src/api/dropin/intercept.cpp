@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <strings.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <cstdio>
@@ -88,15 +89,54 @@ Index forward(const Offer& offer, const char* reason) {
   return info;
 }
 
+/// A query is no work, so it is neither logged nor tallied.
+Index answer_query(const Offer& offer) {
+  const Index info = offer.query ? offer.query() : 0;
+  if (info != 0) return info;
+  for (const Workspace& workspace : offer.workspaces) workspace.answer(static_cast<bool>(offer.query));
+  return 0;
+}
+
+/// Where the program's LAPACK has not done the work, the workspaces still get the lengths that it would leave.
+Index run(Runner runner, const Offer& offer) {
+  bool forwarded = false;
+  const auto noting = [&] {
+    forwarded = true;
+    return offer.lapack();
+  };
+  const ProgramLapack lapack{[](const void* closure) { return (*static_cast<decltype(&noting)>(closure))(); },
+                             &noting};
+  const Index info = runner(offer.arguments, offer.lapack ? lapack : ProgramLapack{});
+  if (!forwarded && info >= 0 && !offer.workspaces.empty()) answer_query(offer);
+  return info;
+}
+
+BadArgument first_bad_argument(const Offer& offer, bool query) {
+  if (offer.bad_argument || query) return offer.bad_argument;
+  for (const Workspace& workspace : offer.workspaces) {
+    if (const BadArgument bad = workspace.check()) return bad;
+  }
+  return {};
+}
+
 }  // namespace
 
 Index settle(const Offer& offer) {
   const Environment& asked = environment();
   if (offer.obstacle != nullptr) return forward(offer, offer.obstacle);
+
+  const bool query = std::ranges::any_of(offer.workspaces, &Workspace::is_query);
+  if (const BadArgument bad = first_bad_argument(offer, query)) {
+    // The program's xerbla may throw or longjmp, so a bad call must not get as far as libtandem.so.
+    if (offer.lapack) return forward(offer, bad.why);
+    core::print_line(entries[offer.entry].name, ": ", bad.why);
+    return -bad.position;
+  }
+  if (query) return answer_query(offer);
   if (offer.lapack && !offer.over_threshold && forward_small_calls) return offer.lapack();
 
   const Library& library = libtandem();
-  if (library.runners != nullptr) return library.runners[offer.entry](offer.arguments, offer.lapack);
+  if (library.runners != nullptr) return run(library.runners[offer.entry], offer);
   if (offer.lapack && !asked.device_required) return forward(offer, library.obstacle.data());
   core::print_line(entries[offer.entry].name, ": ", library.obstacle.data());
   std::abort();

@@ -3,10 +3,12 @@
 
 #include <atomic>
 #include <cstddef>
+#include <span>
 
 #include "api/arguments.hpp"
 #include "api/dropin/protocol.hpp"
 #include "api/dropin/symbol.hpp"
+#include "api/dropin/workspace.hpp"
 
 namespace tandem::api::dropin {
 
@@ -22,34 +24,74 @@ struct Offer {
   int entry;
   const void* arguments;
   bool over_threshold;
-  const char* obstacle;  ///< why it must go to the program's LAPACK, or null
+  BadArgument bad_argument;  ///< leaving the workspaces aside
+  const char* obstacle;      ///< another reason why it must go to the program's LAPACK, or null
+  std::span<const Workspace> workspaces;
   ProgramLapack lapack;
+  ProgramLapack query;  ///< the same call with -1 for each workspace's length
 };
 
 /// Runs the call in libtandem.so or in the program's LAPACK, and returns `info`.
 Index settle(const Offer& offer);
 
-/// `call` is the routine's struct from api/calls.hpp, and `untouched` the arguments as they came.
-template <class Call, class Integer, class... Untouched>
-[[gnu::always_inline]] inline void intercept(Target target, const Call& call, Integer* info,
-                                             Untouched... untouched) {
-  auto* const function = reinterpret_cast<void (*)(Untouched...)>(target.function);
-  if (function != nullptr && !call.over_threshold() && forward_small_calls.load(std::memory_order_relaxed)) {
-    function(untouched...);
-    return;
-  }
+/// Marks an argument such as `lwork` among those that are passed on.
+template <class Integer>
+struct Length {
+  explicit Length(const Integer* value) : value(value) {}
 
-  const auto forward = [=]() -> Index {
-    function(untouched...);
+  const Integer* value;
+};
+
+template <class Argument>
+Argument pass(Argument argument, bool /*as_query*/) {
+  return argument;
+}
+
+template <class Integer>
+const Integer* pass(Length<Integer> length, bool as_query) {
+  static constexpr Integer query = Workspace::query;
+  return as_query ? &query : length.value;
+}
+
+template <class Argument>
+bool is_query(Argument /*argument*/) {
+  return false;
+}
+
+template <class Integer>
+bool is_query(Length<Integer> length) {
+  return *length.value == Workspace::query;
+}
+
+template <class... Arguments>
+void invoke(Target target, Arguments... arguments) {
+  reinterpret_cast<void (*)(Arguments...)>(target.function)(arguments...);
+}
+
+/// The whole path of a small call. `call` is the routine's struct from api/calls.hpp, and `untouched` the
+/// arguments as they came.
+template <class Call, class... Untouched>
+[[gnu::always_inline]] inline bool forward_if_small(Target target, const Call& call, Untouched... untouched) {
+  const bool small = target.function != nullptr && !call.over_threshold() && !(is_query(untouched) || ...) &&
+                     forward_small_calls.load(std::memory_order_relaxed);
+  if (small) invoke(target, pass(untouched, false)...);
+  return small;
+}
+
+/// The path of any other.
+template <class Call, class Integer, class... Untouched>
+[[gnu::noinline]] void intercept(Target target, const Call call, std::span<const Workspace> workspaces,
+                                 Integer* info, Untouched... untouched) {
+  const auto lapack = [=](bool as_query) -> Index {
+    invoke(target, pass(untouched, as_query)...);
     return *info;
   };
-  const Call arguments = call;
-  Offer offer{Call::entry, &arguments, call.over_threshold(), target.obstacle, {}};
-  if (function != nullptr) {
-    offer.lapack = {[](const void* closure) { return (*static_cast<decltype(&forward)>(closure))(); },
-                    &forward};
-    // The program's xerbla may throw or longjmp, so a bad call must not get as far as libtandem.so.
-    if (const BadArgument bad = call.check(); bad && offer.obstacle == nullptr) offer.obstacle = bad.why;
+  using Closure = decltype(&lapack);
+  Offer offer{Call::entry, &call, call.over_threshold(), call.check(), target.obstacle, workspaces, {}, {}};
+  if (target.function != nullptr) {
+    offer.lapack = {[](const void* closure) { return (*static_cast<Closure>(closure))(false); }, &lapack};
+    offer.query = {[](const void* closure) { return (*static_cast<Closure>(closure))(true); }, &lapack};
+    if (offer.obstacle == nullptr) offer.obstacle = call.reason_lapacks_differ();
   }
   *info = static_cast<Integer>(settle(offer));
 }

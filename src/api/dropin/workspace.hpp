@@ -1,0 +1,62 @@
+// LAPACK's `work` and `lwork`, and their like. Tandem brings its own scratch space, so all that is left to do is
+// to hold the caller to LAPACK's rules and to answer its queries.
+#pragma once
+
+#include <complex>
+#include <cstdint>
+
+#include "api/arguments.hpp"
+
+namespace tandem::api::dropin {
+
+class Workspace {
+ public:
+  /// The length that asks for the best one.
+  static constexpr int query = -1;
+
+  /// LAPACK accepts `least` elements, and would like about `best`.
+  template <class T, class Integer>
+  Workspace(T* work, Integer length, double least, double best, BadArgument if_short)
+      : work_(work),
+        element_(element_of(work)),
+        complex_(requires { work->imag(); }),
+        wide_(sizeof(Integer) == sizeof(std::int64_t)),
+        length_(length),
+        least_(least),
+        best_(best),
+        if_short_(if_short) {}
+
+  [[nodiscard]] bool is_query() const { return length_ == query; }
+
+  /// Accepts the answer to a query even where LAPACK's integers cannot hold what it needs.
+  [[nodiscard]] BadArgument check() const;
+
+  /// Puts a length that is safe to use in the first element. With `after_lapack`, it holds LAPACK's answer,
+  /// which may have been rounded down or have wrapped.
+  void answer(bool after_lapack) const;
+
+ private:
+  enum class Element : std::uint8_t { float32, float64, int32, int64 };
+
+  static constexpr Element element_of(const float* /*work*/) { return Element::float32; }
+  static constexpr Element element_of(const double* /*work*/) { return Element::float64; }
+  static constexpr Element element_of(const std::complex<float>* /*work*/) { return Element::float32; }
+  static constexpr Element element_of(const std::complex<double>* /*work*/) { return Element::float64; }
+  static constexpr Element element_of(const std::int32_t* /*work*/) { return Element::int32; }
+  static constexpr Element element_of(const std::int64_t* /*work*/) { return Element::int64; }
+
+  [[nodiscard]] double longest() const;
+  [[nodiscard]] double load() const;
+  void store(double length) const;
+
+  void* work_;
+  Element element_;  ///< for a complex one, its real part
+  bool complex_;
+  bool wide_;  ///< whether lengths have 64 bits
+  Index length_;
+  double least_;
+  double best_;
+  BadArgument if_short_;
+};
+
+}  // namespace tandem::api::dropin

@@ -1,0 +1,44 @@
+"""The formulas of the routine list: Python expressions in a routine's sizes and options."""
+
+import ast
+from collections.abc import Callable
+from dataclasses import dataclass
+
+OPERATORS: dict[type[ast.AST], str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+}
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Turns formulas into C++. `spell` gives the code for a name, and `number` the type of the arithmetic."""
+
+    spell: Callable[[str], str]
+    number: str = "Index"
+
+    def __call__(self, formula: str) -> str:
+        return self._code(ast.parse(formula, mode="eval").body)
+
+    def _code(self, node: ast.expr) -> str:
+        match node:
+            case ast.Name("complex"):
+                return "is_complex<T>"
+            case ast.Name(name):
+                return self.spell(name)
+            case ast.Constant(value):
+                return repr(value)
+            case ast.BinOp(left, operator, right) | ast.Compare(left, [operator], [right]):
+                return f"({self._code(left)} {OPERATORS[type(operator)]} {self._code(right)})"
+            case ast.IfExp(condition, yes, no):
+                return f"({self._code(condition)} ? {self._code(yes)} : {self._code(no)})"
+            case ast.Call(ast.Name("min" | "max"), [only]):
+                return self._code(only)
+            case ast.Call(ast.Name("min" | "max" as function) as name, [first, *rest]):
+                others = self._code(ast.Call(name, rest, []))
+                return f"std::{function}<{self.number}>({self._code(first)}, {others})"
+        raise ValueError(f"'{ast.unparse(node)}' is not a formula")
