@@ -67,7 +67,7 @@ struct Batch {
 struct Limits {
   Index trsm_leaf;      ///< the largest triangle for `trsm_leaf`
   Index trsv_columns;   ///< the most right-hand sides for `trsv`
-  Index herk_tile;      ///< the usual tile of `herk_diagonal`, which takes up to four times that
+  Index herk_tile;      ///< the usual diagonal tile of herk and trmm; `herk_diagonal` takes four times that
   Index cholesky_leaf;  ///< the largest matrix for `cholesky_leaf`
 };
 

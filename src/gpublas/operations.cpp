@@ -46,7 +46,20 @@ void solve_by_halves(Kernels<T>& kernels, Side side, Triangular form, DeviceView
 }
 
 /// A triangle is its diagonal tiles, the squares between pairs of those, the squares between pairs of pairs,
-/// and so on. The squares of one size are one batch.
+/// and so on. The squares of one size are one batch: `visit(rows, cols, step)` gets the first of those in the
+/// lower triangle and their distance, which is 0 for a block that the edge cuts short.
+template <class Visit>
+void cut_triangle(Index n, Index tile, Visit visit) {
+  if (n >= tile) visit({0, tile}, {0, tile}, tile);
+  if (const Range last{n - n % tile, n}; !last.empty()) visit(last, last, 0);
+
+  for (Index size = tile; size < n; size *= 2) {
+    if (n >= 2 * size) visit({size, 2 * size}, {0, size}, 2 * size);
+    const Index last = n - n % (2 * size);
+    if (last + size < n) visit({last + size, n}, {last, last + size}, 0);
+  }
+}
+
 template <Scalar T>
 void herk_by_levels(Kernels<T>& kernels, Uplo uplo, Op op, T alpha, DeviceView<const T> a, DeviceView<T> c) {
   const Index n = c.rows();
@@ -68,14 +81,38 @@ void herk_by_levels(Kernels<T>& kernels, Uplo uplo, Op op, T alpha, DeviceView<c
 
   // A small triangle is one tile: twice the flops take less time than the launches for its levels.
   const Index tile = n <= 4 * kernels.limits().herk_tile ? n : kernels.limits().herk_tile;
-  if (n >= tile) kernels.herk_diagonal(uplo, product({0, tile}, {0, tile}), down_the_diagonal(tile));
-  if (const Range last{n - n % tile, n}; !last.empty()) kernels.herk_diagonal(uplo, product(last, last), {});
+  cut_triangle(n, tile, [&](Range rows, Range cols, Index step) {
+    const Batch batch = step > 0 ? down_the_diagonal(step) : Batch{};
+    if (rows == cols) {
+      kernels.herk_diagonal(uplo, product(rows, cols), batch);
+    } else {
+      kernels.gemm(product(rows, cols), batch);
+    }
+  });
+}
 
-  for (Index size = tile; size < n; size *= 2) {
-    if (n >= 2 * size) kernels.gemm(product({size, 2 * size}, {0, size}), down_the_diagonal(2 * size));
-    const Index last = n - n % (2 * size);
-    if (last + size < n) kernels.gemm(product({last + size, n}, {last, last + size}), {});
-  }
+/// The diagonal tiles come first, and set all of C.
+template <Scalar T>
+void trmm_by_levels(Kernels<T>& kernels, Side side, Triangular form, DeviceView<const T> a,
+                    DeviceView<const T> b, DeviceView<T> c) {
+  const Index n = a.rows();
+  const bool left = side == Side::left;
+  const auto product = [&](Range rows, Range cols) -> Product<T> {
+    if (!form.acts_as_lower()) std::swap(rows, cols);
+    const T beta = rows == cols ? 0 : 1;
+    const auto block = block_of(form.op, a, rows, cols);
+    if (left) return {form.op, Op::none, 1, block, b.row_block(cols), beta, c.row_block(rows)};
+    return {Op::none, form.op, 1, b.col_block(rows), block, beta, c.col_block(cols)};
+  };
+  const auto down_the_diagonal = [&](Index step) -> Batch {
+    const Index in_a = step * (a.ld() + 1);
+    return left ? Batch{n / step, in_a, step, step} : Batch{n / step, step * b.ld(), in_a, step * c.ld()};
+  };
+
+  const Index tile = kernels.limits().herk_tile;
+  cut_triangle(n, tile, [&](Range rows, Range cols, Index step) {
+    kernels.gemm(product(rows, cols), step > 0 ? down_the_diagonal(step) : Batch{});
+  });
 }
 
 }  // namespace
@@ -107,6 +144,16 @@ void herk(Queue& queue, Uplo uplo, Op op, Real<T> alpha, In<T> a, DeviceView<T> 
   if (a.empty()) return;
   queue.submit({"herk", site, {reads(a), writes(c)}},
                [&](Stream& stream) { herk_by_levels(stream.kernels<T>(), uplo, op, T{alpha}, a, c); });
+}
+
+template <Scalar T>
+void trmm(Queue& queue, Side side, Uplo uplo, Op op, In<T> a, In<T> b, DeviceView<T> c, Site site) {
+  require(a.rows() == a.cols() && a.rows() == (side == Side::left ? b.rows() : b.cols()) &&
+              b.rows() == c.rows() && b.cols() == c.cols(),
+          "trmm: the shapes do not agree", site);
+  if (c.empty()) return;
+  queue.submit({"trmm", site, {reads(a), reads(b), writes(c)}},
+               [&](Stream& stream) { trmm_by_levels(stream.kernels<T>(), side, {uplo, op}, a, b, c); });
 }
 
 template <Scalar T>
@@ -167,6 +214,7 @@ void find_zero_diagonal(Queue& queue, DeviceView<const T> a, InfoView info, Site
   template void copy_triangle<T>(Queue&, Uplo, MatrixView<const T>, DeviceView<T>, Site); \
   template void gemm<T>(Queue&, Op, Op, T, In<T>, In<T>, T, DeviceView<T>, Site);         \
   template void herk<T>(Queue&, Uplo, Op, Real<T>, In<T>, DeviceView<T>, Site);           \
+  template void trmm<T>(Queue&, Side, Uplo, Op, In<T>, In<T>, DeviceView<T>, Site);       \
   template void trsm<T>(Queue&, Side, Triangular, In<T>, DeviceView<T>, Site);            \
   template void swap_rows<T>(Queue&, DeviceView<T>, ConstPivots, Direction, Range, Site); \
   template void lu_strip<T>(Queue&, DeviceView<T>, Range, Pivots, InfoView, Site);        \

@@ -41,6 +41,10 @@ void gemm(Queue& queue, Op op_a, Op op_b, Given<T> alpha, In<T> a, In<T> b, Give
 template <Scalar T>
 void herk(Queue& queue, Uplo uplo, Op op, Real<T> alpha, In<T> a, DeviceView<T> c, Site site = {});
 
+/// C = op(A) B or B op(A), for a triangular A. Its other triangle holds zeros, of which some are read.
+template <Scalar T>
+void trmm(Queue& queue, Side side, Uplo uplo, Op op, In<T> a, In<T> b, DeviceView<T> c, Site site = {});
+
 /// B = op(A)^-1 B or B op(A)^-1, by substitution.
 template <Scalar T>
 void trsm(Queue& queue, Side side, Triangular form, In<T> a, DeviceView<T> b, Site site = {});

@@ -22,6 +22,7 @@ constexpr Tuning measured{
                  .intake_ratio = 2},
     .lu_idle_tail = 4096,
     .solve_slab = 2048,
+    .inverse = {.block = 512, .product_leaf = 512, .host_strips = 8},
     .transfers = {.threads = 12, .slot_bytes = Index{2} << 20, .strip = 512},
 };
 
@@ -62,6 +63,8 @@ Tuning Tuning::under(const core::Settings& settings) const {
     }
     tuning.lu_idle_tail = std::min(lu_idle_tail, 8 * scale);
     tuning.solve_slab = std::min(solve_slab, 4 * scale);
+    tuning.inverse.block = *block;
+    tuning.inverse.product_leaf = std::min(inverse.product_leaf, *block);
     tuning.transfers.strip = std::min(transfers.strip, 2 * scale);
   }
   return tuning;

@@ -28,6 +28,12 @@ struct FactorizationTuning {
   Index intake_ratio;
 };
 
+struct InverseTuning {
+  Index block;         ///< the unknowns in one step of inverting a triangle
+  Index product_leaf;  ///< diagonal blocks of L^H L up to this order are multiplied with their zeros
+  Index host_strips;   ///< the most parts in which L^H L leaves for the host
+};
+
 struct TransferTuning {
   int threads;  ///< for each direction
   Index slot_bytes;
@@ -43,6 +49,7 @@ struct Tuning {
   /// Many right-hand sides are solved in slabs of at least this width, which overlap each other and the
   /// copies.
   Index solve_slab;
+  InverseTuning inverse;
   TransferTuning transfers;
 
   static Tuning for_device(const Properties& device);

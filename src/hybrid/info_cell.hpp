@@ -23,6 +23,13 @@ class InfoCell {
     return {host_.view()(0, 0)};
   }
 
+  /// Reports the first zero on the diagonal, and waits for the queue.
+  template <Scalar T>
+  core::Info first_zero_on_diagonal(DeviceView<const T> a) const {
+    gpu::find_zero_diagonal(queue_, a, view());
+    return read();
+  }
+
  private:
   gpu::Queue& queue_;
   gpu::DeviceBuffer<Index> device_;

@@ -56,7 +56,8 @@ void SimKernels<T>::fill(std::optional<Uplo> triangle, T off_diagonal, T diagona
   stream_.defer([triangle, off_diagonal, diagonal, a = open(a)] {
     for (Index j = 0; j < a.cols(); ++j) {
       const Index end = triangle == Uplo::upper ? std::min(j + 1, a.rows()) : a.rows();
-      for (Index i = triangle == Uplo::lower ? j : 0; i < end; ++i) a(i, j) = i == j ? diagonal : off_diagonal;
+      for (Index i = triangle == Uplo::lower ? j : 0; i < end; ++i)
+        a(i, j) = i == j ? diagonal : off_diagonal;
     }
   });
 }

@@ -15,11 +15,7 @@ Info trtrs(Context& ctx, Uplo uplo, Op trans, Diag diag, Given<MatrixView<const 
   triangle.fetch();
   x.fetch();
   triangle.await_all(ctx.update);
-  Info info;
-  if (diag == Diag::non_unit) {
-    gpu::find_zero_diagonal(ctx.update, triangle.view(), singular.view());
-    info = singular.read();
-  }
+  const Info info = diag == Diag::unit ? Info{} : singular.first_zero_on_diagonal(triangle.view());
   if (info.ok()) {
     solve_by_slabs(ctx, x, ctx.update.record(), [&](gpu::Queue& queue, DeviceView<T> slab) {
       gpu::trsm(queue, Side::left, {uplo, trans, diag}, triangle.view(), slab);

@@ -1,0 +1,88 @@
+#include "hybrid/inverse/product.hpp"
+
+#include <utility>
+
+#include "core/blocks.hpp"
+#include "gpublas/elementwise.hpp"
+
+namespace tandem::hybrid {
+namespace {
+
+using core::Site;
+using gpu::Queue;
+
+/// The steps of C = L^H L. Only here does it matter whether L or U = L^H is stored.
+template <Scalar T>
+struct AdjointProduct {
+  Uplo uplo;
+  DeviceView<const T> x;
+  DeviceView<T> c;
+  Index leaf;
+
+  /// C(cols, cols) += L(rows, cols)^H L(rows, cols)
+  void add_to_diagonal(Queue& queue, Range cols, Range rows, Site site = {}) const {
+    if (uplo == Uplo::lower) {
+      gpu::herk(queue, uplo, Op::adjoint, 1, x(rows, cols), c(cols, cols), site);
+    } else {
+      gpu::herk(queue, uplo, Op::none, 1, x(cols, rows), c(cols, cols), site);
+    }
+  }
+
+  /// C(rows, cols) = L(rows, rows)^H L(rows, cols)
+  void set_below(Queue& queue, Range cols, Range rows, Site site = {}) const {
+    if (uplo == Uplo::lower) {
+      gpu::trmm(queue, Side::left, uplo, Op::adjoint, x(rows, rows), x(rows, cols), c(rows, cols), site);
+    } else {
+      gpu::trmm(queue, Side::right, uplo, Op::adjoint, x(rows, rows), x(cols, rows), c(cols, rows), site);
+    }
+  }
+
+  /// C(block, block) = L(block, block)^H L(block, block), by halves.
+  void set_diagonal(Queue& queue, Range block) const {
+    if (block.size() <= leaf) {
+      gpu::clear_triangle(queue, uplo, c(block, block));
+      return add_to_diagonal(queue, block, block);
+    }
+    const Range first{block.begin, block.begin + gpu::split_point(block.size(), leaf)};
+    const Range second{first.end, block.end};
+    set_diagonal(queue, first);
+    add_to_diagonal(queue, first, second);
+    set_below(queue, first, second);
+    set_diagonal(queue, second);
+  }
+};
+
+}  // namespace
+
+// No block of C depends on another, so a strip's diagonal block and the rest of it go to different queues,
+// and each fills the other's gaps. Two strips give the queues equal work; a host matrix takes more of them,
+// to leave early.
+template <Scalar T>
+void multiply_by_adjoint(gpu::Context& ctx, Uplo uplo, DeviceView<const T> x, gpu::Staged<T>& c) {
+  const gpu::InverseTuning& tuning = ctx.tuning.inverse;
+  const AdjointProduct<T> product{uplo, x, c.view(), tuning.product_leaf};
+  const Index n = x.rows();
+  const Index strips = c.on_host() ? tuning.host_strips : 2;
+
+  Queue* diagonal = &ctx.update;
+  Queue* beside = &ctx.background;
+  const gpu::Event x_ready = ctx.panel.record();
+  for (Queue* queue : {diagonal, beside}) queue->wait(x_ready);
+
+  for (const Range strip : core::Blocks(n, core::round_up(core::ceil_div(n, strips), product.leaf))) {
+    const Range below{strip.end, n};
+    product.set_below(*beside, strip, below);
+    product.set_diagonal(*diagonal, strip);
+    product.add_to_diagonal(*diagonal, strip, below);
+
+    for (Queue* queue : {diagonal, beside}) ctx.ahead.wait(queue->record());
+    c.deliver_strip(strip, ctx.ahead.record());
+    std::swap(diagonal, beside);
+  }
+}
+
+#define TANDEM_INSTANTIATE(T) \
+  template void multiply_by_adjoint<T>(gpu::Context&, Uplo, DeviceView<const T>, gpu::Staged<T>&);
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::hybrid

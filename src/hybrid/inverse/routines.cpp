@@ -1,0 +1,167 @@
+// trtri, lauum, potri and getri. Each works between the caller's matrix and a second one.
+#include "hybrid/routines.hpp"
+
+#include <numeric>
+#include <utility>
+
+#include "core/blocks.hpp"
+#include "gpublas/elementwise.hpp"
+#include "hybrid/info_cell.hpp"
+#include "hybrid/inverse/product.hpp"
+#include "hybrid/inverse/triangle.hpp"
+#include "hybrid/solve.hpp"
+
+namespace tandem::hybrid {
+namespace {
+
+using gpu::DeviceBuffer;
+using gpu::Queue;
+using gpu::Staged;
+
+/// The side from which the inverse is found in the strips that travel: block columns of a lower triangle, and
+/// block rows of an upper one. It is also the side whose residual bounds that of potri's product.
+Side side_for(Uplo uplo) { return uplo == Uplo::lower ? Side::right : Side::left; }
+
+/// Copies a strip of a triangle, without a unit diagonal.
+template <Scalar T>
+void copy_strip(Queue& queue, Uplo uplo, Diag diag, Range strip, gpu::In<T> from, DeviceView<T> to) {
+  const auto as_stored = [&](auto a, Range rows, Range cols) {
+    return uplo == Uplo::lower ? a(rows, cols) : a(cols, rows);
+  };
+  const Index skipped = diag == Diag::unit ? 1 : 0;
+  const Range rows{strip.begin + skipped, strip.end};
+  const Range cols{strip.begin, strip.end - skipped};
+  const Range below{strip.end, to.rows()};
+  gpu::copy_triangle(queue, uplo, as_stored(from, rows, cols), as_stored(to, rows, cols));
+  gpu::copy(queue, as_stored(from, below, strip), as_stored(to, below, strip));
+}
+
+/// getrf's row interchanges, as the permutation that they make of the inverse's columns.
+class ColumnOrder {
+ public:
+  ColumnOrder(Context& ctx, Index n)
+      : ctx_(ctx),
+        pivots_(ctx.pinned_memory, n, 1),
+        host_(ctx.pinned_memory, n, 1),
+        device_(ctx.device_memory, n, 1) {}
+
+  /// For gpu::permute_columns. Waits for the queue: the interchanges are a chain, best followed by the host.
+  DeviceView<const Index> compose(Queue& queue, DeviceView<const Index> ipiv) const {
+    const HostView<Index> pivots = pivots_.view();
+    const HostView<Index> sources = host_.view();
+    gpu::copy(queue, ipiv, pivots);
+    queue.synchronize();
+    ctx_.host.run({"compose", {}, {gpu::reads(pivots), gpu::writes(sources)}}, [&] {
+      std::iota(sources.data(), sources.data() + sources.rows(), Index{0});
+      for (Index j = sources.rows() - 1; j >= 0; --j) std::swap(sources(j, 0), sources(pivots(j, 0) - 1, 0));
+    });
+    gpu::copy(queue, sources, device_.view());
+    return device_.view();
+  }
+
+ private:
+  Context& ctx_;
+  gpu::PinnedBuffer<Index> pivots_;
+  gpu::PinnedBuffer<Index> host_;
+  DeviceBuffer<Index> device_;
+};
+
+}  // namespace
+
+template <Scalar T>
+Info trtri(Context& ctx, Uplo uplo, Diag diag, MatrixView<T> a) {
+  Staged triangle(ctx, a, uplo);
+  const DeviceBuffer<T> inverse(ctx.device_memory, a.rows(), a.cols());
+  const InfoCell singular(ctx, ctx.panel);
+
+  triangle.fetch();
+  triangle.await_all(ctx.panel);
+  const Info info = diag == Diag::unit ? Info{} : singular.first_zero_on_diagonal<T>(triangle.view());
+  if (info.ok()) {
+    invert_triangle<T>(ctx, side_for(uplo), uplo, diag, triangle.view(), inverse.view(),
+                       [&](Range strip, const gpu::Event& solved) {
+                         ctx.ahead.wait(solved);
+                         copy_strip(ctx.ahead, uplo, diag, strip, inverse.view(), triangle.view());
+                         triangle.deliver_strip(strip, ctx.ahead.record());
+                       });
+  }
+  ctx.finish();
+  return info;
+}
+
+template <Scalar T>
+Info lauum(Context& ctx, Uplo uplo, MatrixView<T> a) {
+  Staged triangle(ctx, a, uplo);
+  const DeviceBuffer<T> factor(ctx.device_memory, a.rows(), a.cols());
+
+  triangle.fetch();
+  gpu::clear_triangle(ctx.panel, uplo == Uplo::lower ? Uplo::upper : Uplo::lower, factor.view());
+  triangle.await_all(ctx.panel);
+  gpu::copy_triangle(ctx.panel, uplo, triangle.view(), factor.view());
+  multiply_by_adjoint<T>(ctx, uplo, factor.view(), triangle);
+  ctx.finish();
+  return {};
+}
+
+template <Scalar T>
+Info potri(Context& ctx, Uplo uplo, MatrixView<T> a) {
+  Staged triangle(ctx, a, uplo);
+  const DeviceBuffer<T> inverse(ctx.device_memory, a.rows(), a.cols());
+  const InfoCell singular(ctx, ctx.panel);
+
+  triangle.fetch();
+  triangle.await_all(ctx.panel);
+  const Info info = singular.first_zero_on_diagonal<T>(triangle.view());
+  if (info.ok()) {
+    invert_triangle<T>(ctx, side_for(uplo), uplo, Diag::non_unit, triangle.view(), inverse.view());
+    multiply_by_adjoint<T>(ctx, uplo, inverse.view(), triangle);
+  }
+  ctx.finish();
+  return info;
+}
+
+// X P^T L U = I is solved from the right, as in LAPACK. The rows of X do not depend on each other, so for L
+// two queues take turns at slabs of them.
+template <Scalar T>
+Info getri(Context& ctx, MatrixView<T> a, MatrixView<const Index> ipiv) {
+  const Index n = a.rows();
+  Staged x(ctx, a);
+  Staged pivots(ctx, ipiv);
+  const DeviceBuffer<T> lu(ctx.device_memory, n, n);
+  const ColumnOrder order(ctx, n);
+  const InfoCell singular(ctx, ctx.panel);
+
+  pivots.fetch();
+  x.fetch();
+  pivots.await_all(ctx.panel);
+  const DeviceView<const Index> sources = order.compose(ctx.panel, pivots.view());
+  x.await_all(ctx.panel);
+  const Info info = singular.first_zero_on_diagonal<T>(x.view());
+  if (info.ok()) {
+    gpu::copy(ctx.panel, x.view(), lu.view());
+    invert_triangle<T>(ctx, Side::right, Uplo::upper, Diag::non_unit, lu.view(), x.view());
+    const gpu::Event u_inverted = ctx.panel.record();
+
+    Queue* queue = &ctx.update;
+    Queue* other = &ctx.background;
+    for (const Range rows : core::Blocks(n, slab_width(ctx.tuning, n, x.on_host()))) {
+      const DeviceView<T> slab = x.view().row_block(rows);
+      queue->wait(u_inverted);
+      gpu::trsm(*queue, Side::right, {Uplo::lower, Op::none, Diag::unit}, lu.view(), slab);
+      gpu::permute_columns(*queue, sources, slab);
+      x.deliver(rows, {0, n}, queue->record());
+      std::swap(queue, other);
+    }
+  }
+  ctx.finish();
+  return info;
+}
+
+#define TANDEM_INSTANTIATE(T)                                  \
+  template Info trtri<T>(Context&, Uplo, Diag, MatrixView<T>); \
+  template Info lauum<T>(Context&, Uplo, MatrixView<T>);       \
+  template Info potri<T>(Context&, Uplo, MatrixView<T>);       \
+  template Info getri<T>(Context&, MatrixView<T>, MatrixView<const Index>);
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::hybrid
