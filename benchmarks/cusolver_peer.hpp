@@ -1,4 +1,4 @@
-// cuSOLVER's 64-bit interface as a peer, with cuBLAS's trsm standing in for trtrs.
+// cuSOLVER as a peer, through its 64-bit interface where it has one, and with cuBLAS's trsm for trtrs.
 #pragma once
 
 #include "testers/peer.hpp"

@@ -43,4 +43,66 @@ constexpr double potrs(Index order, Index nrhs) {
   return 2 * trtrs<T>(order, nrhs);
 }
 
+template <Scalar T>
+constexpr double getri(Index order) {
+  const auto n = static_cast<double>(order);
+  const double both = 2 * n * n * n / 3 + 5 * n / 6;
+  return total<T>(both + n * n / 2, both - 3 * n * n / 2);
+}
+
+template <Scalar T>
+constexpr double trtri(Index order) {
+  const auto n = static_cast<double>(order);
+  const double both = n * n * n / 6 + n / 3;
+  return total<T>(both + n * n / 2, both - n * n / 2);
+}
+
+template <Scalar T>
+constexpr double lauum(Index order) {
+  return potrf<T>(order);
+}
+
+/// The note has no count for an estimate, whose length depends on the matrix. It usually takes five solves.
+template <Scalar T>
+constexpr double condition_estimate(Index order, int triangles) {
+  return 5 * triangles * trtrs<T>(order, 1);
+}
+
+// For LQ, the next three take the sizes of the adjoint.
+
+template <Scalar T>
+constexpr double geqrf(Index rows, Index cols) {
+  const auto m = static_cast<double>(rows);
+  const auto n = static_cast<double>(cols);
+  const double k = std::min(m, n);
+  const double updates = std::max(m, n) * k * k - k * k * k / 3;
+  const double additions = updates + (m > n ? n * n / 2 : m * n - m * m / 2) + 5 * k / 6;
+  return total<T>(additions + m * n + 3 * k, additions);
+}
+
+template <Scalar T>
+constexpr double ungqr(Index rows, Index cols, Index reflectors) {
+  const auto m = static_cast<double>(rows);
+  const auto n = static_cast<double>(cols);
+  const auto k = static_cast<double>(reflectors);
+  const double updates = 2 * m * n * k - (m + n) * k * k + 2 * k * k * k / 3;
+  return total<T>(updates + k * (2 * n - k - 5.0 / 3), updates + k * (n - m + 1.0 / 3));
+}
+
+/// Q, of the given order, meets `vectors` columns from the left or rows from the right.
+template <Scalar T>
+constexpr double unmqr(Index order, Index vectors, Index reflectors) {
+  const auto m = static_cast<double>(order);
+  const auto k = static_cast<double>(reflectors);
+  const double updates = 2 * m * k - k * k;
+  return static_cast<double>(vectors) * total<T>(updates + 2 * k, updates + k);
+}
+
+template <Scalar T>
+constexpr double gels(Index rows, Index cols, Index nrhs) {
+  const Index m = std::max(rows, cols);
+  const Index n = std::min(rows, cols);
+  return geqrf<T>(m, n) + unmqr<T>(m, nrhs, n) + trtrs<T>(n, nrhs);
+}
+
 }  // namespace tandem::testing::flops

@@ -49,7 +49,7 @@ double either_side_error(const Operator<T>& a, const Operator<T>& inverse, doubl
 template <Scalar T>
 double inverse_error(Input<T> a, Input<T> inverse, Method method) {
   return either_side_error(Operator<T>::general(a), Operator<T>::general(inverse),
-                           4 * squared(growth(a.rows())), method);
+                           4 * std::pow(growth(a.rows()), 3), method);
 }
 
 template <Scalar T>

@@ -6,8 +6,7 @@
 namespace tandem::testing {
 
 /// The largest row of X A - I or of A X - I, whichever is less, against the size of the terms summed in a
-/// row. No method of inversion keeps both small. The allowance grows with n, as the backward error of LU
-/// does.
+/// row. No method of inversion keeps both small. The allowance grows as n^1.5, with the pivot growth of LU.
 template <Scalar T>
 double inverse_error(Input<T> a, Input<T> inverse, Method method = Method::automatic);
 

@@ -14,10 +14,11 @@
 namespace tandem::testing {
 namespace {
 
-/// What rounding explains in a column of this length.
+/// What rounding explains in a column of this length: the errors of its sums, and those of one update for
+/// each reflector. The latter weigh more, as in a matrix with many equal entries they all lean the same way.
 template <Scalar T>
-double allowance(Index length) {
-  return 4 * growth(length) * (eps<T> + eps<Wide<T>>);
+double allowance(Index length, Index reflectors) {
+  return (3 + growth(length) + 2 * std::sqrt(static_cast<double>(reflectors))) * (eps<T> + eps<Wide<T>>);
 }
 
 constexpr Op reversed(Op op) { return op == Op::none ? Op::adjoint : Op::none; }
@@ -55,7 +56,7 @@ struct Reflectors {
       const double squares = 1 + sum_over({j + 1, v.rows()}, [&](Index i) { return squared(v(i, j)); });
       const double defect =
           std::abs(squared(tau(j, 0)) * squares - 2 * double{std::real(tau(j, 0))}) * squares;
-      return defect / 2 / allowance<T>(v.rows());
+      return defect / 2 / allowance<T>(v.rows(), 1);
     });
   }
 };
@@ -84,8 +85,7 @@ double reflection_error(Reflectors<T> q, Op op, HostView<const T> b, Part part, 
     for (Index i = 0; i < m; ++i) weights[i] = probe_weight(i);
     std::vector<W> reflected(weights.begin(), weights.end());
     q.apply(reversed(op), reflected);
-    // The second term is for the rounding in that product itself.
-    const double tolerance = allowance<T>(m) + 8 * growth(k) * eps<W>;
+    const double tolerance = allowance<T>(m, k);
     return worst_of(n, m, [&](Index j) {
       const double norm = size(j);
       const double scale = normalizer(norm);
@@ -102,8 +102,9 @@ double reflection_error(Reflectors<T> q, Op op, HostView<const T> b, Part part, 
             [&](Index i, Index j) { return i < rows_of_b(j) ? W(b(i, j)) * scales[j] : W(0); });
   host::unmqr(Side::left, op, widened(q.v.col_block({0, k})), widened(q.tau), residual.view());
   fill_with(residual.view(), [&](Index i, Index j) { return residual(i, j) - W(product(i, j)) * scales[j]; });
-  return worst_of(
-      n, m, [&](Index j) { return ratio(length(residual.view(), j), size(j) * scales[j], allowance<T>(m)); });
+  return worst_of(n, m, [&](Index j) {
+    return ratio(length(residual.view(), j), size(j) * scales[j], allowance<T>(m, k));
+  });
 }
 
 /// Divides each column by its length, and returns the lengths. A zero column counts as 1.
@@ -184,6 +185,30 @@ Matrix<W> combine_columns(const Matrix<W>& a, const Matrix<W>& weights) {
   return sum;
 }
 
+/// The worst entry of (A^H A - R^H R) x, as if the columns of A had length 1.
+template <Scalar T>
+double gram_error(HostView<const T> a, HostView<const T> r) {
+  using W = Wide<T>;
+  std::vector<double> lengths(a.cols());
+  std::vector<W> x(a.cols());
+  parallel_for(a.cols(), a.rows(), [&](Range cols) {
+    for (Index j = cols.begin; j < cols.end; ++j) {
+      lengths[j] = length(a, j);
+      x[j] = lengths[j] == 0 ? 0 : probe_weight(j) / lengths[j];
+    }
+  });
+  const std::vector<W> ax = Operator<T>::general(a).apply(x, std::multiplies<W>());
+  const std::vector<W> rx =
+      Operator<T>::triangular(r, Uplo::upper, Op::none, Diag::non_unit).apply(x, std::multiplies<W>());
+  const double size =
+      length(HostView<const W>(ax.data(), a.rows(), 1), 0) + std::sqrt(static_cast<double>(a.cols()));
+  return worst_of(a.cols(), a.rows(), [&](Index j) {
+    const W expected = sum_over({0, a.rows()}, [&](Index i) { return W(conjugate(a(i, j))) * ax[i]; });
+    const W found = sum_over({0, j + 1}, [&](Index i) { return W(conjugate(r(i, j))) * rx[i]; });
+    return ratio(std::abs(found - expected), lengths[j] * size, allowance<T>(a.rows(), a.cols()));
+  });
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -257,7 +282,7 @@ double gels_error(Op trans, Input<T> a, Input<T> factors, Input<T> x, Input<T> b
     solution = combine_columns(solution, weights);
     rhs = combine_columns(rhs, weights);
   }
-  const double tolerance = allowance<T>(g.rows());
+  const double tolerance = allowance<T>(g.rows(), g.cols());
   if (overdetermined) return least_squares_defect(g, solution, rhs) / tolerance;
   const double defect = constraint_defect(g, solution, rhs);
   if (a.rows() == a.cols()) return defect / tolerance;
@@ -270,7 +295,17 @@ double gels_error(Op trans, Input<T> a, Input<T> factors, Input<T> x, Input<T> b
   return worse(defect, span_defect(g, r, solution)) / tolerance;
 }
 
+template <Scalar T>
+double gels_triangle_error(Input<T> a, Input<T> factors) {
+  require_shape(factors, a.rows(), a.cols());
+  if (a.empty()) return 0;
+  const Range order{0, std::min(a.rows(), a.cols())};
+  if (a.rows() >= a.cols()) return gram_error(a, factors(order, order));
+  return gram_error<T>(adjoint_of(a), adjoint_of(factors(order, order)));
+}
+
 #define INSTANTIATE(T)                                                                      \
+  template double gels_triangle_error<T>(Input<T>, Input<T>);                               \
   template double qr_error<T>(Input<T>, Input<T>, Input<T>, Method);                        \
   template double lq_error<T>(Input<T>, Input<T>, Input<T>, Method);                        \
   template double ungqr_error<T>(Input<T>, Input<T>, Input<T>, Method);                     \

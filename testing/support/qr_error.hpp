@@ -40,4 +40,9 @@ template <Scalar T>
 double gels_error(Op trans, Input<T> a, Input<T> factors, Input<T> x, Input<T> b,
                   Method method = Method::automatic);
 
+/// A probe of A^H A - R^H R, or of A A^H - L L^H if A is wide: what can be checked of the factors that gels
+/// leaves, as it returns no tau. A must be of a size that gels does not scale.
+template <Scalar T>
+double gels_triangle_error(Input<T> a, Input<T> factors);
+
 }  // namespace tandem::testing

@@ -1,7 +1,9 @@
 // One mathematical problem, apart from where and by whom it is solved.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -14,42 +16,67 @@ namespace tandem::testing {
 struct Case;
 class Problem;
 
+/// The matrices that a routine takes. A square one is both tall and wide.
+enum class Shapes : std::uint8_t { square, tall, wide, any };
+
 /// The parameters that make a difference to a routine, besides n.
 struct Parameters {
-  bool m = false;
+  Shapes shapes = Shapes::square;
+  bool k = false;
   bool nrhs = false;
+  bool norm = false;
+  bool side = false;
   bool uplo = false;
   bool trans = false;
+  bool unitary = false;  ///< `trans` applies to a Q, which LAPACK cannot transpose without conjugating
   bool diag = false;
   bool panel = false;
 };
 
 struct Routine {
   char precision;           ///< s, d, c or z
-  std::string_view family;  ///< such as "getrf"
+  std::string_view family;  ///< such as "getrf", or "ungqr" for sorgqr too
   Parameters takes;
   std::unique_ptr<Problem> (*make)(const Case&);
 
-  [[nodiscard]] std::string name() const { return precision + std::string(family); }
+  [[nodiscard]] bool is_real() const { return precision == 's' || precision == 'd'; }
+
+  [[nodiscard]] std::string real_family() const {
+    std::string text(family);
+    if (text.starts_with("un")) std::copy_n("or", 2, text.begin());
+    return text;
+  }
+
+  [[nodiscard]] std::string name() const {
+    return precision + (is_real() ? real_family() : std::string(family));
+  }
 };
 
 struct Case {
   const Routine* routine = nullptr;
   Index m = 0;
   Index n = 0;
+  Index k = 0;  ///< reflectors
   Index nrhs = 1;
+  Norm norm = Norm::one;
+  Side side = Side::left;
   Uplo uplo = Uplo::lower;
   Op trans = Op::none;
   Diag diag = Diag::non_unit;
   Recipe matrix = {};  ///< the routine chooses the form
 };
 
-inline constexpr std::array<std::pair<std::string_view, Kind>, 8> kind_names{{
+inline constexpr std::array<std::pair<std::string_view, Kind>, 13> kind_names{{
     {"random", Kind::random},
     {"dominant", Kind::dominant},
     {"min_ij", Kind::min_ij},
     {"ones", Kind::ones},
     {"shifted_ones", Kind::shifted_ones},
+    {"scaled", Kind::scaled},
+    {"positive", Kind::positive},
+    {"half_rank", Kind::half_rank},
+    {"repeated", Kind::repeated},
+    {"graded", Kind::graded},
     {"arithmetic", Kind::arithmetic},
     {"geometric", Kind::geometric},
     {"clustered", Kind::clustered},

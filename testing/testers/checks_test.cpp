@@ -2,8 +2,13 @@
 #include <cmath>
 #include <iostream>
 #include <string>
+#include <utility>
 
+#include "support/columns.hpp"
+#include "support/flops.hpp"
 #include "support/host_lapack.hpp"
+#include "support/inverse_error.hpp"
+#include "support/qr_error.hpp"
 #include "support/residual.hpp"
 #include "support/scalar.hpp"
 #include "tandem/tandem.h"
@@ -84,9 +89,13 @@ void check_triangular(const std::string& label, Uplo uplo, Op trans, Diag diag, 
 }
 
 template <Scalar T>
+std::string label_of(Method method) {
+  return std::string(pick<T>("s", "d", "c", "z")) + (method == Method::full ? ", full: " : ", probe: ");
+}
+
+template <Scalar T>
 void check_residuals(Method method, Index n) {
-  const std::string label =
-      std::string(pick<T>("s", "d", "c", "z")) + (method == Method::full ? ", full: " : ", probe: ");
+  const std::string label = label_of<T>(method);
   check_lu<T>(label, n, n, method);
   check_lu<T>(label + "tall ", n + 20, n, method);
   check_lu<T>(label + "wide ", n, n + 20, method);
@@ -97,6 +106,172 @@ void check_residuals(Method method, Index n) {
         check_triangular<T>(label, uplo, trans, diag, n, method);
     }
   }
+}
+
+/// For a tall A. The same reflectors serve the LQ factors of its adjoint.
+template <Scalar T>
+void check_reflectors(const std::string& label, Index m, Index n, Method method) {
+  const Matrix<T> a = generate<T>(m, n, {}, 3);
+  Matrix<T> qr = a;
+  Matrix<T> tau(n, 1);
+  host::geqrf(qr.view(), tau.view());
+  const auto error = [&] { return qr_error<T>(a, qr, tau, method); };
+  expect_sharp(label + "V", qr(m - 1, n - 1), error);
+  expect_sharp(label + "R", qr(2, n - 1), error);
+  expect_sharp(label + "tau", tau(n - 1), error);
+  Matrix<T> lq = adjoint_of<T>(qr);
+  expect_sharp(label + "L", lq(n - 1, 2), [&] { return lq_error<T>(adjoint_of<T>(a), lq, tau, method); });
+
+  Matrix<T> q = qr;
+  host::ungqr(q.view(), tau);
+  expect_sharp(label + "Q", q(m - 1, 0), [&] { return ungqr_error<T>(qr, tau, q, method); });
+  q = lq;
+  host::unglq(q.view(), tau);
+  expect_sharp(label + "the Q of LQ", q(0, m - 1), [&] { return unglq_error<T>(lq, tau, q, method); });
+
+  for (const Side side : {Side::left, Side::right}) {
+    for (const Op op : {Op::none, Op::adjoint}) {
+      const Matrix<T> c =
+          side == Side::left ? generate<T>(m, 3, {.seed = 2}) : generate<T>(3, m, {.seed = 2});
+      Matrix<T> product = c;
+      host::unmqr<T>(side, op, qr, tau, product.view());
+      expect_sharp(label + "unmqr", product(2, 2),
+                   [&] { return unmqr_error<T>(side, op, qr, tau, c, product, method); });
+      product = c;
+      host::unmlq<T>(side, op, lq, tau, product.view());
+      expect_sharp(label + "unmlq", product(2, 2),
+                   [&] { return unmlq_error<T>(side, op, lq, tau, c, product, method); });
+    }
+  }
+}
+
+template <Scalar T>
+void check_gels(const std::string& label, Op trans, Index m, Index n, Method method) {
+  const Range equations{0, trans == Op::none ? m : n};
+  const Range unknowns{0, trans == Op::none ? n : m};
+  const Matrix<T> a = generate<T>(m, n);
+  Matrix<T> b = generate<T>(std::max(m, n), 2, {.seed = 2});
+  Matrix<T> factors = a;
+  Matrix<T> x = b;
+  host::gels(trans, factors.view(), x.view());
+  const auto error = [&] {
+    return gels_error<T>(trans, a, factors, x.view().row_block(unknowns), b.view().row_block(equations),
+                         method);
+  };
+  expect_sharp(label + "gels", x(unknowns.end - 1, 1), error);
+  expect_sharp(label + "the triangle of gels", m >= n ? factors(1, 3) : factors(3, 1),
+               [&] { return gels_triangle_error<T>(a, factors); });
+  if (unknowns.end <= equations.end) return;
+  generate(x.view(), {.seed = 3});
+  host::gemm(trans, Op::none, 1, a, x, 0, b.view().row_block(equations));
+  expect(!passes(error()), label + "a solution that is not the shortest fails");
+}
+
+template <Scalar T>
+void check_inverses(const std::string& label, Index n, Method method) {
+  Matrix<T> a = generate<T>(n, n);
+  Matrix<T> x = a;
+  Matrix<Index> ipiv(n, 1);
+  host::getrf(x.view(), ipiv.view());
+  host::getri(x.view(), ipiv);
+  expect_sharp(label + "getri", x(n - 1, 0), [&] { return inverse_error<T>(a, x, method); });
+
+  for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
+    const auto corner = [&]() -> T& { return uplo == Uplo::lower ? x(n - 1, 0) : x(0, n - 1); };
+    generate(a.view(), {.form = Form::positive_definite});
+    poison_other_triangle(uplo, a);
+    x = a;
+    host::lauum(uplo, x.view());
+    expect_sharp(label + "lauum", corner(), [&] { return lauum_error<T>(uplo, a, x, method); });
+    x = a;
+    host::potrf(uplo, x.view());
+    host::potri(uplo, x.view());
+    expect_sharp(label + "potri", corner(), [&] { return hermitian_inverse_error<T>(uplo, a, x, method); });
+
+    generate(a.view(), {.form = Form::triangular});
+    poison_other_triangle(uplo, a);
+    for (const Diag diag : {Diag::non_unit, Diag::unit}) {
+      x = a;
+      host::trtri(uplo, diag, x.view());
+      expect_sharp(label + "trtri", corner(),
+                   [&] { return triangular_inverse_error<T>(uplo, diag, a, x, method); });
+    }
+  }
+}
+
+template <Scalar T>
+void check_qr_and_inverses(Method method, Index n) {
+  const std::string label = label_of<T>(method);
+  check_reflectors<T>(label, n, n, method);
+  check_reflectors<T>(label + "tall ", 20 * n, 10, method);
+  for (const Op trans : {Op::none, Op::adjoint}) {
+    check_gels<T>(label, trans, n, n, method);
+    check_gels<T>(label + "tall ", trans, n + 20, n, method);
+    check_gels<T>(label + "wide ", trans, n, n + 20, method);
+  }
+  check_inverses<T>(label, n, method);
+}
+
+/// A column is judged against its own size, and a reflector even where no column depends on it.
+void check_hidden_qr_errors(Method method) {
+  using Z = std::complex<double>;
+  const std::string label = label_of<Z>(method);
+  Matrix<Z> a = generate<Z>(30, 8);
+  fill_with(a.view(),
+            [&](Index i, Index j) { return j == 7 ? 0 : a(i, j) * (j % 2 == 0 ? 0x1p600 : 0x1p-600); });
+  Matrix<Z> qr = a;
+  Matrix<Z> tau(8, 1);
+  host::geqrf(qr.view(), tau.view());
+  const auto fails_with = [&](Z& entry, Z wrong) {
+    const Z right = std::exchange(entry, wrong);
+    const double error = qr_error<Z>(a, qr, tau, method);
+    entry = right;
+    return !passes(error);
+  };
+  expect(passes(qr_error<Z>(a, qr, tau, method)), label + "columns of 2^600 and 2^-600 pass");
+  expect(fails_with(qr(0, 4), qr(0, 4) * (1 + 1e-10)), label + "an error in a huge column fails");
+  expect(fails_with(qr(0, 5), qr(0, 5) * (1 + 1e-10)), label + "an error in a tiny column fails");
+  expect(fails_with(tau(7), 1), label + "a reflector that is not unitary fails");
+  expect(fails_with(qr(2, 2), qr(2, 2) + Z(0, 1)), label + "a complex diagonal fails");
+}
+
+void check_estimates() {
+  expect(passes(rcond_error<double>(1e-9, 1.1e-9)) && passes(rcond_error<double>(0, 1e-40)),
+         "close estimates pass");
+  for (const double wrong : {0.0, -1e-9, 0.4e-9, 2.5e-9, poison<double>()}) {
+    expect(!passes(rcond_error<double>(wrong, 1e-9)), "a wrong estimate fails");
+  }
+  Matrix<double> a(2, 2);
+  fill_with(a.view(), [](Index i, Index j) { return -static_cast<double>(1 + i + 2 * j); });
+  expect(matrix_norm<double>(Norm::one, a) == 7 && matrix_norm<double>(Norm::infinity, a) == 6,
+         "the norms are right");
+}
+
+/// The diagonal of R shows what each column adds to those before it.
+void check_deficient_kinds() {
+  const auto new_directions = [](Kind kind, double least) {
+    const Matrix<float> a = generate<float>(50, 16, {.kind = kind, .cond = 1e5});
+    Matrix<double> qr = Operator<float>::general(a).dense();
+    Matrix<double> tau(16, 1);
+    host::geqrf(qr.view(), tau.view());
+    std::string pattern;
+    for (Index j = 0; j < 16; ++j) pattern += std::abs(qr(j, j)) > least ? '1' : '0';
+    return pattern;
+  };
+  expect(new_directions(Kind::half_rank, 1e-12) == "1111111100000000", "half_rank has exactly that rank");
+  expect(new_directions(Kind::repeated, 1e-12) == "1010101010101010", "repeated has columns in pairs");
+  expect(new_directions(Kind::graded, 1e-4) == "1111111011111110", "graded reaches 1 / cond in each eight");
+}
+
+/// The leading terms, which every textbook has.
+void check_flops() {
+  constexpr Index n = 1'000'000;
+  const auto is = [](double count, double cubes) { return std::abs(count / 1e18 / cubes - 1) < 1e-4; };
+  expect(is(flops::geqrf<double>(2 * n, n), 10.0 / 3) && is(flops::geqrf<double>(n, 2 * n), 10.0 / 3),
+         "geqrf's flops");
+  expect(is(flops::ungqr<double>(2 * n, n, n), 10.0 / 3), "ungqr's flops");
+  expect(is(flops::unmqr<std::complex<double>>(2 * n, n, n), 4 * 6), "unmqr's flops");
+  expect(is(flops::getri<double>(n), 4.0 / 3) && is(flops::trtri<double>(n), 1.0 / 3), "the inverses' flops");
 }
 
 /// Singular values are pinned down by the sum of their squares, and by their product, which is |det A|.
@@ -114,7 +289,8 @@ void check_spectrum(Kind kind, Form form, double middle) {
 
 /// Through the testers' own path: each output of each routine is checked, and restored for the next run.
 void check_routine(const Routine& routine) {
-  const auto problem = routine.make({.routine = &routine, .m = 40, .n = 40, .nrhs = 2, .trans = Op::adjoint});
+  const auto problem =
+      routine.make({.routine = &routine, .m = 40, .n = 40, .k = 40, .nrhs = 2, .trans = Op::adjoint});
   problem->place(Memory::host);
   const auto failure_of = [&](const Call& call) {
     return measure(*problem, {.iterations = 2}, [&] { return call; }).failure;
@@ -138,10 +314,17 @@ void check_routine(const Routine& routine) {
 int main() {
   using namespace tandem::testing;
   checked(tandem_set_option("backend", "cpu"));
-#define CHECK_RESIDUALS(T)              \
-  check_residuals<T>(Method::full, 60); \
-  check_residuals<T>(Method::probe, 800);
+#define CHECK_RESIDUALS(T)                    \
+  check_residuals<T>(Method::full, 60);       \
+  check_residuals<T>(Method::probe, 800);     \
+  check_qr_and_inverses<T>(Method::full, 60); \
+  check_qr_and_inverses<T>(Method::probe, 200);
   TANDEM_TESTING_EACH_SCALAR(CHECK_RESIDUALS)
+  check_hidden_qr_errors(Method::full);
+  check_hidden_qr_errors(Method::probe);
+  check_estimates();
+  check_deficient_kinds();
+  check_flops();
   for (const Form form : {Form::general, Form::positive_definite, Form::triangular}) {
     check_spectrum(Kind::arithmetic, form, 0.505);
     check_spectrum(Kind::geometric, form, 0.1);

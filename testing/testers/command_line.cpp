@@ -26,7 +26,7 @@ CLI::Option* add_choices(CLI::App& app, const std::string& name, Flags::List& va
 void add_routines(CLI::App& app, Flags& flags) {
   std::string families;
   for (const Routine& routine : routines()) {
-    if (routine.precision == 'd') families += ' ' + std::string(routine.family);
+    if (routine.precision == 'd') families += ' ' + routine.real_family();
   }
   app.add_option("routines", flags.routines,
                  "Such as dgetrf; getrf for all four precisions; or all. Known:" + families)
@@ -43,17 +43,24 @@ void add_problem_flags(CLI::App& app, Flags& flags) {
   add_list(app, "-n", flags.orders,
            "Orders: N, FIRST:LAST:STEP or FIRST:LAST:xFACTOR (default: 1000,2000,4000)");
   add_list(app, "-N", flags.shapes, "A shape; either side may be a range")->delimiter('\0')->type_name("M,N");
-  add_list(app, "--nrhs", flags.nrhs, "Right-hand sides: a number, or n (default: 1)");
+  add_list(app, "-k", flags.reflectors,
+           "How many of the min(M, N) reflectors make up Q: a number, or all (default: all)");
+  add_list(app, "--nrhs", flags.nrhs,
+           "Right-hand sides, or the vectors that Q multiplies: a number, or n (default: 1)");
+  add_choices(app, "--norm", flags.norms, {"1", "O", "I"},
+              "The 1-norm (1 or O) or the infinity norm (default: 1)");
+  add_choices(app, "--side", flags.sides, {"L", "R"},
+              "Multiply by Q from the left or the right (default: L)");
   app.add_flag("-L,--lower", flags.lower, "The lower triangle (default)");
   app.add_flag("-U,--upper", flags.upper, "The upper triangle; with -L, both in turn");
   add_choices(app, "--trans", flags.trans, {"N", "T", "C"},
-              "Solve with A, its transpose or its adjoint (default: N)");
+              "Use A or Q, its transpose or its adjoint (default: N)");
   add_choices(app, "--diag", flags.diag, {"N", "U"}, "A stored or a unit diagonal (default: N)");
   app.add_option("-J")
       ->description("-JV or -JN: vectors or none; linear solvers ignore it")
       ->check(CLI::IsMember({"V", "N"}));
   add_choices(app, "--matrix", flags.kinds, kinds, "The kind of matrix (default: random)");
-  app.add_option("--cond", flags.matrix.cond, "The condition number of the last three kinds (default: 1000)")
+  app.add_option("--cond", flags.matrix.cond, "The condition number of the last four kinds (default: 1000)")
       ->check(CLI::Range(1.0, std::numeric_limits<double>::max()).description(""));
   app.add_option("--seed", flags.matrix.seed, "Chooses the random entries (default: 1)");
 }

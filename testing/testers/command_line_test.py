@@ -51,6 +51,39 @@ class CommandLine(unittest.TestCase):
             ],
         )
 
+    def test_the_names_of_a_routine_with_q(self) -> None:
+        names = [("sorgqr",), ("dorgqr",), ("cungqr",), ("zungqr",)]
+        self.assertEqual(results("orgqr ungqr -n 4 --backend cpu", "routine"), names * 2)
+        self.assertEqual(run("dungqr -n 4").returncode, 2)
+
+    def test_reflectors_sides_and_norms(self) -> None:
+        self.assertEqual(
+            results("dormlq dgecon -n 6 -k 2,all --side r --norm 1,i", "routine", "k", "side", "norm"),
+            [
+                ("dormlq", 2, "R", None),
+                ("dormlq", 6, "R", None),
+                ("dgecon", None, None, "O"),
+                ("dgecon", None, None, "I"),
+            ],
+        )
+
+    def test_cases_that_lapack_does_not_define_are_left_out(self) -> None:
+        self.assertEqual(
+            results("dorgqr dorglq -N 6,3 -N 3,6 -k 3,4", "routine", "m", "n", "k"),
+            [("dorgqr", 6, 3, 3), ("dorglq", 3, 6, 3)],
+        )
+        self.assertEqual(
+            results("dgels zgels -n 5 --trans T,C", "routine", "trans"),
+            [("dgels", "T"), ("dgels", "C"), ("zgels", "C")],
+        )
+
+    def test_qr_takes_every_hard_kind_of_matrix(self) -> None:
+        kinds = "ones,scaled,positive,half_rank,repeated,graded"
+        rows = results(f"sgeqrf zgelqf -N 40,30 --nb 8 --matrix {kinds} --cond 1e6", "matrix", "ok")
+        self.assertEqual(rows, [(kind, True) for kind in kinds.split(",")] * 2)
+        (row,) = table(run("dpotrf -n 5 --matrix half_rank"))
+        self.assertIn("neither positive definite", row["status"])
+
     def test_flags_override_the_environment(self) -> None:
         variables = {"TANDEM_PANEL": "cpu", "TANDEM_BLOCK": "5"}
         self.assertEqual(results("dgetrf -n 9", "panel", "nb", **variables), [("cpu", 5)])
@@ -70,7 +103,7 @@ class CommandLine(unittest.TestCase):
         self.assertIn("only square", finished.stderr)
 
     def test_every_regular_kind_of_matrix_passes(self) -> None:
-        kinds = "random,dominant,min_ij,shifted_ones,arithmetic,geometric,clustered"
+        kinds = "random,dominant,min_ij,shifted_ones,scaled,arithmetic,geometric,clustered"
         rows = results(f"cgesv cposv ctrtrs -n 30 --nb 8 --matrix {kinds} --cond 1e4", "matrix", "ok")
         self.assertEqual(rows, [(kind, True) for kind in kinds.split(",")] * 3)
 
@@ -112,8 +145,22 @@ class CommandLine(unittest.TestCase):
             "-N 1:2:1,1:3:1",
             "--nb 0",
         )
-        others = ("--nrhs m", "--memory disk", "--niter 0", "--cond 0.5", "--peers magma", "-JX")
-        for arguments in ("", "dgetrx", "dpotrf -N 3,4", *(f"dgesv {flag}" for flag in sizes + others)):
+        others: tuple[str, ...] = (
+            "--nrhs m",
+            "--memory disk",
+            "--niter 0",
+            "--cond 0.5",
+            "--peers magma",
+            "-JX",
+        )
+        others += ("--side B", "--norm F")
+        for arguments in (
+            "",
+            "dgetrx",
+            "dpotrf -N 3,4",
+            "dorgqr -k x",
+            *(f"dgesv {flag}" for flag in sizes + others),
+        ):
             with self.subTest(arguments):
                 finished = run(arguments)
                 self.assertEqual((finished.returncode, finished.stdout), (2, ""))

@@ -31,7 +31,8 @@ std::vector<const Routine*> chosen_routines(const Flags& flags) {
   for (const std::string& name : flags.routines) {
     const std::size_t before = chosen.size();
     for (const Routine& routine : routines()) {
-      if (name == routine.name() || name == routine.family || name == "all") chosen.push_back(&routine);
+      const bool in_family = name == routine.family || name == routine.real_family();
+      if (name == routine.name() || in_family || name == "all") chosen.push_back(&routine);
     }
     if (chosen.size() == before) throw std::invalid_argument("there is no routine '" + name + "'");
   }
@@ -71,20 +72,38 @@ Kind kind_named(const std::string& name) {
   throw std::invalid_argument("there is no kind of matrix '" + name + "'");
 }
 
+/// What the routine would need to take this case. Empty if it takes it.
+std::string unmet_need(const Case& spec) {
+  const Routine& routine = *spec.routine;
+  const Shapes shapes = routine.takes.shapes;
+  if (shapes == Shapes::square && spec.m != spec.n) return "square matrices";
+  if (shapes == Shapes::tall && spec.m < spec.n) return "matrices with m >= n";
+  if (shapes == Shapes::wide && spec.m > spec.n) return "matrices with m <= n";
+  if (spec.k > std::min(spec.m, spec.n)) return "k <= min(m, n)";
+  if (routine.takes.unitary && !routine.is_real() && spec.trans == Op::transpose)
+    return "--trans N or C when complex";
+  return {};
+}
+
+void leave_out_impossible(std::vector<Case>& cases, std::set<std::string>& notes) {
+  std::string reason;
+  std::erase_if(cases, [&](const Case& spec) {
+    const std::string need = unmet_need(spec);
+    if (need.empty()) return false;
+    reason = std::string(spec.routine->family) + " takes only " + need;
+    notes.insert(reason + ", so other cases are left out");
+    return true;
+  });
+  if (cases.empty()) throw std::invalid_argument(reason);
+}
+
 std::vector<Case> chosen_cases(const Flags& flags, std::set<std::string>& notes) {
   std::vector<Case> cases;
   const std::vector<Shape> shapes = chosen_shapes(flags);
   for (const Routine* routine : chosen_routines(flags)) {
-    for (const auto [m, n] : shapes) {
-      if (m == n || routine->takes.m) {
-        cases.push_back({.routine = routine, .m = m, .n = n, .matrix = flags.matrix});
-      } else {
-        notes.insert(std::string(routine->family) +
-                     " takes only square matrices, so other shapes are left out");
-      }
-    }
+    for (const auto [m, n] : shapes)
+      cases.push_back({.routine = routine, .m = m, .n = n, .matrix = flags.matrix});
   }
-  if (cases.empty()) throw std::invalid_argument("these routines take only square matrices");
 
   Flags::List triangles;
   if (flags.lower || !flags.upper) triangles.emplace_back("L");
@@ -92,11 +111,17 @@ std::vector<Case> chosen_cases(const Flags& flags, std::set<std::string>& notes)
 
   using Text = const std::string&;
   vary(cases, nullptr, flags.kinds, [](Case& c, Text name) { c.matrix.kind = kind_named(name); });
+  vary(cases, &Parameters::k, flags.reflectors,
+       [](Case& c, Text count) { c.k = count == "all" ? std::min(c.m, c.n) : parse_count(count); });
   vary(cases, &Parameters::nrhs, flags.nrhs,
        [](Case& c, Text count) { c.nrhs = count == "n" ? c.n : parse_count(count); });
+  vary(cases, &Parameters::norm, flags.norms,
+       [](Case& c, Text letter) { c.norm = letter == "I" ? Norm::infinity : Norm::one; });
+  vary(cases, &Parameters::side, flags.sides, [](Case& c, Text letter) { c.side = Side{letter[0]}; });
   vary(cases, &Parameters::uplo, triangles, [](Case& c, Text letter) { c.uplo = Uplo{letter[0]}; });
   vary(cases, &Parameters::trans, flags.trans, [](Case& c, Text letter) { c.trans = Op{letter[0]}; });
   vary(cases, &Parameters::diag, flags.diag, [](Case& c, Text letter) { c.diag = Diag{letter[0]}; });
+  leave_out_impossible(cases, notes);
   return cases;
 }
 

@@ -14,7 +14,10 @@ struct Flags {
   List routines;
   List orders;
   List shapes;
+  List reflectors{"all"};
   List nrhs{"1"};
+  List norms{"O"};
+  List sides{"L"};
   bool lower = false;
   bool upper = false;
   List trans{"N"};

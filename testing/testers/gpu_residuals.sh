@@ -2,7 +2,9 @@
 # Residual checks on a GPU, at sizes that are no multiple of any block. Exits with 77 if there is no GPU.
 # It needs only the tandem-tester beside it, so it also runs in a copy of the build tree.
 #
-# usage: gpu_residuals.sh [PART...]    parts: shapes factor solve drivers large (default: all)
+# usage: gpu_residuals.sh [PART...]    (default: all)
+#   LU and Cholesky: shapes factor solve drivers large
+#   the rest:        qr tall hard q gels inverse condition
 
 tester=$(dirname "$0")/tandem-tester
 status=0
@@ -17,7 +19,7 @@ run() {
   esac
 }
 
-[ $# -gt 0 ] || set -- shapes factor solve drivers large
+[ $# -gt 0 ] || set -- shapes factor solve drivers large qr tall hard q gels inverse condition
 for part; do
   case $part in
     shapes)
@@ -35,6 +37,37 @@ for part; do
     large)
       run getrf potrf -n 9001 -L -U --memory host,device --panel gpu
       run dgesv dposv -n 17011 --memory host,device --panel cpu,gpu
+      ;;
+    qr)
+      run geqrf gelqf -N 1031,1031 -N 2503,389 -N 389,2503 --memory host,device --panel cpu,gpu
+      run dgeqrf cgelqf -n 5003 --memory host,pinned,device --panel gpu
+      ;;
+    tall)
+      run geqrf -N 2000000,10 -N 70001,131 --memory host,device --panel gpu
+      run sgeqrf dgeqrf -N 2000000,10 --matrix positive,repeated,scaled --memory device --panel gpu
+      run dgeqrf -N 2000000,10 --panel cpu
+      run dgelqf -N 10,2000000 --memory host,device --panel gpu
+      ;;
+    hard)
+      kinds=ones,scaled,positive,half_rank,repeated,graded
+      run geqrf -N 1301,1031 --matrix $kinds --cond 1e12 --memory device --panel gpu
+      run sgeqrf zgeqrf -N 20011,131 --matrix $kinds --cond 1e4 --panel gpu
+      ;;
+    q)
+      run orgqr orglq -N 1543,1031 -N 1031,1543 -k 700,all --memory host,device --panel gpu
+      run ormqr ormlq -N 12007,11003 -k 389 --nrhs 1,131 --side L,R --trans N,C --memory host,device --panel gpu
+      ;;
+    gels)
+      run gels -N 5003,1031 -N 1031,5003 --nrhs 3 --trans N,C --memory host,device --panel gpu
+      run dgels -N 2000000,10 --trans N,T --memory host,device --panel gpu
+      ;;
+    inverse)
+      run getri trtri lauum potri -n 1031 -L -U --diag N,U --memory host,device
+      run dgetri dpotri -n 5003 --memory host,device
+      ;;
+    condition)
+      run gecon pocon trcon -n 1031 -L -U --norm 1,I --diag N,U --memory host,device
+      run dgecon dpocon -n 5003 --memory host,device
       ;;
     *)
       echo "$0: there is no part '$part'" >&2

@@ -8,6 +8,7 @@ class HostLapack final : public Peer {
  public:
   [[nodiscard]] Versions versions() const override { return {{"lapack", host::version()}}; }
   [[nodiscard]] bool host_only() const override { return true; }
+  [[nodiscard]] bool solves(const Case& /*spec*/) const override { return true; }
 
   Call prepare(Problem& problem) override {
     return [&problem] { return problem.run_host_lapack(); };

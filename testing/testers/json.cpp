@@ -37,7 +37,10 @@ Json describe(const Plan& plan, const Row& row) {
   json["routine"] = spec.routine->name();
   json["m"] = spec.m;
   json["n"] = spec.n;
+  json["k"] = when(takes.k, spec.k);
   json["nrhs"] = when(takes.nrhs, spec.nrhs);
+  json["norm"] = when(takes.norm, letter(spec.norm));
+  json["side"] = when(takes.side, letter(spec.side));
   json["uplo"] = when(takes.uplo, letter(spec.uplo));
   json["trans"] = when(takes.trans, letter(spec.trans));
   json["diag"] = when(takes.diag, letter(spec.diag));

@@ -21,18 +21,16 @@ tester = executable('tandem-tester', 'main.cpp',
 
 ln = find_program('ln')
 tester_links = {}
-foreach family : routine_names
-  foreach precision : ['s', 'd', 'c', 'z']
-    name = 'testing_' + precision + family
-    link = custom_target(name,
-      output: name,
-      command: [ln, '-sf', 'tandem-tester', '@OUTPUT@'],
-      depends: tester,
-      build_by_default: true,
-    )
-    tester_links += {name: link}
-    install_symlink(name, pointing_to: 'tandem-tester', install_dir: get_option('bindir'))
-  endforeach
+foreach routine : lapack_names
+  name = 'testing_' + routine
+  link = custom_target(name,
+    output: name,
+    command: [ln, '-sf', 'tandem-tester', '@OUTPUT@'],
+    depends: tester,
+    build_by_default: true,
+  )
+  tester_links += {name: link}
+  install_symlink(name, pointing_to: 'tandem-tester', install_dir: get_option('bindir'))
 endforeach
 
 if get_option('tests').disabled()
@@ -41,7 +39,8 @@ endif
 
 every_path = [
   '--backend', 'sim', '-n', '1,45', '-N', '50,23', '-N', '23,50', '--nrhs', '1,n', '-L', '-U', '--trans', 'N,T,C',
-  '--diag', 'N,U', '--memory', 'host,pinned,device', '--panel', 'cpu,gpu', '--nb', '7,16',
+  '--diag', 'N,U', '--side', 'L,R', '--norm', '1,I', '-k', '9,all',
+  '--memory', 'host,pinned,device', '--panel', 'cpu,gpu', '--nb', '7,16',
 ]
 foreach name, link : tester_links
   test(name, find_program('env'), args: [link, every_path], suite: 'testers', timeout: 120)

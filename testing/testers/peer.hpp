@@ -24,6 +24,9 @@ class Peer {
   /// Such a peer runs once for each case, in host memory, whichever memories Tandem is given.
   [[nodiscard]] virtual bool host_only() const = 0;
 
+  /// A row lacks a peer that has no counterpart of its routine.
+  [[nodiscard]] virtual bool solves(const Case& spec) const = 0;
+
   /// Does the work that a program would do once for many calls. The operands stay where they are.
   [[nodiscard]] virtual Call prepare(Problem& problem) = 0;
 };

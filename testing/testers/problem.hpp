@@ -68,16 +68,12 @@ class Problem {
     return generate<T>(spec_.n, spec_.nrhs, {.seed = spec_.matrix.seed + 1});
   }
 
-  /// Poisoned, so that one that is never written fails the check.
-  [[nodiscard]] Matrix<Index> pivots() const {
-    Matrix<Index> ipiv(std::min(spec_.m, spec_.n), 1);
-    fill(ipiv.view(), poison<Index>());
-    return ipiv;
-  }
-
-  /// For a factorization that only prepares a solve.
-  static void require_factored(Info info) {
-    if (!info.ok()) throw std::runtime_error("factoring the matrix gave info " + std::to_string(info.value));
+  /// For pivots or tau. Poisoned, so that one that is never written fails the check.
+  template <class T>
+  [[nodiscard]] Matrix<T> one_per_step() const {
+    Matrix<T> column(std::min(spec_.m, spec_.n), 1);
+    fill(column.view(), poison<T>());
+    return column;
   }
 
  private:

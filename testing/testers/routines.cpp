@@ -1,7 +1,10 @@
 #include "testers/routines.hpp"
 
 #include "testers/problems/cholesky.hpp"
+#include "testers/problems/condition.hpp"
+#include "testers/problems/inverse.hpp"
 #include "testers/problems/lu.hpp"
+#include "testers/problems/qr.hpp"
 #include "testers/problems/triangular.hpp"
 
 namespace tandem::testing {
@@ -22,13 +25,32 @@ void add(std::vector<Routine>& list, std::string_view family, Parameters takes) 
 
 std::vector<Routine> list_routines() {
   std::vector<Routine> list;
-  add<Getrf>(list, "getrf", {.m = true, .panel = true});
+  add<Getrf>(list, "getrf", {.shapes = Shapes::any, .panel = true});
   add<Getrs>(list, "getrs", {.nrhs = true, .trans = true});
   add<Gesv>(list, "gesv", {.nrhs = true, .panel = true});
   add<Potrf>(list, "potrf", {.uplo = true, .panel = true});
   add<Potrs>(list, "potrs", {.nrhs = true, .uplo = true});
   add<Posv>(list, "posv", {.nrhs = true, .uplo = true, .panel = true});
   add<Trtrs>(list, "trtrs", {.nrhs = true, .uplo = true, .trans = true, .diag = true});
+
+  constexpr Parameters products{
+      .shapes = Shapes::any, .k = true, .nrhs = true, .side = true, .trans = true, .unitary = true};
+  add<Geqrf>(list, "geqrf", {.shapes = Shapes::any, .panel = true});
+  add<Gelqf>(list, "gelqf", {.shapes = Shapes::any, .panel = true});
+  add<Ungqr>(list, "ungqr", {.shapes = Shapes::tall, .k = true});
+  add<Unglq>(list, "unglq", {.shapes = Shapes::wide, .k = true});
+  add<Unmqr>(list, "unmqr", products);
+  add<Unmlq>(list, "unmlq", products);
+  add<Gels>(list, "gels",
+            {.shapes = Shapes::any, .nrhs = true, .trans = true, .unitary = true, .panel = true});
+
+  add<Getri>(list, "getri", {});
+  add<Trtri>(list, "trtri", {.uplo = true, .diag = true});
+  add<Lauum>(list, "lauum", {.uplo = true});
+  add<Potri>(list, "potri", {.uplo = true});
+  add<Gecon>(list, "gecon", {.norm = true});
+  add<Pocon>(list, "pocon", {.uplo = true});
+  add<Trcon>(list, "trcon", {.norm = true, .uplo = true, .diag = true});
   return list;
 }
 

@@ -51,11 +51,13 @@ void sweep_problem(const Plan& plan, const Peers& peers, Problem& problem,
                    const std::function<void(const Row&)>& deliver) {
   std::map<std::string, Measurement> others;
   for (const auto& [name, peer] : peers) {
-    if (peer->host_only()) others[name] = measure_peer(plan, *peer, problem, Memory::host);
+    if (peer->solves(problem.spec()) && peer->host_only())
+      others[name] = measure_peer(plan, *peer, problem, Memory::host);
   }
   for (const Memory memory : plan.memories) {
     for (const auto& [name, peer] : peers) {
-      if (!peer->host_only()) others[name] = measure_peer(plan, *peer, problem, memory);
+      if (peer->solves(problem.spec()) && !peer->host_only())
+        others[name] = measure_peer(plan, *peer, problem, memory);
     }
     for (Row& row : rows_for(plan, problem.spec(), memory)) {
       row.peers = others;

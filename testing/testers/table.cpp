@@ -21,6 +21,8 @@ std::string milliseconds(const Measurement& measurement) { return fixed(measurem
 std::string letters(const Case& spec) {
   const Parameters& takes = spec.routine->takes;
   std::string text;
+  if (takes.norm) text += static_cast<char>(spec.norm);
+  if (takes.side) text += static_cast<char>(spec.side);
   if (takes.uplo) text += static_cast<char>(spec.uplo);
   if (takes.trans) text += static_cast<char>(spec.trans);
   if (takes.diag) text += static_cast<char>(spec.diag);
@@ -32,13 +34,16 @@ std::vector<Cell> cells(const Plan& plan, const Row& row) {
   const Parameters& takes = spec.routine->takes;
   std::vector<Cell> line{
       {"# routine", 9, spec.routine->name()},
-      {"m", 6, std::to_string(spec.m)},
-      {"n", 6, std::to_string(spec.n)},
-      {"nrhs", 5, takes.nrhs ? std::to_string(spec.nrhs) : "-"},
-      {"opts", 4, letters(spec)},
+      {"m", 7, std::to_string(spec.m)},
+      {"n", 7, std::to_string(spec.n)},
   };
-  if (std::any_of(plan.cases.begin(), plan.cases.end(),
-                  [](const Case& c) { return c.matrix.kind != Kind::random; })) {
+  const auto any_case = [&](auto holds) { return std::any_of(plan.cases.begin(), plan.cases.end(), holds); };
+  if (any_case([](const Case& c) { return c.routine->takes.k; })) {
+    line.push_back({"k", 5, takes.k ? std::to_string(spec.k) : "-"});
+  }
+  line.push_back({"nrhs", 5, takes.nrhs ? std::to_string(spec.nrhs) : "-"});
+  line.push_back({"opts", 4, letters(spec)});
+  if (any_case([](const Case& c) { return c.matrix.kind != Kind::random; })) {
     line.push_back({"matrix", 12, std::string(name(spec.matrix.kind))});
   }
   line.push_back({"memory", 6, std::string(name(row.memory))});

@@ -6,6 +6,7 @@
 #include "support/residual.hpp"
 #include "tandem/routines.hpp"
 #include "testers/problem.hpp"
+#include "testers/problems/factors.hpp"
 
 namespace tandem::testing {
 
@@ -36,15 +37,8 @@ class Potrs final : public Problem {
   }
 
  private:
-  /// By Tandem, for speed. The check is against the system itself, so a wrong factor cannot pass.
-  [[nodiscard]] Matrix<T> factor() const {
-    Matrix<T> result = system_;
-    require_factored(potrf(spec().uplo, result.view()));
-    return result;
-  }
-
   Matrix<T> system_ = matrix<T>(Form::positive_definite);
-  Operand<T>& a_ = add("a", Intent::in, factor());
+  Operand<T>& a_ = add("a", Intent::in, cholesky_factor(spec().uplo, system_));
   Operand<T>& b_ = add("b", Intent::inout, right_hand_sides<T>());
 };
 

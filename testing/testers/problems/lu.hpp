@@ -6,6 +6,7 @@
 #include "support/residual.hpp"
 #include "tandem/routines.hpp"
 #include "testers/problem.hpp"
+#include "testers/problems/factors.hpp"
 
 namespace tandem::testing {
 
@@ -21,7 +22,7 @@ class Getrf final : public Problem {
 
  private:
   Operand<T>& a_ = add("a", Intent::inout, matrix<T>(Form::general));
-  Operand<Index>& ipiv_ = add("ipiv", Intent::out, pivots());
+  Operand<Index>& ipiv_ = add("ipiv", Intent::out, one_per_step<Index>());
 };
 
 template <Scalar T>
@@ -37,20 +38,8 @@ class Getrs final : public Problem {
   double error() override { return solve_error<T>(spec().trans, system_, b_.result(), b_.original()); }
 
  private:
-  struct Factors {
-    Matrix<T> lu;
-    Matrix<Index> ipiv;
-  };
-
-  /// By Tandem, for speed. The check is against the system itself, so wrong factors cannot pass.
-  [[nodiscard]] Factors factor() const {
-    Factors factors{system_, pivots()};
-    require_factored(getrf(factors.lu.view(), std::span(factors.ipiv.data(), factors.ipiv.rows())));
-    return factors;
-  }
-
   Matrix<T> system_ = matrix<T>(Form::general);
-  Factors factors_ = factor();
+  LuFactors<T> factors_{system_};
   Operand<T>& a_ = add("a", Intent::in, std::move(factors_.lu));
   Operand<Index>& ipiv_ = add("ipiv", Intent::in, std::move(factors_.ipiv));
   Operand<T>& b_ = add("b", Intent::inout, right_hand_sides<T>());
@@ -73,7 +62,7 @@ class Gesv final : public Problem {
 
  private:
   Operand<T>& a_ = add("a", Intent::inout, matrix<T>(Form::general));
-  Operand<Index>& ipiv_ = add("ipiv", Intent::out, pivots());
+  Operand<Index>& ipiv_ = add("ipiv", Intent::out, one_per_step<Index>());
   Operand<T>& b_ = add("b", Intent::inout, right_hand_sides<T>());
 };
 
