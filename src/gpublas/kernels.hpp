@@ -72,11 +72,16 @@ struct Limits {
 };
 
 template <Scalar T>
+class ReflectorKernels;
+
+template <Scalar T>
 class Kernels {
  public:
   virtual ~Kernels() = default;
 
   [[nodiscard]] virtual Limits limits() const = 0;
+
+  [[nodiscard]] virtual ReflectorKernels<T>& reflectors() = 0;
 
   /// The most columns of that height that `lu_strip` takes.
   [[nodiscard]] virtual Index lu_strip_width(Index rows) const = 0;

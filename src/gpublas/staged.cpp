@@ -16,12 +16,14 @@ Memory memory_of(MatrixView<const std::byte> array) {
   return locate(array.data() + (array.cols() - 1) * array.ld() + array.rows() - 1).memory;
 }
 
-Staging::Staging(Context& ctx, MatrixView<const std::byte> array, Index element, std::optional<Uplo> triangle)
+Staging::Staging(Context& ctx, MatrixView<const std::byte> array, Index element, std::optional<Uplo> triangle,
+                 Op op)
     : ctx_(ctx),
       element_(element),
       rows_(array.rows() / element),
       cols_(array.cols()),
       triangle_(triangle),
+      op_(op),
       memory_(memory_of(array)) {
   // Staged<const T> gives the constness back, and is never delivered.
   auto* const data = const_cast<std::byte*>(array.data());
@@ -46,24 +48,21 @@ Transfer Staging::transfer(Range rows, Range cols, std::optional<Uplo> triangle)
   return {host_(bytes, cols), device_(bytes, cols), memory_ == Memory::pinned, triangle};
 }
 
-Transfer Staging::beside_diagonal(Range strip) const {
+std::vector<Transfer> Staging::transfers_of(Range strip) const {
+  if (!triangle_.has_value())
+    return {op_ == Op::none ? transfer({0, rows_}, strip) : transfer(strip, {0, cols_})};
   const Range beyond{strip.end, cols_};
-  return triangle_ == Uplo::lower ? transfer(beyond, strip) : transfer(strip, beyond);
+  return {transfer(strip, strip, triangle_),
+          triangle_ == Uplo::lower ? transfer(beyond, strip) : transfer(strip, beyond)};
 }
 
 void Staging::fetch(Site site) {
   if (!on_host()) return;
   // Short columns go in wider strips, so that a very wide array is not cut into a million copies.
-  const Index width = std::max(ctx_.tuning.transfers.strip, cols_ / 256);
-  for (const Range strip : core::Blocks(cols_, width)) {
-    const auto upload = [&](const Transfer& part) {
+  const Index width = std::max(ctx_.tuning.transfers.strip, extent() / 256);
+  for (const Range strip : core::Blocks(extent(), width)) {
+    for (const Transfer& part : transfers_of(strip)) {
       if (!part.host.empty()) pending_.push_back({strip.begin, ctx_.transfers.upload(part, site)});
-    };
-    if (triangle_.has_value()) {
-      upload(transfer(strip, strip, triangle_));
-      upload(beside_diagonal(strip));
-    } else {
-      upload(transfer({0, rows_}, strip));
     }
   }
 }
@@ -80,8 +79,7 @@ void Staging::deliver(Range rows, Range cols, const Event& ready, Site site) {
 
 void Staging::deliver_strip(Range strip, const Event& ready, Site site) {
   if (!on_host()) return;
-  ctx_.transfers.download(transfer(strip, strip, triangle_), ready, site);
-  ctx_.transfers.download(beside_diagonal(strip), ready, site);
+  for (const Transfer& part : transfers_of(strip)) ctx_.transfers.download(part, ready, site);
 }
 
 }  // namespace tandem::gpu

@@ -3,8 +3,10 @@
 
 #include <deque>
 #include <optional>
+#include <vector>
 
 #include "gpublas/context.hpp"
+#include "gpublas/oriented.hpp"
 
 namespace tandem::gpu {
 
@@ -13,31 +15,37 @@ Memory memory_of(MatrixView<const std::byte> array);
 
 /// `Staged` without the element type.
 ///
-/// A host array is cut into strips, which arrive in order: block columns, or for an upper triangle block
-/// rows. For an array that lives on the device already, nothing is copied and nothing waits.
+/// A host array is cut into strips, which arrive in order: block columns, or block rows for an upper triangle
+/// and for an array that is used as its adjoint. For an array that lives on the device already, nothing is
+/// copied and nothing waits.
 class Staging {
  public:
   [[nodiscard]] bool on_host() const { return memory_ != Memory::device; }
 
+  /// The columns or rows that the strips divide.
+  [[nodiscard]] Index extent() const { return op_ == Op::none ? cols_ : rows_; }
+
   /// Starts to upload the array, after those that were started earlier.
   void fetch(Site site = {});
 
-  /// Makes `queue` wait for the first `count` columns, or rows of an upper triangle. Whoever waits for
+  /// Makes `queue` wait for the first `count` columns or rows. Whoever waits for
   /// strips first passes them on to other queues by its own events.
   void await(Queue& queue, Index count, Site site = {});
-  void await_all(Queue& queue, Site site = {}) { await(queue, cols_, site); }
+  void await_all(Queue& queue, Site site = {}) { await(queue, extent(), site); }
 
   /// Sends a block to the caller once `ready` has happened.
   void deliver(Range rows, Range cols, const Event& ready, Site site = {});
   void deliver_all(const Event& ready, Site site = {}) { deliver({0, rows_}, {0, cols_}, ready, site); }
 
-  /// Likewise some block columns of a lower triangle, or block rows of an upper one.
+  /// Likewise some whole strips, within the triangle if there is one.
   void deliver_strip(Range strip, const Event& ready, Site site = {});
 
  protected:
-  Staging(Context& ctx, MatrixView<const std::byte> array, Index element, std::optional<Uplo> triangle);
+  Staging(Context& ctx, MatrixView<const std::byte> array, Index element, std::optional<Uplo> triangle,
+          Op op);
 
   [[nodiscard]] DeviceView<std::byte> bytes() const { return device_; }
+  [[nodiscard]] Op op() const { return op_; }
 
  private:
   struct Pending {
@@ -46,13 +54,14 @@ class Staging {
   };
 
   [[nodiscard]] Transfer transfer(Range rows, Range cols, std::optional<Uplo> triangle = {}) const;
-  [[nodiscard]] Transfer beside_diagonal(Range strip) const;
+  [[nodiscard]] std::vector<Transfer> transfers_of(Range strip) const;
 
   Context& ctx_;
   Index element_;
   Index rows_;
   Index cols_;
   std::optional<Uplo> triangle_;
+  Op op_;
   Memory memory_;
   HostView<std::byte> host_;
   DeviceBuffer<std::byte> buffer_;
@@ -65,7 +74,12 @@ class Staged : public Staging {
  public:
   /// Reserves all that the array needs. With `triangle`, only that part of a square array is used.
   Staged(Context& ctx, MatrixView<T> array, std::optional<Uplo> triangle = {})
-      : Staging(ctx, as_bytes(array), element, triangle) {}
+      : Staging(ctx, as_bytes(array), element, triangle, Op::none) {}
+
+  /// For an algorithm that works on op(array), the array itself or its adjoint.
+  Staged(Context& ctx, MatrixView<T> array, Op op) : Staging(ctx, as_bytes(array), element, {}, op) {}
+
+  [[nodiscard]] Oriented<T> oriented() const { return {view(), op()}; }
 
   [[nodiscard]] DeviceView<T> view() const {
     const auto all = bytes();

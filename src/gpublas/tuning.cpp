@@ -20,6 +20,12 @@ constexpr Tuning measured{
                  .cpu_leaf = 128,
                  .cpu_threads = 1,
                  .intake_ratio = 2},
+    .qr = {.blocks = {{{{20000, 1024}, {3000, 512}, {1024, 256}, {0, 128}}}},
+           .split = 4096,
+           .cpu_leaf = 16,
+           .cpu_threads = 1,
+           .intake_ratio = 3},
+    .reflectors = {.workspace_bytes = Index{56} << 20, .slices = 8, .slice_rows = 2048},
     .lu_idle_tail = 4096,
     .solve_slab = 2048,
     .inverse = {.block = 512, .product_leaf = 512, .host_strips = 8},
@@ -43,7 +49,7 @@ Tuning Tuning::for_device(const Properties& device) {
   if (!device.strong_fp64) {
     // In double precision, updates are slow enough to hide wide CPU panels. No such card has been measured.
     tuning.panel = core::Panel::cpu;
-    for (FactorizationTuning* each : {&tuning.lu, &tuning.cholesky}) {
+    for (FactorizationTuning* each : {&tuning.lu, &tuning.cholesky, &tuning.qr}) {
       each->cpu_leaf = 256;
       each->cpu_threads = 0;
     }
@@ -57,10 +63,12 @@ Tuning Tuning::under(const core::Settings& settings) const {
   if (const auto block = settings.block) {
     // The other sizes follow a small block down, so that small matrices take every path.
     const Index scale = std::min<Index>(*block, 1024);
-    for (FactorizationTuning* each : {&tuning.lu, &tuning.cholesky}) {
+    for (FactorizationTuning* each : {&tuning.lu, &tuning.cholesky, &tuning.qr}) {
       each->blocks.steps.fill({0, *block});
       each->split = std::min(each->split, 8 * scale);
     }
+    tuning.reflectors.workspace_bytes = std::min(reflectors.workspace_bytes, 512 * scale * scale * scale);
+    tuning.reflectors.slice_rows = std::min(reflectors.slice_rows, 16 * scale);
     tuning.lu_idle_tail = std::min(lu_idle_tail, 8 * scale);
     tuning.solve_slab = std::min(solve_slab, 4 * scale);
     tuning.inverse.block = *block;

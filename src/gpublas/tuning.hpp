@@ -34,6 +34,15 @@ struct InverseTuning {
   Index host_strips;   ///< the most parts in which L^H L leaves for the host
 };
 
+struct ReflectorTuning {
+  /// Each queue that applies reflectors has this much workspace, or a 24th of the matrix if that is more.
+  Index workspace_bytes;
+  /// A GEMM's thread blocks hold their multiprocessors for its whole inner dimension, and meanwhile the
+  /// panels wait. So the products with a panel go in up to `slices` parts, of at least `slice_rows` rows.
+  Index slices;
+  Index slice_rows;
+};
+
 struct TransferTuning {
   int threads;  ///< for each direction
   Index slot_bytes;
@@ -44,6 +53,8 @@ struct Tuning {
   core::Panel panel;  ///< cpu or gpu
   FactorizationTuning lu;
   FactorizationTuning cholesky;
+  FactorizationTuning qr;
+  ReflectorTuning reflectors;
   /// From this trailing order down the device has time to spare, and L catches up on the row interchanges.
   Index lu_idle_tail;
   /// Many right-hand sides are solved in slabs of at least this width, which overlap each other and the

@@ -3,6 +3,7 @@
 
 #include "gpublas/cuda/cublas.hpp"
 #include "gpublas/cuda/launch.hpp"
+#include "gpublas/cuda/reflector_kernels.hpp"
 
 namespace tandem::gpu::cuda {
 
@@ -17,11 +18,14 @@ struct Executor {
 template <class T>
 class CudaKernels final : public Kernels<T> {
  public:
-  explicit CudaKernels(Executor& executor) : on_(executor.launch), cublas_(executor.cublas) {}
+  explicit CudaKernels(Executor& executor)
+      : on_(executor.launch), cublas_(executor.cublas), reflectors_(on_, cublas_) {}
 
   [[nodiscard]] Limits limits() const override {
     return {.trsm_leaf = leaf_size<T>, .trsv_columns = 16, .herk_tile = 256, .cholesky_leaf = leaf_size<T>};
   }
+
+  [[nodiscard]] ReflectorKernels<T>& reflectors() override { return reflectors_; }
 
   [[nodiscard]] Index lu_strip_width(Index rows) const override {
     return rows <= lu_strip_rows(on_.hardware) ? lu_strip_cols<T> : lu_tall_cols;
@@ -101,6 +105,7 @@ class CudaKernels final : public Kernels<T> {
 
   const Launch& on_;
   Cublas& cublas_;
+  CudaReflectorKernels<T> reflectors_;
 };
 
 }  // namespace tandem::gpu::cuda

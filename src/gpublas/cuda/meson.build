@@ -58,7 +58,21 @@ foreach arch : architectures
 endforeach
 nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-1])
 
-foreach kernel : ['cholesky_leaf', 'elementwise', 'lu_strip', 'lu_tall', 'norms', 'swap_rows', 'triangle', 'trsm_leaf', 'trsv']
+kernels = [
+  'block_reflector',
+  'cholesky_leaf',
+  'elementwise',
+  'householder_strip',
+  'lu_strip',
+  'lu_tall',
+  'norms',
+  'reconstruct',
+  'swap_rows',
+  'triangle',
+  'trsm_leaf',
+  'trsv',
+]
+foreach kernel : kernels
   gpublas_sources += custom_target(
     input: 'kernels' / kernel + '.cu',
     output: kernel + '.o',

@@ -10,12 +10,6 @@
 namespace tandem::gpu::sim {
 namespace {
 
-/// Simulated device memory is host memory.
-template <class T, Space S>
-HostView<T> open(View<T, S> a, Index offset = 0) {
-  return {a.data() + offset, a.rows(), a.cols(), a.ld()};
-}
-
 template <class T>
 T element_of(Op op, HostView<const T> a, Index i, Index j) {
   if (op == Op::none) return a(i, j);

@@ -1,29 +1,23 @@
 // The kernels of the simulated device: plain loops, run when something waits for them.
 #pragma once
 
-#include <functional>
-
 #include "gpublas/kernels.hpp"
+#include "gpublas/sim/reflector_kernels.hpp"
 
 namespace tandem::gpu::sim {
-
-/// Where kernels go to be run later.
-class Deferred {
- public:
-  virtual ~Deferred() = default;
-  virtual void defer(std::function<void()> work) = 0;
-};
 
 template <class T>
 class SimKernels final : public Kernels<T> {
  public:
-  explicit SimKernels(Deferred& stream) : stream_(stream) {}
+  explicit SimKernels(Deferred& stream) : stream_(stream), reflectors_(stream, *this) {}
 
   // Small and odd, so that small tests reach every level of the recursions above the kernels.
   [[nodiscard]] Limits limits() const override {
     return {.trsm_leaf = 6, .trsv_columns = 2, .herk_tile = 5, .cholesky_leaf = 6};
   }
   [[nodiscard]] Index lu_strip_width(Index /*rows*/) const override { return 5; }
+
+  [[nodiscard]] ReflectorKernels<T>& reflectors() override { return reflectors_; }
 
   void copy_triangle(Uplo uplo, MatrixView<const T> from, DeviceView<T> to) override;
   void fill(std::optional<Uplo> triangle, T off_diagonal, T diagonal, DeviceView<T> a) override;
@@ -42,6 +36,7 @@ class SimKernels final : public Kernels<T> {
 
  private:
   Deferred& stream_;
+  SimReflectorKernels<T> reflectors_;
 };
 
 }  // namespace tandem::gpu::sim

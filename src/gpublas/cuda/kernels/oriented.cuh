@@ -1,0 +1,35 @@
+// The kernels' access to a matrix that may be stored as its adjoint.
+#pragma once
+
+#include "gpublas/cuda/kernels/common.cuh"
+#include "gpublas/oriented.hpp"
+
+namespace tandem::gpu::cuda {
+
+template <class T>
+struct OrientedMatrix {
+  using Value = std::remove_const_t<T>;
+
+  Strided<T> stored;
+  bool conjugated;
+
+  [[nodiscard]] __device__ Value load(Index row, Index col) const { return either_way(stored(row, col)); }
+  __device__ void store(Index row, Index col, Value value) const { stored(row, col) = either_way(value); }
+  [[nodiscard]] __device__ Value either_way(Value x) const { return conjugated ? math::conj(x) : x; }
+};
+
+template <class T>
+OrientedMatrix<Native<T>> native(Oriented<T> a) {
+  const auto stored = native(a.stored).strided();
+  return {a.plain() ? stored : stored.transposed(), !a.plain()};
+}
+
+/// Every lane gets the same bits.
+template <class T>
+__device__ T sum_over_warp(T x) {
+#pragma unroll
+  for (int distance = warp_size / 2; distance > 0; distance /= 2) x = x + from_lane(x, lane_id() ^ distance);
+  return x;
+}
+
+}  // namespace tandem::gpu::cuda

@@ -1,0 +1,28 @@
+// The simulated device's kernels for Householder reflectors.
+#pragma once
+
+#include "gpublas/reflector_kernels.hpp"
+#include "gpublas/sim/deferred.hpp"
+
+namespace tandem::gpu::sim {
+
+template <class T>
+class SimReflectorKernels final : public ReflectorKernels<T> {
+ public:
+  SimReflectorKernels(Deferred& stream, Kernels<T>& basic) : stream_(stream), basic_(basic) {}
+
+  [[nodiscard]] ReflectorLimits limits() const override { return {.strip_cols = 4, .strip_rows = 40}; }
+
+  void long_gemm(const Product<T>& product) override { basic_.gemm(product, {}); }
+  void unpack(Oriented<const T> v, Index first_row, DeviceView<T> to) override;
+  void weigh_gram(DeviceView<const T> tau, DeviceView<T> gram, DeviceView<T> t) override;
+  void householder_strip(Oriented<T> a, DeviceView<T> tau) override;
+  void reconstruct(const Reconstruction<T>& panel) override;
+  void multiply_upper(Oriented<T> a, DeviceView<const T> r) override;
+
+ private:
+  Deferred& stream_;
+  Kernels<T>& basic_;
+};
+
+}  // namespace tandem::gpu::sim
