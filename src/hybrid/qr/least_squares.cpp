@@ -1,0 +1,121 @@
+// gels. Whichever of A and A^H is tall is factored as Q R, which leaves two of LAPACK's four cases.
+#include "hybrid/routines.hpp"
+
+#include <limits>
+
+#include "gpublas/elementwise.hpp"
+#include "hybrid/info_cell.hpp"
+#include "hybrid/qr/factor.hpp"
+#include "hybrid/solve.hpp"
+
+namespace tandem::hybrid {
+namespace {
+
+using gpu::Queue;
+using gpu::Staged;
+
+/// Finds the largest entry of a matrix for the host.
+template <Scalar T>
+class Gauge {
+ public:
+  explicit Gauge(Context& ctx)
+      : queue_(ctx.panel), device_(ctx.device_memory, 1, 1), host_(ctx.pinned_memory, 1, 1) {}
+
+  /// Waits for the panel queue.
+  [[nodiscard]] Real<T> largest(DeviceView<const T> a) const {
+    gpu::largest_magnitude<T>(queue_, a, device_.view());
+    gpu::copy(queue_, device_.view(), host_.view());
+    queue_.synchronize();
+    return host_.view()(0, 0);
+  }
+
+ private:
+  Queue& queue_;
+  gpu::DeviceBuffer<Real<T>> device_;
+  gpu::PinnedBuffer<Real<T>> host_;
+};
+
+/// LAPACK's factor for a matrix with that largest entry: 1, unless that is within 1 / eps of leaving the
+/// range.
+template <class R>
+R scale_into_range(R largest) {
+  constexpr R small = std::numeric_limits<R>::min() / std::numeric_limits<R>::epsilon();
+  if (largest > 0 && largest < small) return small / largest;
+  return largest > 1 / small ? 1 / small / largest : 1;
+}
+
+template <Scalar T>
+void rescale(Queue& queue, Real<T> factor, DeviceView<T> a) {
+  if (factor != 1) gpu::scale(queue, factor, a);
+}
+
+/// X = op(R)^-1 X, where `r` may be stored as L = R^H.
+template <Scalar T>
+void solve_upper(Queue& queue, Oriented<T> r, Op op, DeviceView<T> x) {
+  const gpu::Triangular form{r.plain() ? Uplo::upper : Uplo::lower, op == Op::none ? r.op : r.adjoint().op};
+  gpu::trsm(queue, Side::left, form, r.stored, x);
+}
+
+}  // namespace
+
+template <Scalar T>
+Info gels(Context& ctx, Op trans, MatrixView<T> a, MatrixView<T> b) {
+  Staged tall(ctx, a, a.rows() >= a.cols() ? Op::none : Op::adjoint);
+  Staged x(ctx, b);
+  const Oriented<T> qr = tall.oriented();
+  const bool overdetermined = (trans == Op::none) == qr.plain();
+  const Range top{0, qr.cols()};
+  const Range bottom{top.end, qr.rows()};
+  const Range given = overdetermined ? Range{0, qr.rows()} : top;
+  const auto answer_zero = [&] {
+    gpu::fill<T>(ctx.panel, 0, 0, x.view());
+    x.deliver_all(ctx.panel.record());
+    ctx.finish();
+    return Info{};
+  };
+  if (a.empty()) return answer_zero();
+
+  const gpu::DeviceBuffer<T> tau(ctx.device_memory, top.size(), 1);
+  Reflectors<T> q(ctx, qr, tau.view(), std::max(qr.cols(), b.cols()));
+  const auto panel = QrPanel<T>::make(ctx, q.panel(), qr);
+  const Gauge<T> gauge(ctx);
+  const InfoCell singular(ctx, ctx.panel);
+
+  tall.fetch();
+  x.fetch();
+  tall.await_all(ctx.panel);
+  x.await_all(ctx.panel);
+  const Real<T> a_largest = gauge.largest(qr.stored);
+  if (a_largest == 0) return answer_zero();
+  const Real<T> a_scale = scale_into_range(a_largest);
+  const Real<T> b_scale = scale_into_range(gauge.largest(x.view().row_block(given)));
+
+  rescale(ctx.panel, a_scale, qr.stored);
+  factor_qr(ctx, tall, tau.view(), q, *panel);
+  gpu::find_zero_diagonal<T>(ctx.panel, qr(top, top).stored, singular.view());
+  const Info info = singular.read();
+
+  if (info.ok()) {
+    solve_by_slabs(ctx, x, {}, [&](Queue& queue, DeviceView<T> slab) {
+      rescale(queue, b_scale, slab.row_block(given));
+      if (overdetermined) {
+        q.apply(queue, Op::adjoint, {slab});
+        solve_upper(queue, qr(top, top), Op::none, slab.row_block(top));
+        rescale(queue, a_scale / b_scale, slab.row_block(top));
+        rescale(queue, 1 / b_scale, slab.row_block(bottom));
+      } else {
+        solve_upper(queue, qr(top, top), Op::adjoint, slab.row_block(top));
+        gpu::fill<T>(queue, 0, 0, slab.row_block(bottom));
+        q.apply(queue, Op::none, {slab});
+        rescale(queue, a_scale / b_scale, slab);
+      }
+    });
+  }
+  ctx.finish();
+  return info;
+}
+
+#define TANDEM_INSTANTIATE(T) template Info gels<T>(Context&, Op, MatrixView<T>, MatrixView<T>);
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::hybrid

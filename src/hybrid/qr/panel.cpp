@@ -1,0 +1,161 @@
+#include "hybrid/qr/panel.hpp"
+
+#include "core/blocks.hpp"
+#include "cpu/host_library.hpp"
+#include "cpu/lapack.hpp"
+
+namespace tandem::hybrid {
+namespace {
+
+using gpu::Context;
+using gpu::DeviceBuffer;
+using gpu::Verdict;
+
+/// Factors a panel in leaves of a fixed width, and applies each leaf to the columns after it.
+template <Scalar T>
+class Leaves {
+ public:
+  Leaves(Context& ctx, ReflectorQueue<T>& on, Index width) : on_(on), t_(ctx.device_memory, width, width) {}
+
+  template <class Leaf>
+  void factor(Oriented<T> a, DeviceView<T> tau, Leaf leaf) const {
+    for (const Range now : core::Blocks(a.cols(), t_.view().cols())) {
+      leaf(a.from_diagonal(now), tau.row_block(now));
+      if (now.end == a.cols()) return;
+      const BlockReflector<T> h(on_, a.from_diagonal(now), t_.view());
+      h.form(tau.row_block(now));
+      h.apply(Op::adjoint, a({now.begin, a.rows()}, {now.end, a.cols()}));
+    }
+  }
+
+ private:
+  ReflectorQueue<T>& on_;
+  DeviceBuffer<T> t_;
+};
+
+/// Cholesky-QR, which needs no step across the whole height for each column, wherever it can be shown to be
+/// as accurate as Householder's method. Our Householder kernel does the rest.
+template <Scalar T>
+class GpuPanel final : public QrPanel<T> {
+ public:
+  GpuPanel(Context& ctx, ReflectorQueue<T>& on)
+      : queue_(on.queue),
+        limits_(queue_.stream().template kernels<T>().reflectors().limits()),
+        width_(queue_.stream().template kernels<T>().limits().cholesky_leaf),
+        leaves_(ctx, on, width_),
+        strips_(ctx, on, limits_.strip_cols),
+        triangles_(ctx.device_memory, width_, 3 * width_),
+        info_(ctx.device_memory, 1, 1),
+        verdict_(ctx.pinned_memory, 1, 1) {
+    gpu::clear(queue_, info_.view());
+  }
+
+  void factor(Oriented<T> panel, DeviceView<T> tau) override {
+    leaves_.factor(panel, tau, [this](Oriented<T> a, DeviceView<T> own) { factor_leaf(a, own); });
+  }
+
+ private:
+  void factor_leaf(Oriented<T> a, DeviceView<T> tau) const {
+    const Index n = a.cols();
+    const bool one_short_strip = n <= limits_.strip_cols && a.rows() <= limits_.strip_rows;
+    if (one_short_strip || a.rows() < 2 * n) return householder(a, tau);
+
+    const DeviceView<T> r = triangle(0, n);
+    const Verdict verdict = try_cholesky_qr(a, tau, r);
+    if (verdict == Verdict::unfit) householder(a, tau);
+    if (verdict != Verdict::precondition) return;
+
+    gpu::divide_by_upper<T>(queue_, a, r);
+    if (try_cholesky_qr(a, tau, triangle(1, n)) != Verdict::reconstructed) householder(a, tau);
+    gpu::multiply_upper<T>(queue_, a.row_block({0, n}), r);
+  }
+
+  /// Leaves the Cholesky factor of A^H A in `r`, and A as it was unless it is finished.
+  [[nodiscard]] Verdict try_cholesky_qr(Oriented<T> a, DeviceView<T> tau, DeviceView<T> r) const {
+    const Index n = a.cols();
+    const DeviceView<T> u = triangle(2, n);
+    gpu::inner_products<T>(queue_, a, a, 0, r);
+    gpu::cholesky_leaf(queue_, Uplo::upper, r, 0, info_.view());
+    gpu::reconstruct<T>(queue_, {r, info_.view(), a.row_block({0, n}), tau, u, verdict_.view()});
+    queue_.synchronize();
+    const Verdict verdict = verdict_.view()(0, 0);
+    if (verdict == Verdict::reconstructed) gpu::divide_by_upper<T>(queue_, a.row_block({n, a.rows()}), u);
+    return verdict;
+  }
+
+  void householder(Oriented<T> a, DeviceView<T> tau) const {
+    strips_.factor(
+        a, tau, [this](Oriented<T> strip, DeviceView<T> own) { gpu::householder_strip(queue_, strip, own); });
+  }
+
+  [[nodiscard]] DeviceView<T> triangle(Index which, Index n) const {
+    return triangles_.view()({0, n}, {which * width_, which * width_ + n});
+  }
+
+  gpu::Queue& queue_;
+  gpu::ReflectorLimits limits_;
+  Index width_;
+  Leaves<T> leaves_;
+  Leaves<T> strips_;
+  DeviceBuffer<T> triangles_;
+  DeviceBuffer<Index> info_;
+  gpu::PinnedBuffer<Verdict> verdict_;
+};
+
+template <Scalar T>
+constexpr Index most_pinned_elements = (Index{128} << 20) / static_cast<Index>(sizeof(T));
+
+/// The host LAPACK, while the device works through the updates.
+template <Scalar T>
+class CpuPanel final : public QrPanel<T> {
+ public:
+  CpuPanel(Context& ctx, ReflectorQueue<T>& on, Oriented<const T> a)
+      : ctx_(ctx),
+        width_(std::min({ctx.tuning.qr.cpu_leaf, a.rows(), a.cols(), most_pinned_elements<T> / a.rows()})),
+        leaves_(ctx, on, width_),
+        leaf_(ctx.pinned_memory, a.rows() * width_, 1),
+        tau_(ctx.pinned_memory, width_, 1) {
+    cpu::host_library();  // Its absence must show before the matrix is written.
+  }
+
+  void factor(Oriented<T> panel, DeviceView<T> tau) override {
+    leaves_.factor(panel, tau, [this](Oriented<T> a, DeviceView<T> own) { factor_leaf(a, own); });
+  }
+
+ private:
+  void factor_leaf(Oriented<T> leaf, DeviceView<T> leaf_tau) const {
+    const HostView<T> a(leaf_.view().data(), leaf.stored.rows(), leaf.stored.cols());
+    const HostView<T> tau = tau_.view().row_block({0, leaf.cols()});
+    gpu::copy(ctx_.panel, leaf.stored, a);
+    ctx_.panel.synchronize();
+
+    ctx_.host.run({"cpu panel", {}, {gpu::writes(a), gpu::writes(tau)}}, [&] {
+      const cpu::ThreadCap cap(ctx_.tuning.qr.cpu_threads);
+      std::ignore = leaf.plain() ? cpu::geqrf(a, tau) : cpu::gelqf(a, tau);
+    });
+
+    gpu::copy(ctx_.panel, a, leaf.stored);
+    gpu::copy(ctx_.panel, tau, leaf_tau);
+  }
+
+  Context& ctx_;
+  Index width_;
+  Leaves<T> leaves_;
+  gpu::PinnedBuffer<T> leaf_;
+  gpu::PinnedBuffer<T> tau_;
+};
+
+}  // namespace
+
+template <Scalar T>
+std::unique_ptr<QrPanel<T>> QrPanel<T>::make(Context& ctx, ReflectorQueue<T>& on, Oriented<const T> a) {
+  // A single column beyond the bound on pinned memory stays on the device.
+  if (ctx.tuning.panel == core::Panel::cpu && a.rows() <= most_pinned_elements<T>)
+    return std::make_unique<CpuPanel<T>>(ctx, on, a);
+  return std::make_unique<GpuPanel<T>>(ctx, on);
+}
+
+#define TANDEM_INSTANTIATE(T) template class QrPanel<T>;
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::hybrid

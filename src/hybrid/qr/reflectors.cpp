@@ -1,0 +1,121 @@
+#include "hybrid/qr/reflectors.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "gpublas/elementwise.hpp"
+#include "hybrid/schedule.hpp"
+#include "hybrid/update_log.hpp"
+
+namespace tandem::hybrid {
+
+using gpu::Queue;
+
+template <Scalar T>
+Reflectors<T>::Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<const T> tau, Index cols)
+    : ctx_(ctx), v_(v), tau_(tau) {
+  const Schedule schedule(ctx.tuning.qr, tau.rows(), cols, false);
+  for (Range block = schedule.first(); !block.empty(); block = schedule.after(block))
+    blocks_.push_back(block);
+  if (blocks_.empty()) return;
+  formed_.resize(blocks_.size());
+
+  const Index width = std::ranges::max(blocks_, {}, &Range::size).size();
+  const Index matrix_bytes = v.rows() * std::max(cols, v.cols()) * static_cast<Index>(sizeof(T));
+  const Index bytes = std::max(ctx.tuning.reflectors.workspace_bytes, matrix_bytes / 24);
+  t_ = {ctx.device_memory, width, tau.rows()};
+  for (Queue* queue : {&ctx.panel, &ctx.update, &ctx.background}) {
+    const typename ReflectorQueue<T>::Demand demand{v.rows(), width, queue == &ctx.panel ? width : cols,
+                                                    bytes};
+    queues_.emplace_back(ctx, *queue, demand);
+  }
+}
+
+template <Scalar T>
+BlockReflector<T> Reflectors<T>::unpack(ReflectorQueue<T>& on, std::size_t block) const {
+  const Range cols = blocks_[block];
+  return {on, v_.from_diagonal(cols), t_.view()({0, cols.size()}, cols)};
+}
+
+template <Scalar T>
+void Reflectors<T>::form(std::size_t block) {
+  if (formed_[block].has_value()) return;
+  unpack(panel(), block).form(tau_.row_block(blocks_[block]));
+  formed_[block] = ctx_.panel.record();
+}
+
+template <Scalar T>
+BlockReflector<T> Reflectors<T>::load(Queue& queue, std::size_t block) {
+  const auto on = std::ranges::find(queues_, &queue, [](const auto& each) { return &each.queue; });
+  core::require(on != queues_.end(), "that queue has no workspace for reflectors");
+  form(block);
+  queue.wait(formed_[block].value_or(gpu::Event{}));
+  return unpack(*on, block);
+}
+
+template <Scalar T>
+void Reflectors<T>::apply_block(Queue& queue, std::size_t block, Op op, Oriented<T> c, bool yielding) {
+  if (c.empty()) return;
+  const Range rows{blocks_[block].begin, c.rows()};
+  const gpu::ReflectorTuning& tuning = ctx_.tuning.reflectors;
+  const Index slice = core::round_up(core::ceil_div(rows.size(), tuning.slices), tuning.slice_rows);
+  load(queue, block).apply(op, c.row_block(rows), yielding ? slice : rows.size());
+}
+
+template <Scalar T>
+void Reflectors<T>::apply(Queue& queue, Op op, Oriented<T> c) {
+  const std::size_t count = blocks_.size();
+  for (std::size_t k = 0; k < count; ++k) apply_block(queue, op == Op::none ? count - 1 - k : k, op, c);
+}
+
+// From the last block to the first, so that each meets only its own rows and the columns from its own on.
+template <Scalar T>
+void Reflectors<T>::generate_slab(Oriented<T> a, Range slab) {
+  const Schedule schedule(ctx_.tuning.qr, tau_.rows(), a.cols(), false);
+  UpdateLog updated;
+  for (std::size_t block = blocks_.size(); block-- > 0;) {
+    const Range own = blocks_[block];
+    if (own.begin >= slab.end) continue;
+
+    const UpdateLog earlier = std::exchange(updated, {});
+    const auto [near, far] = schedule.parts({std::max(own.end, slab.begin), slab.end});
+    for (const auto& [queue, part] : {std::pair{&ctx_.background, far}, std::pair{&ctx_.update, near}}) {
+      earlier.await(*queue, part);
+      apply_block(*queue, block, Op::none, a.col_block(part));
+      updated.add(part, *queue);
+    }
+    if (own.begin < slab.begin) continue;
+
+    updated.await(ctx_.update, far);
+    load(ctx_.update, block).expand(a.from_diagonal(own));
+    gpu::fill<T>(ctx_.update, 0, 0, a({0, own.begin}, own).stored);
+    updated.add(own, ctx_.update);
+  }
+}
+
+// A column of Q needs no reflector from further right. So a host matrix is finished in slabs from the right,
+// each of which leaves while the next is computed.
+template <Scalar T>
+void Reflectors<T>::generate(gpu::Staged<T>& a) {
+  const Oriented<T> q = a.oriented();
+  const Range beyond{tau_.rows(), q.cols()};
+  gpu::fill<T>(ctx_.panel, 0, 0, q({0, beyond.begin}, beyond).stored);
+  gpu::fill<T>(ctx_.panel, 0, 1, q.from_diagonal(beyond).stored);
+  if (blocks_.empty()) return a.deliver_all(ctx_.panel.record());
+
+  const Index least = a.on_host() ? std::max(q.cols() / 4, ctx_.tuning.solve_slab) : q.cols();
+  Index end = q.cols();
+  for (std::size_t block = blocks_.size(); block-- > 0;) {
+    const Range slab{blocks_[block].begin, end};
+    if (block > 0 && slab.size() < least) continue;
+    generate_slab(q, slab);
+    ctx_.update.wait(ctx_.background.record());
+    a.deliver_strip(slab, ctx_.update.record());
+    end = slab.begin;
+  }
+}
+
+#define TANDEM_INSTANTIATE(T) template class Reflectors<T>;
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::hybrid

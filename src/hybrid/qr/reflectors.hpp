@@ -1,0 +1,54 @@
+// Q = H_1 ... H_k as a sequence of block reflectors: the one way in which any routine applies or forms a Q.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "gpublas/staged.hpp"
+#include "hybrid/qr/block_reflector.hpp"
+
+namespace tandem::hybrid {
+
+/// Each block's T is formed on the panel queue at its first use, and kept. So V and tau need only be ready in
+/// the order of that queue, and only as far as they are used.
+template <Scalar T>
+class Reflectors {
+ public:
+  /// Reserves all memory. The reflectors are the first columns of `v`, one for each row of `tau`, and will be
+  /// applied to `cols` columns.
+  Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<const T> tau, Index cols);
+
+  /// The columns of each block, which depend on their number and the tuning alone.
+  [[nodiscard]] const std::vector<Range>& blocks() const { return blocks_; }
+
+  /// Forms the T of the block with that index, unless that has been done.
+  void form(std::size_t block);
+
+  /// C = op(H) C for one block. C has as many rows as Q. The queue is `panel`, `update` or
+  /// `background`. With `yielding`, the GEMMs are cut short to let panels in.
+  void apply_block(gpu::Queue& queue, std::size_t block, Op op, Oriented<T> c, bool yielding = false);
+
+  /// C = op(Q) C
+  void apply(gpu::Queue& queue, Op op, Oriented<T> c);
+
+  /// Overwrites `a`, in which the reflectors lie, with the first columns of Q, and delivers it.
+  void generate(gpu::Staged<T>& a);
+
+  /// The workspace of the panel queue, for whoever makes the reflectors.
+  [[nodiscard]] ReflectorQueue<T>& panel() { return queues_.front(); }
+
+ private:
+  BlockReflector<T> unpack(ReflectorQueue<T>& on, std::size_t block) const;
+  BlockReflector<T> load(gpu::Queue& queue, std::size_t block);
+  void generate_slab(Oriented<T> a, Range slab);
+
+  gpu::Context& ctx_;
+  Oriented<const T> v_;
+  DeviceView<const T> tau_;
+  std::vector<Range> blocks_;
+  std::vector<std::optional<gpu::Event>> formed_;
+  gpu::DeviceBuffer<T> t_;  ///< side by side
+  std::vector<ReflectorQueue<T>> queues_;
+};
+
+}  // namespace tandem::hybrid
