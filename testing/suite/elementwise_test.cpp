@@ -1,0 +1,181 @@
+// The element-wise operations and trmm, at shapes that reach every edge of their kernels. Small integers make
+// each result exact. These are also cases to run under compute-sanitizer.
+#include "gpublas/elementwise.hpp"
+
+#include <limits>
+
+#include "catch.hpp"
+#include "on_device.hpp"
+#include "support/host_lapack.hpp"
+
+namespace tandem::suite {
+namespace {
+
+using testing::Matrix;
+using testing::same_bits;
+
+template <Scalar T, class Entry>
+Matrix<T> matrix_of(Index rows, Index cols, Entry entry) {
+  Matrix<T> a(rows, cols, 3);
+  testing::fill_with(a.view(), entry);
+  return a;
+}
+
+/// The moduli are integers too, and none is zero.
+template <Scalar T>
+T integer_at(Index i, Index j) {
+  const auto size = static_cast<Real<T>>((7 * i + 3 * j + i * j) % 11) - Real<T>{5.5};
+  if constexpr (is_complex<T>) {
+    if ((i + 2 * j) % 3 == 0) return {0, 2 * size};
+  }
+  return 2 * size;
+}
+
+bool inside(Uplo uplo, Index i, Index j) { return uplo == Uplo::lower ? i >= j : i <= j; }
+
+template <Scalar T>
+bool holds(OnDevice& device, DeviceView<T> a, const Matrix<T>& expected) {
+  const Matrix<T> found = device.download(a);
+  return found.padding_intact() && same_bits(found.view(), expected.view());
+}
+
+template <Scalar T>
+Real<T> largest_in(OnDevice& device, const Matrix<T>& a) {
+  const auto result = device.upload(Matrix<Real<T>>(0, 1, 1));
+  const DeviceView<Real<T>> cell(result.data(), 1, 1);
+  gpu::largest_magnitude<T>(device.ctx.update, device.upload(a), cell);
+  return device.download(cell)(0);
+}
+
+template <Scalar T>
+void check_sweeps(Index rows, Index cols) {
+  INFO(rows << " x " << cols);
+  OnDevice device;
+  gpu::Queue& queue = device.ctx.update;
+  Matrix<T> a = matrix_of<T>(rows, cols, integer_at<T>);
+  const auto result = device.upload(a);
+
+  gpu::scale(queue, 4, result);
+  CHECK(holds(device, result,
+              matrix_of<T>(rows, cols, [&](Index i, Index j) { return a(i, j) * Real<T>{4}; })));
+  gpu::fill(queue, 2, -3, result);
+  CHECK(holds(device, result, matrix_of<T>(rows, cols, [](Index i, Index j) { return T(i == j ? -3 : 2); })));
+
+  a(rows - 1, cols - 1) = -100;
+  CHECK(largest_in(device, a) == 100);
+  a(rows / 2, cols / 3) = -testing::poison<T>();
+  CHECK(std::isnan(largest_in(device, a)));
+}
+
+SCALAR_TEST_CASE("fill, scale and largest_magnitude reach every element of any shape", "[operations]") {
+  check_sweeps<TestType>(1, 1);
+  check_sweeps<TestType>(67, 45);
+  check_sweeps<TestType>(3, 1500);
+  check_sweeps<TestType>(5003, 2);
+}
+
+TEST_CASE("a sweep reaches more elements than its grid takes at once", "[operations][gpu]") {
+  check_sweeps<float>(2'000'003, 3);
+}
+
+TEST_CASE("largest_magnitude takes moduli without squaring, and sees NaN beside infinity", "[operations]") {
+  using T = std::complex<float>;
+  OnDevice device;
+  const auto modulus_of = [&](T x) {
+    return largest_in(device, matrix_of<T>(1, 1, [x](Index, Index) { return x; }));
+  };
+  for (const float unit : {0x1p-100F, 0x1p100F})
+    CHECK(std::abs(modulus_of(T(3, -4) * unit) / unit - 5) < 1e-5);
+  CHECK(std::isnan(modulus_of({std::numeric_limits<float>::infinity(), testing::poison<float>()})));
+  CHECK(largest_in(device, Matrix<T>(0, 4)) == 0);
+}
+
+template <Scalar T>
+void check_triangle(Uplo uplo, Index n) {
+  OnDevice device;
+  const auto entry = [&](Index i, Index j) { return inside(uplo, i, j) ? integer_at<T>(i, j) : T{1000}; };
+  const auto a = device.upload(matrix_of<T>(n, n, entry));
+  const auto norm = device.upload(matrix_of<Real<T>>(1, 1, [](Index, Index) { return Real<T>{1e9}; }));
+
+  for (const Op op : {Op::none, Op::adjoint}) {
+    for (const Diag diag : {Diag::non_unit, Diag::unit}) {
+      std::vector<Real<T>> sums(n);
+      for (Index k = 0; k < n * n; ++k) {
+        const Index i = k % n;
+        const Index j = k / n;
+        if (inside(uplo, i, j))
+          sums[op == Op::none ? j : i] += i == j && diag == Diag::unit ? 1 : std::abs(entry(i, j));
+      }
+      gpu::triangle_one_norm<T>(device.ctx.update, {uplo, op, diag}, a, norm);
+      INFO(char(uplo) << char(op) << char(diag) << " n=" << n);
+      CHECK(device.download(norm)(0) == std::ranges::max(sums));
+    }
+  }
+  gpu::clear_triangle(device.ctx.update, uplo, a);
+  CHECK(holds(device, a,
+              matrix_of<T>(n, n, [&](Index i, Index j) { return T(inside(uplo, i, j) ? 0 : 1000); })));
+}
+
+SCALAR_TEST_CASE("the norm and the clearing of a triangle keep to it", "[operations]") {
+  for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
+    for (const Index n : {1, 32, 167}) check_triangle<TestType>(uplo, n);
+  }
+}
+
+template <Scalar T>
+void check_permutation(Index rows, Index cols) {
+  const auto source = [cols](Index j) { return (7 * j + 2) % cols; };
+  Matrix<Index> sources(cols, 1);
+  for (Index j = 0; j < cols; ++j) sources(j) = source(j);
+  OnDevice device;
+  const auto a = device.upload(matrix_of<T>(rows, cols, integer_at<T>));
+  gpu::permute_columns(device.ctx.update, device.upload(sources), a);
+  CHECK(holds(device, a,
+              matrix_of<T>(rows, cols, [&](Index i, Index j) { return integer_at<T>(i, source(j)); })));
+}
+
+SCALAR_TEST_CASE("permute_columns moves whole columns", "[operations]") {
+  check_permutation<TestType>(37, 45);
+}
+
+TEST_CASE("permute_columns moves more than its scratch memory holds", "[operations][gpu]") {
+  check_permutation<std::complex<double>>(1100, 1000);
+}
+
+template <Scalar T>
+void check_trmm(OnDevice& device, Side side, Uplo uplo, Op op, Index n) {
+  const bool left = side == Side::left;
+  const auto a =
+      matrix_of<T>(n, n, [&](Index i, Index j) { return inside(uplo, i, j) ? integer_at<T>(i, j) : T{}; });
+  const auto b = matrix_of<T>(left ? n : 3, left ? 3 : n, integer_at<T>);
+  Matrix<T> expected = b;
+  testing::host::gemm<T>(left ? op : Op::none, left ? Op::none : op, 1, left ? a : b, left ? b : a, 0,
+                         expected.view());
+
+  const auto c =
+      device.upload(matrix_of<T>(b.rows(), b.cols(), [](Index, Index) { return testing::poison<T>(); }));
+  gpu::trmm(device.ctx.update, side, uplo, op, device.upload(a), device.upload(b), c);
+  const Matrix<T> found = device.download(c);
+  Index wrong = 0;
+  for (Index j = 0; j < b.cols(); ++j) {
+    for (Index i = 0; i < b.rows(); ++i) wrong += found(i, j) == expected(i, j) ? 0 : 1;
+  }
+  INFO(char(side) << char(uplo) << char(op) << " n=" << n);
+  CHECK((wrong == 0 && found.padding_intact()));
+}
+
+TEST_CASE("trmm multiplies from either side, with every level of its triangle", "[operations]") {
+  using T = std::complex<float>;
+  OnDevice device;
+  const Index tile = device.ctx.update.stream().kernels<T>().limits().herk_tile;
+  for (const Side side : {Side::left, Side::right}) {
+    for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
+      for (const Op op : {Op::none, Op::adjoint}) {
+        for (const Index n : {Index{1}, 5 * tile + 2}) check_trmm<T>(device, side, uplo, op, n);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tandem::suite
