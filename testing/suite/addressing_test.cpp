@@ -50,13 +50,17 @@ struct MappedArrays {
       : problem(problem),
         a(problem.input().a, ld),
         ipiv(problem.input().ipiv, ld),
+        tau(problem.input().tau, ld),
         b(problem.input().b, ld) {}
 
   [[nodiscard]] Outcome<T> run(const Setup& setup) const {
     const ScopedOptions scope(setup.options());
-    Outcome<T> outcome{problem.input(), invoke<T>(problem.call(), a.view(), ipiv.view().data(), b.view())};
+    Outcome<T> outcome{problem.input()};
+    outcome.info = invoke<T>(problem.call(), {a.view(), ipiv.view().data(), tau.view().data(), b.view(),
+                                              outcome.anorm, &outcome.rcond});
     testing::copy(a.view(), outcome.a.view());
     testing::copy(ipiv.view(), outcome.ipiv.view());
+    testing::copy(tau.view(), outcome.tau.view());
     testing::copy(b.view(), outcome.b.view());
     return outcome;
   }
@@ -64,6 +68,7 @@ struct MappedArrays {
   const Problem<T>& problem;
   Mapped<T> a;
   Mapped<Index> ipiv;
+  Mapped<T> tau;
   Mapped<T> b;
 };
 
@@ -90,7 +95,7 @@ SCALAR_TEST_CASE("a leading dimension of 11 million puts offsets past 2^31", "[a
       INFO(call << ", " << setup);
       const Outcome<TestType> outcome = MappedArrays(problem, 11'000'000).run(setup);
       CHECK_THAT(problem.defect(outcome), is_empty());
-      if (call.factors()) CHECK(count_not_one<TestType>(call, outcome.a) == 0);
+      if (call.factors() && !call.has_reflectors()) CHECK(count_not_one<TestType>(call, outcome.a) == 0);
     }
   }
 }
@@ -143,14 +148,15 @@ TEST_CASE("input-only arrays and the other triangle may lie in read-only pages",
     for (const Setup& setup : setups(call, {100, tuned}, {{Memory::host}})) {
       INFO(call << ", " << setup);
       const MappedArrays arrays(problem, 2 * per_page);
-      for (Index j = 0; j < n; ++j) {
-        for (const Range page : {Range{0, per_page}, Range{per_page, n}}) {
+      for (Index j = 0; j < call.n; ++j) {
+        for (const Range page : {Range{0, per_page}, Range{per_page, call.m}}) {
           const bool written =
-              call.factors() && (call.refers_to(page.begin, j) || call.refers_to(page.end - 1, j));
+              call.writes_a() && (call.refers_to(page.begin, j) || call.refers_to(page.end - 1, j));
           if (!written) arrays.a.protect(page, j, PROT_READ);
         }
       }
-      if (call.routine == Routine::getrs) arrays.ipiv.protect({0, n}, 0, PROT_READ);
+      if (call.has_pivots() && !call.factors()) arrays.ipiv.protect({0, call.k}, 0, PROT_READ);
+      if (call.has_tau() && !call.factors()) arrays.tau.protect({0, call.k}, 0, PROT_READ);
       CHECK_THAT(problem.defect(arrays.run(setup)), is_empty());
     }
   }

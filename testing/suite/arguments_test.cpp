@@ -12,7 +12,9 @@ namespace {
 struct Small {
   std::array<double, 4> a{4, 0, 0, 4};
   std::array<Index, 2> ipiv{1, 2};
+  std::array<double, 2> tau{0, 0};
   std::array<double, 2> b{1, 2};
+  double rcond = -1;
 
   bool operator==(const Small&) const = default;
 };
@@ -78,21 +80,131 @@ TEST_CASE("a bad argument is reported by its position in LAPACK", "[arguments]")
   CHECK((small == Small{}));
 }
 
+TEST_CASE("a bad argument to a routine with reflectors is reported by its position", "[arguments][qr]") {
+  Small small;
+  double* const a = small.a.data();
+  double* const b = small.b.data();
+  double* const tau = small.tau.data();
+
+  for (const auto factor : {tandem_dgeqrf, tandem_dgelqf}) {
+    CHECK_REFUSED(factor(-1, 2, a, 2, tau), 1, "m");
+    CHECK_REFUSED(factor(2, -1, a, 2, tau), 2, "n");
+    CHECK_REFUSED(factor(2, 2, nullptr, 2, tau), 3, "a");
+    CHECK_REFUSED(factor(2, 1, a, 1, tau), 4, "lda");
+    CHECK_REFUSED(factor(2, 2, a, 2, nullptr), 5, "tau");
+  }
+
+  for (const auto form : {tandem_dorgqr, tandem_dorglq}) {
+    CHECK_REFUSED(form(-1, 0, 0, a, 2, tau), 1, "m");
+    CHECK_REFUSED(form(0, -1, 0, a, 2, tau), 2, "n");
+    CHECK_REFUSED(form(2, 2, -1, a, 2, tau), 3, "k");
+    CHECK_REFUSED(form(2, 2, 2, a, 1, tau), 5, "lda");
+    CHECK_REFUSED(form(2, 2, 2, a, 2, nullptr), 6, "tau");
+  }
+  CHECK_REFUSED(tandem_dorgqr(1, 2, 1, a, 2, tau), 2, "n");
+  CHECK_REFUSED(tandem_dorglq(2, 1, 1, a, 2, tau), 2, "n");
+  CHECK_REFUSED(tandem_dorgqr(2, 1, 2, a, 2, tau), 3, "k");
+  CHECK_REFUSED(tandem_dorglq(1, 2, 2, a, 2, tau), 3, "k");
+
+  for (const auto apply : {tandem_dormqr, tandem_dormlq}) {
+    CHECK_REFUSED(apply('X', 'N', 2, 1, 2, a, 2, tau, b, 2), 1, "side");
+    CHECK_REFUSED(apply('L', 'C', 2, 1, 2, a, 2, tau, b, 2), 2, "trans");
+    CHECK_REFUSED(apply('L', 'N', -1, 1, 0, a, 2, tau, b, 2), 3, "m");
+    CHECK_REFUSED(apply('L', 'N', 2, -1, 2, a, 2, tau, b, 2), 4, "n");
+    CHECK_REFUSED(apply('L', 'N', 2, 1, -1, a, 2, tau, b, 2), 5, "k");
+    CHECK_REFUSED(apply('L', 'N', 1, 2, 2, a, 2, tau, b, 1), 5, "k");
+    CHECK_REFUSED(apply('R', 'N', 2, 1, 2, a, 2, tau, b, 2), 5, "k");
+    CHECK_REFUSED(apply('L', 'N', 2, 1, 2, a, 1, tau, b, 2), 7, "lda");
+    CHECK_REFUSED(apply('R', 'N', 1, 2, 2, a, 1, tau, b, 1), 7, "lda");
+    CHECK_REFUSED(apply('L', 'N', 2, 1, 2, a, 2, tau, nullptr, 2), 9, "c");
+    CHECK_REFUSED(apply('L', 'N', 2, 1, 2, a, 2, tau, b, 1), 10, "ldc");
+  }
+  CHECK_REFUSED(tandem_dormqr('L', 'N', 2, 1, 1, a, 1, tau, b, 2), 7, "lda");
+  CHECK_REFUSED(tandem_zunmqr('L', 'T', 0, 0, 0, nullptr, 1, nullptr, nullptr, 1), 2, "trans");
+  CHECK_REFUSED(tandem_cunmlq('L', 'T', 0, 0, 0, nullptr, 1, nullptr, nullptr, 1), 2, "trans");
+
+  CHECK_REFUSED(tandem_dgels('C', 2, 2, 1, a, 2, b, 2), 1, "trans");
+  CHECK_REFUSED(tandem_zgels('T', 0, 0, 0, nullptr, 1, nullptr, 1), 1, "trans");
+  CHECK_REFUSED(tandem_dgels('N', -1, 2, 1, a, 2, b, 2), 2, "m");
+  CHECK_REFUSED(tandem_dgels('N', 2, -1, 1, a, 2, b, 2), 3, "n");
+  CHECK_REFUSED(tandem_dgels('N', 2, 2, -1, a, 2, b, 2), 4, "nrhs");
+  CHECK_REFUSED(tandem_dgels('N', 2, 2, 1, a, 1, b, 2), 6, "lda");
+  CHECK_REFUSED(tandem_dgels('N', 1, 2, 1, a, 1, b, 1), 8, "ldb");
+  CHECK_REFUSED(tandem_dgels('T', 2, 1, 1, a, 2, b, 1), 8, "ldb");
+
+  CHECK((small == Small{}));
+}
+
+TEST_CASE("a bad argument to an inverse or an estimate is reported by its position", "[arguments]") {
+  Small small;
+  double* const a = small.a.data();
+  Index* const ipiv = small.ipiv.data();
+  double* const rcond = &small.rcond;
+
+  CHECK_REFUSED(tandem_dgetri(-1, a, 2, ipiv), 1, "n");
+  CHECK_REFUSED(tandem_dgetri(2, a, 1, ipiv), 3, "lda");
+  CHECK_REFUSED(tandem_dgetri(2, a, 2, nullptr), 4, "ipiv");
+
+  CHECK_REFUSED(tandem_dtrtri('X', 'N', 2, a, 2), 1, "uplo");
+  CHECK_REFUSED(tandem_dtrtri('U', 'X', 2, a, 2), 2, "diag");
+  CHECK_REFUSED(tandem_dtrtri('U', 'N', -1, a, 2), 3, "n");
+  CHECK_REFUSED(tandem_dtrtri('U', 'N', 2, a, 1), 5, "lda");
+
+  for (const auto routine : {tandem_dlauum, tandem_dpotri}) {
+    CHECK_REFUSED(routine('X', 2, a, 2), 1, "uplo");
+    CHECK_REFUSED(routine('L', -1, a, 2), 2, "n");
+    CHECK_REFUSED(routine('L', 2, a, 1), 4, "lda");
+  }
+
+  CHECK_REFUSED(tandem_dgecon('F', 2, a, 2, 4, rcond), 1, "norm");
+  CHECK_REFUSED(tandem_dgecon('O', -1, a, 2, 4, rcond), 2, "n");
+  CHECK_REFUSED(tandem_dgecon('O', 2, a, 1, 4, rcond), 4, "lda");
+  CHECK_REFUSED(tandem_dgecon('O', 2, a, 2, -4, rcond), 5, "anorm");
+  CHECK_REFUSED(tandem_dgecon('O', 2, a, 2, 4, nullptr), 6, "rcond");
+
+  CHECK_REFUSED(tandem_dpocon('X', 2, a, 2, 4, rcond), 1, "uplo");
+  CHECK_REFUSED(tandem_dpocon('L', -1, a, 2, 4, rcond), 2, "n");
+  CHECK_REFUSED(tandem_dpocon('L', 2, a, 1, 4, rcond), 4, "lda");
+  CHECK_REFUSED(tandem_dpocon('L', 2, a, 2, -4, rcond), 5, "anorm");
+
+  CHECK_REFUSED(tandem_dtrcon('X', 'U', 'N', 2, a, 2, rcond), 1, "norm");
+  CHECK_REFUSED(tandem_dtrcon('I', 'X', 'N', 2, a, 2, rcond), 2, "uplo");
+  CHECK_REFUSED(tandem_dtrcon('I', 'U', 'X', 2, a, 2, rcond), 3, "diag");
+  CHECK_REFUSED(tandem_dtrcon('I', 'U', 'N', -1, a, 2, rcond), 4, "n");
+  CHECK_REFUSED(tandem_dtrcon('I', 'U', 'N', 2, a, 1, rcond), 6, "lda");
+
+  CHECK((small == Small{}));
+}
+
+TEST_CASE("the 1-norm may be spelled with the digit", "[arguments]") {
+  for (const Routine routine : {Routine::gecon, Routine::trcon}) {
+    const Problem<double> problem({routine, 9});
+    Arrays<double> arrays = problem.input();
+    CHECK(invoke({.routine = routine, .n = 9, .norm = static_cast<Norm>('1')}, arrays.operands()) == 0);
+    CHECK(arrays == problem.run());
+  }
+}
+
 TEST_CASE("an empty array may be null", "[arguments]") {
   Small small;
   CHECK(tandem_dgetrf(0, 5, nullptr, 1, nullptr) == 0);
   CHECK(tandem_dposv('L', 2, 0, small.a.data(), 2, nullptr, 2) == 0);
   CHECK(small.a[0] == 2);
+  CHECK(tandem_dorgqr(2, 2, 0, small.a.data(), 2, nullptr) == 0);
+  CHECK(small.a[0] == 1);
+  CHECK(tandem_dgels('N', 0, 2, 1, nullptr, 1, small.b.data(), 2) == 0);
+  CHECK(small.b[1] == 0);
 }
 
-TEST_CASE("getrs refuses a pivot that would reach outside B", "[arguments]") {
+TEST_CASE("getrs and getri refuse a pivot that would reach outside the matrix", "[arguments]") {
+  const Routine routine = GENERATE(Routine::getrs, Routine::getri);
   for (const Index pivot : {Index{0}, Index{21}, (Index{1} << 32) + 15}) {
-    Problem<double> problem({Routine::getrs, 20, 2});
+    Problem<double> problem({routine, 20, 2});
     problem.input().ipiv(11) = pivot;
     for (const Memory memory : {Memory::host, Memory::device}) {
       INFO("pivot " << pivot << " in " << name(memory) << " memory");
       const Outcome<double> outcome = problem.run({.placement = {memory}});
-      CHECK(outcome.info == -6);
+      CHECK(outcome.info == (routine == Routine::getrs ? -6 : -4));
       CHECK(outcome == problem.input());
     }
   }
@@ -106,10 +218,12 @@ TEST_CASE("options may be in lower case", "[arguments]") {
     };
     const Problem<std::complex<double>> problem(call);
     Outcome<std::complex<double>> outcome{problem.input()};
-    const Call in_lower_case{
-        call.routine, call.n, call.nrhs, call.m, lowered(call.uplo), lowered(call.trans), lowered(call.diag)};
-    outcome.info =
-        invoke<std::complex<double>>(in_lower_case, outcome.a.view(), outcome.ipiv.data(), outcome.b.view());
+    const Call in_lower_case{call.routine,       call.n,
+                             call.nrhs,          call.m,
+                             lowered(call.uplo), lowered(call.trans),
+                             lowered(call.diag), lowered(call.side),
+                             lowered(call.norm)};
+    outcome.info = invoke(in_lower_case, outcome.operands());
     CHECK_THAT(problem.defect(outcome), is_empty());
   }
 }

@@ -61,7 +61,7 @@ SCALAR_TEST_CASE("getrf takes the first of equal pivots across thread blocks", "
 // The other direction is in every test of getrs and potrs, whose factors come from the host LAPACK.
 SCALAR_TEST_CASE("the host LAPACK solves with our factors", "[compatibility]") {
   for (const Call& call : every_routine(45, 3)) {
-    if (!call.factors() || !call.solves()) continue;
+    if (call.job() != Job::factor_and_solve || call.has_reflectors()) continue;
     const Problem<TestType> problem(call);
     for (const Setup& setup : setups(call, {7})) {
       INFO(call << ", " << setup);
@@ -78,7 +78,7 @@ TEMPLATE_TEST_CASE("the imaginary parts of a Hermitian diagonal are ignored, and
                    "[compatibility]", std::complex<float>, std::complex<double>) {
   constexpr Index n = 45;
   for (const Call& call : every_routine(n, 2)) {
-    if (!call.factors() || call.has_pivots()) continue;
+    if (!call.factors() || call.family() != Family::cholesky) continue;
     const Problem<TestType> clean(call);
     Problem<TestType> dirty = clean;
     for (Index i = 0; i < n; ++i)
@@ -96,9 +96,9 @@ TEMPLATE_TEST_CASE("the imaginary parts of a Hermitian diagonal are ignored, and
 }
 
 template <Scalar T>
-void check_repeatable(Index n, std::optional<Index> block) {
+void check_repeatable(const std::vector<Call>& calls, std::optional<Index> block) {
   const Problem<T> other_work({Routine::gesv, 50, 50}, {.seed = 3});
-  for (const Call& call : every_routine(n, 5)) {
+  for (const Call& call : calls) {
     const Problem<T> problem(call);
     for (const Setup& setup : setups(call, {block})) {
       INFO(call << ", " << setup);
@@ -112,12 +112,14 @@ void check_repeatable(Index n, std::optional<Index> block) {
 }
 
 SCALAR_TEST_CASE("a call gives the same bits every time", "[compatibility]") {
-  check_repeatable<TestType>(150, 32);
+  check_repeatable<TestType>(every_routine(150, 5), 32);
 }
 
 TEST_CASE("a call whose copies race with its updates gives the same bits every time",
           "[compatibility][gpu]") {
-  check_repeatable<double>(2500, tuned);
+  // The others would first need their factors from the host LAPACK, which takes seconds at this size.
+  const auto quickly_posed = [](const Call& call) { return call.factors() || call.solves(); };
+  check_repeatable<double>(only(quickly_posed, every_routine(2500, 5)), tuned);
 }
 
 }  // namespace

@@ -17,24 +17,35 @@ static_assert(!std::is_convertible_v<MatrixView<double>, HostView<double>>);
 static_assert(!std::is_copy_constructible_v<DeviceMatrix<double>>);
 
 template <Scalar T>
-Info call_in_cpp(const Call& call, HostView<T> a, std::span<Index> ipiv, HostView<T> b,
-                 const Options& options) {
+Info call_in_cpp(const Call& call, Arrays<T>& arrays, const Options& options) {
+  const HostView<T> a = arrays.a.view(), b = arrays.b.view();
+  const std::span<Index> ipiv(arrays.ipiv.data(), arrays.ipiv.rows());
+  const std::span<T> tau(arrays.tau.data(), arrays.tau.rows());
+  // clang-format off
   switch (call.routine) {
-    case Routine::getrf:
-      return getrf(a, ipiv, options);
-    case Routine::getrs:
-      return getrs(call.trans, a, ipiv, b, options);
-    case Routine::gesv:
-      return gesv(a, ipiv, b, options);
-    case Routine::potrf:
-      return potrf(call.uplo, a, options);
-    case Routine::potrs:
-      return potrs(call.uplo, a, b, options);
-    case Routine::posv:
-      return posv(call.uplo, a, b, options);
-    case Routine::trtrs:
-      return trtrs(call.uplo, call.trans, call.diag, a, b, options);
+    case Routine::getrf: return getrf(a, ipiv, options);
+    case Routine::getrs: return getrs(call.trans, a, ipiv, b, options);
+    case Routine::gesv:  return gesv(a, ipiv, b, options);
+    case Routine::getri: return getri(a, ipiv, options);
+    case Routine::gecon: return gecon(call.norm, a, arrays.anorm, arrays.rcond, options);
+    case Routine::potrf: return potrf(call.uplo, a, options);
+    case Routine::potrs: return potrs(call.uplo, a, b, options);
+    case Routine::posv:  return posv(call.uplo, a, b, options);
+    case Routine::potri: return potri(call.uplo, a, options);
+    case Routine::pocon: return pocon(call.uplo, a, arrays.anorm, arrays.rcond, options);
+    case Routine::lauum: return lauum(call.uplo, a, options);
+    case Routine::trtrs: return trtrs(call.uplo, call.trans, call.diag, a, b, options);
+    case Routine::trtri: return trtri(call.uplo, call.diag, a, options);
+    case Routine::trcon: return trcon(call.norm, call.uplo, call.diag, a, arrays.rcond, options);
+    case Routine::geqrf: return geqrf(a, tau, options);
+    case Routine::ungqr: return ungqr(a, tau, options);
+    case Routine::unmqr: return unmqr(call.side, call.trans, a, tau, b, options);
+    case Routine::gelqf: return gelqf(a, tau, options);
+    case Routine::unglq: return unglq(a, tau, options);
+    case Routine::unmlq: return unmlq(call.side, call.trans, a, tau, b, options);
+    case Routine::gels:  return gels(call.trans, a, b, options);
   }
+  // clang-format on
   throw std::logic_error("no such routine");
 }
 
@@ -44,10 +55,31 @@ SCALAR_TEST_CASE("every C++ routine gives the bits of its C function", "[cpp]") 
     INFO(call);
     const Problem<TestType> problem(call);
     Arrays<TestType> arrays = problem.input();
-    const std::span<Index> ipiv(arrays.ipiv.data(), arrays.ipiv.rows());
-    CHECK(call_in_cpp(call, arrays.a.view(), ipiv, arrays.b.view(), setup.options()).ok());
+    CHECK(call_in_cpp(call, arrays, setup.options()).ok());
     CHECK(arrays == problem.run(setup));
   }
+}
+
+TEST_CASE("the real names serve too, and the length of tau is the number of reflectors", "[cpp][qr]") {
+  constexpr Index m = 20, n = 12, k = 5;
+  const Problem<double> qr({.routine = Routine::ungqr, .n = n, .m = m, .k = k});
+  const Problem<double> lq({.routine = Routine::unglq, .n = m, .m = n, .k = k});
+  Arrays<double> columns = qr.input(), rows = lq.input();
+  const std::span<const double> tau_qr(columns.tau.data(), k), tau_lq(rows.tau.data(), k);
+
+  const Matrix<double> start = testing::generate<double>(m, 3);
+  Matrix<double> c = start, expected = start;
+  CHECK(ormqr(Side::left, Op::transpose, columns.a.view().col_block({0, k}), tau_qr, c.view()).ok());
+  CHECK(unmqr(Side::left, Op::adjoint, columns.a.view().col_block({0, k}), tau_qr, expected.view()).ok());
+  CHECK(ormlq(Side::left, Op::transpose, rows.a.view().row_block({0, k}), tau_lq, c.view()).ok());
+  CHECK(unmlq(Side::left, Op::adjoint, rows.a.view().row_block({0, k}), tau_lq, expected.view()).ok());
+  CHECK(testing::same_bits(c.view(), expected.view()));
+  CHECK_FALSE(testing::same_bits(c.view(), start.view()));
+
+  CHECK(orgqr(columns.a.view(), tau_qr).ok());
+  CHECK(orglq(rows.a.view(), tau_lq).ok());
+  CHECK(columns == qr.run());
+  CHECK(rows == lq.run());
 }
 
 TEST_CASE("a block of a device matrix is factored in place", "[cpp]") {
@@ -68,12 +100,18 @@ TEST_CASE("a block of a device matrix is factored in place", "[cpp]") {
 TEST_CASE("numerical failure is a value, and misuse and faults throw", "[cpp]") {
   Matrix<double> a = testing::generate<double>(40, 40, {Kind::ones}), b(39, 1);
   std::vector<Index> ipiv(40), too_few(39);
+  std::vector<double> tau(40);
   CHECK(potrf(Uplo::lower, a.view()).value == 2);
 
   CHECK_THROWS_AS(getrf(a.view(), too_few), std::invalid_argument);
   CHECK_THROWS_AS(gesv(a.view(), ipiv, b.view()), std::invalid_argument);
   CHECK_THROWS_AS(potrf(Uplo::lower, a.view().col_block({0, 39})), std::invalid_argument);
   CHECK_THROWS_AS(potrf(Uplo::lower, HostView<double>(a.data(), 40, 40, 39)), std::invalid_argument);
+  CHECK_THROWS_AS(getri(a.view(), too_few), std::invalid_argument);
+  CHECK_THROWS_AS(geqrf(a.view(), std::span(tau).first(39)), std::invalid_argument);
+  CHECK_THROWS_AS(ungqr(a.view().col_block({0, 39}), tau), std::invalid_argument);
+  CHECK_THROWS_AS(unmqr(Side::left, Op::none, a.view(), tau, b.view()), std::invalid_argument);
+  CHECK_THROWS_AS(gels(Op::none, a.view().row_block({0, 39}), b.view()), std::invalid_argument);
   CHECK_THROWS_AS(tandem::copy(a.view(), b.view()), std::invalid_argument);
   CHECK_THROWS_AS(DeviceMatrix<double>(Index{1} << 40, Index{1} << 40), std::invalid_argument);
   CHECK_THROWS_AS(a.view()(Range{0, 41}, Range{0, 1}), std::out_of_range);

@@ -26,14 +26,15 @@ Function* driver(const char* name) {
 /// Factors the problem's matrix, which lies at `a`, and judges the result.
 std::string defect_at(const Problem<T>& problem, T* a) {
   Outcome<T> outcome{problem.input()};
-  outcome.info = invoke<T>(problem.call(), {a, outcome.a.rows(), outcome.a.cols(), outcome.a.ld()},
-                           outcome.ipiv.data(), {});
+  Operands<T> operands = outcome.operands();
+  operands.a = {a, outcome.a.rows(), outcome.a.cols(), outcome.a.ld()};
+  outcome.info = invoke(problem.call(), operands);
   REQUIRE(cudaMemcpy(outcome.a.data(), a, bytes_of(outcome.a), cudaMemcpyDefault) == cudaSuccess);
   return problem.defect(outcome);
 }
 
 TEST_CASE("managed memory is used where it is", "[cuda][gpu]") {
-  const Problem<T> problem({GENERATE(Routine::getrf, Routine::potrf), 700});
+  const Problem<T> problem({GENERATE(Routine::getrf, Routine::potrf, Routine::geqrf), 700});
   const Matrix<T>& input = problem.input().a;
   void* managed = nullptr;
   REQUIRE(cudaMallocManaged(&managed, bytes_of(input)) == cudaSuccess);
@@ -46,7 +47,7 @@ TEST_CASE("an array may be registered with CUDA wholly or in part", "[cuda][gpu]
   const Problem<T> problem({GENERATE(Routine::getrf, Routine::potrf), 700});
   Outcome<T> outcome{problem.input()};
   REQUIRE(cudaHostRegister(outcome.a.data(), bytes_of(outcome.a) / GENERATE(1, 2), 0) == cudaSuccess);
-  outcome.info = invoke<T>(problem.call(), outcome.a.view(), outcome.ipiv.data(), {});
+  outcome.info = invoke(problem.call(), outcome.operands());
   CHECK(cudaHostUnregister(outcome.a.data()) == cudaSuccess);
   CHECK_THAT(problem.defect(outcome), is_empty());
 }

@@ -53,9 +53,8 @@ Index pivots_out_of_range(const Matrix<Index>& ipiv, Index m) {
 std::vector<Call> lu_calls(Index order) { return {{Routine::getrf, order}, {Routine::gesv, order, 2}}; }
 
 std::vector<Call> cholesky_calls(Index order) {
-  std::vector<Call> calls = every_routine(order, 2);
-  std::erase_if(calls, [](const Call& call) { return !call.factors() || call.has_pivots(); });
-  return calls;
+  const auto factors = [](const Call& call) { return call.factors() && call.family() == Family::cholesky; };
+  return only(factors, every_routine(order, 2));
 }
 
 template <Scalar T>
@@ -90,6 +89,7 @@ SCALAR_TEST_CASE("a zero matrix fails at its first column", "[hard]") {
   Matrix<TestType> zeros(20, 20);
   testing::fill(zeros.view(), 0);
   for (const Call& call : every_routine(20, 2)) {
+    if (call.has_reflectors()) continue;
     if (call.factors() || call.routine == Routine::trtrs) check_info(Problem<TestType>(call, zeros), 1);
   }
 }
@@ -149,7 +149,7 @@ SCALAR_TEST_CASE("NaN and Inf in A end in a result, with pivots in range", "[har
       for (const Call& call : every_routine(order, 2)) {
         Problem<T> problem(call);
         for (Index k = 0; k < order * order; k += spacing) {
-          if (call.refers_to(k % order, k / order)) problem.input().a(k % order, k / order) = value;
+          if (call.reads(k % order, k / order)) problem.input().a(k % order, k / order) = value;
         }
         for (const Setup& setup : setups(call, {7, tuned}, {{Memory::host}})) {
           INFO(call << ", " << setup);
@@ -177,7 +177,7 @@ SCALAR_TEST_CASE("getrf on nothing but NaN keeps its pivots in range", "[hard]")
 
 SCALAR_TEST_CASE("NaN in one right-hand side stays out of the others", "[hard]") {
   for (const Call& call : every_routine(40, 3)) {
-    if (!call.solves()) continue;
+    if (!call.has_b()) continue;
     const Problem<TestType> clean(call);
     Problem<TestType> dirty = clean;
     dirty.input().b(20, 2) = testing::poison<TestType>();
@@ -215,7 +215,7 @@ SCALAR_TEST_CASE("the factors of a scaled M(n) are exact, down to subnormal pivo
   for (const Real<T> scale : extreme_scales<T>()) {
     INFO("scale " << scale);
     for (const Call& call : every_routine(order, 0)) {
-      if (call.solves()) continue;
+      if (call.job() != Job::factor || call.has_reflectors()) continue;
       const auto expected = [&](Index i, Index j) {
         if (call.has_pivots()) return i > j ? T(1) : T(scale);
         return T(std::sqrt(scale));

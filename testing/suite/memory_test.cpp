@@ -7,17 +7,21 @@ namespace {
 
 constexpr Index megabyte = Index{1} << 20;
 
+/// G serves as a matrix, as factors, and with tau = 0 as reflectors.
 void check_bound(const Call& call) {
-  Matrix<double> a(call.m, call.n), b(call.n, call.nrhs);
-  std::vector<Index> ipiv(std::min(call.m, call.n));
-  const Index bytes = (call.m + call.nrhs) * call.n * Index{sizeof(double)};
+  Matrix<double> a(call.m, call.n), b(call.rows_of_b(), call.cols_of_b());
+  std::vector<Index> ipiv(call.k, 1);
+  std::vector<double> tau(call.k, 0);
+  double rcond = 0;
+  const Index copies = call.job() == Job::expand && !call.has_reflectors() ? 2 : 1;
+  const Index bytes = (copies * call.m * call.n + b.rows() * b.cols()) * Index{sizeof(double)};
   for (const Setup& setup : setups(call, {tuned}, {{Memory::host}})) {
     INFO(call << ", " << setup);
     testing::generate(a.view(), {Kind::shifted_ones});
     testing::generate(b.view());
     REQUIRE(tandem_release_memory() == 0);
     const ScopedOptions scope(setup.options());
-    CHECK(invoke<double>(call, a.view(), ipiv.data(), b.view()) == 0);
+    CHECK(invoke<double>(call, {a.view(), ipiv.data(), tau.data(), b.view(), 1, &rcond}) == 0);
     CHECK(tandem_memory_usage("device_peak") > 0);
     CHECK(tandem_memory_usage("device_peak") <= bytes + bytes * 15 / 100 + 256 * megabyte);
     CHECK(tandem_memory_usage("pinned_peak") <= 256 * megabyte);
@@ -29,6 +33,22 @@ TEST_CASE("a narrow host matrix takes its size, 15% and 256 MB on the device, an
           "[memory][large]") {
   check_bound({.routine = Routine::getrf, .n = 8, .m = 6'000'000});
   check_bound({.routine = Routine::getrf, .n = 2'000'000, .m = 4});
+}
+
+TEST_CASE("narrow reflectors take no more, by columns or by rows", "[memory][qr][large]") {
+  constexpr Index length = 10'000'000, k = 4;
+  check_bound({Routine::geqrf, k, 0, length});
+  check_bound({Routine::gels, length, 1, k});
+  check_bound({Routine::ungqr, k, 0, length});
+  check_bound({Routine::unmlq, length, 1, k});
+}
+
+TEST_CASE("square reflectors and estimates take no more, and inverses a second matrix",
+          "[memory][gpu][large]") {
+  using enum Routine;
+  constexpr Index n = 6401;
+  for (const Routine routine : {geqrf, unglq, getri, potri, gecon}) check_bound({routine, n});
+  check_bound({unmqr, n, n});
 }
 
 TEST_CASE("a square host matrix takes its size, 15% and 256 MB on the device, and 256 MB pinned",

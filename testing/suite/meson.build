@@ -21,6 +21,7 @@ suite_sources = files(
   'ordering_test.cpp',
   'problem_test.cpp',
   'process.cpp',
+  'qr_test.cpp',
   'results_test.cpp',
   'settings_test.cpp',
 )
@@ -29,7 +30,7 @@ if have_cuda
 endif
 
 # These files loop over whole matrices. The cases do not, and optimizing their assertions is slow.
-problems = static_library('problems', 'call.cpp', 'problem.cpp',
+problems = static_library('problems', 'call.cpp', 'problem.cpp', 'qr_matrices.cpp',
   dependencies: support_dep,
   override_options: ['optimization=2'],
 )

@@ -3,33 +3,13 @@
 #include <map>
 
 #include "catch.hpp"
-#include "gpublas/sim/control.hpp"
+#include "history.hpp"
 #include "problem.hpp"
 
 namespace tandem::suite {
 namespace {
 
-namespace sim = gpu::sim;
 using T = double;
-using Steps = std::vector<sim::Step>;
-
-Steps history_of(const Problem<T>& problem, const Setup& setup) {
-  Trial<T> trial(problem, setup);
-  sim::inject({}, /*keep_history=*/true);
-  const Index info = trial.invoke();
-  Steps steps = sim::history();
-  sim::inject({});
-  REQUIRE(info == 0);
-  return steps;
-}
-
-Steps named(Steps steps, const std::string& name, const std::string& agent = "") {
-  std::erase_if(steps,
-                [&](const sim::Step& s) { return s.name != name || (!agent.empty() && s.agent != agent); });
-  return steps;
-}
-
-bool concurrent(const sim::Step& a, const sim::Step& b) { return !a.ordered_after(b) && !b.ordered_after(a); }
 
 // A single wait may be implied by others, as in the first and last steps. A line of waits never is.
 TEST_CASE("dropping a wait is reported, for every line that waits", "[ordering][sim]") {
@@ -87,6 +67,45 @@ TEST_CASE("a host matrix is factored while it arrives, and leaves before the end
   INFO(call);
   const Steps history = history_of(Problem<T>(call), {4, Panel::gpu, {Memory::pinned}});
   const Steps panels = named(history, call.routine == Routine::getrf ? "lu strip" : "cholesky leaf");
+  REQUIRE(panels.size() == 20);
+  CHECK(concurrent(panels[2], named(history, "upload").back()));
+  CHECK(concurrent(named(history, "download").front(), panels.back()));
+}
+
+/// The GEMMs that update the bulk of the trailing matrix.
+Steps bulk_updates(const Steps& history) {
+  Steps gemms = named(history, "gemm");
+  std::erase_if(gemms, [](const sim::Step& s) { return s.agent != "update" && s.agent != "background"; });
+  return gemms;
+}
+
+TEST_CASE("each panel of reflectors is free to run beside the previous update", "[ordering][qr][sim]") {
+  constexpr Index block = 4;
+  constexpr Index steps = 7;
+  constexpr Index k = block * steps;
+  const Call call = GENERATE(Call{Routine::geqrf, k, 0, 3 * k}, Call{Routine::gelqf, 3 * k, 0, k});
+  const Setup setup{block, GENERATE(Panel::cpu, Panel::gpu), {Memory::device}};
+  INFO(call << ", " << setup);
+
+  const Steps history = history_of(Problem<T>(call), setup);
+  const Steps panels = named(history, setup.panel == Panel::cpu ? "cpu panel" : "reconstruct");
+  REQUIRE(panels.size() == steps);
+  for (Index step = 0; step < steps - 2; ++step) {
+    INFO("step " << step);
+    Steps updates = bulk_updates(history);
+    std::erase_if(updates, [&](const sim::Step& s) {
+      return !s.ordered_after(panels[step]) || s.ordered_after(panels[step + 1]);
+    });
+    REQUIRE_FALSE(updates.empty());
+    CHECK(concurrent(updates.back(), panels[step + 1]));
+  }
+}
+
+TEST_CASE("geqrf factors a host matrix while it arrives, and it leaves before the end",
+          "[ordering][qr][sim]") {
+  const Steps history =
+      history_of(Problem<T>({Routine::geqrf, 80, 0, 130}), {4, Panel::gpu, {Memory::pinned}});
+  const Steps panels = named(history, "reconstruct");
   REQUIRE(panels.size() == 20);
   CHECK(concurrent(panels[2], named(history, "upload").back()));
   CHECK(concurrent(named(history, "download").front(), panels.back()));

@@ -19,7 +19,14 @@ template <Scalar T>
 struct Arrays {
   Matrix<T> a;
   Matrix<Index> ipiv;
+  Matrix<T> tau;
   Matrix<T> b;
+  Real<T> anorm = 0;
+  Real<T> rcond = -1;
+
+  [[nodiscard]] Operands<T> operands() {
+    return {a.view(), ipiv.data(), tau.data(), b.view(), anorm, &rcond};
+  }
 
   /// Bit for bit, padding included.
   bool operator==(const Arrays& other) const;
@@ -30,12 +37,14 @@ struct Outcome : Arrays<T> {
   Index info = 0;
 };
 
-/// Whatever the call has no business with holds a signalling NaN: the padding, the other triangle and a unit
-/// diagonal. Reading one spoils the result, and any arithmetic on one changes its bits.
+/// Whatever is not the call's input holds a signalling NaN: the padding, the other triangle, a unit diagonal,
+/// all of A but the reflectors that it takes, and the room for results in tau and B. Reading one spoils the
+/// result, and any arithmetic on one changes its bits.
 template <Scalar T>
 class Problem {
  public:
-  /// `matrix` is A, with both triangles. For getrs and potrs, the host LAPACK factors it. B is random.
+  /// `matrix` is A, with both triangles. The host LAPACK factors it for a routine that takes factors.
+  /// B is random.
   Problem(const Call& call, const Matrix<T>& matrix);
 
   /// With a matrix of the form that the routine needs, whatever the recipe's.
@@ -60,8 +69,10 @@ class Problem {
   [[nodiscard]] std::string defect_under(const Setup& setup, Index expected_info = 0) const;
 
  private:
-  [[nodiscard]] double factor_error(const Arrays<T>& result) const;
-  [[nodiscard]] double solution_error(const Arrays<T>& result) const;
+  // Errors in the units of support/residual.hpp.
+  [[nodiscard]] double error_in_a(const Arrays<T>& result) const;
+  [[nodiscard]] double error_in_b(const Arrays<T>& result) const;
+  [[nodiscard]] double error_in_rcond(const Arrays<T>& result) const;
 
   Call call_;
   Matrix<T> matrix_;
@@ -82,7 +93,10 @@ class Trial {
   Setup setup_;
   testing::Array<T> a_;
   testing::Array<Index> ipiv_;
+  testing::Array<T> tau_;
   testing::Array<T> b_;
+  Real<T> anorm_;
+  Real<T> rcond_;
   Index info_ = 0;
 };
 

@@ -16,18 +16,29 @@ SCALAR_TEST_CASE("one wrong entry anywhere in an outcome is a defect", "[problem
     CHECK_FALSE(problem.defect(outcome, 1).empty());
 
     Index unnoticed = 0;
-    const auto spoil_each_entry = [&](auto& array, auto change) {
+    const auto spoil_each_entry = [&](auto& array, auto change, Range except_rows = {}) {
       for (Index k = 0; k < array.ld() * array.cols(); ++k) {
+        if (except_rows.begin <= k % array.ld() && k % array.ld() < except_rows.end) continue;
         const auto right = array.data()[k];
         array.data()[k] = right + change;
         if (problem.defect(outcome).empty()) ++unnoticed;
         array.data()[k] = right;
       }
     };
-    spoil_each_entry(outcome.a, Real<TestType>{0.5});
-    spoil_each_entry(outcome.b, Real<TestType>{0.5});
+    // qr_test.cpp judges what gels leaves besides its solution, by comparison with the host LAPACK.
+    const bool gels = call.routine == Routine::gels;
+    spoil_each_entry(outcome.a, Real<TestType>{0.5}, {0, gels ? call.m : 0});
+    spoil_each_entry(outcome.tau, Real<TestType>{0.5});
+    spoil_each_entry(outcome.b, Real<TestType>{0.5}, {call.rows_of_x(), gels ? call.rows_of_b() : 0});
     spoil_each_entry(outcome.ipiv, 1);
     CHECK(unnoticed == 0);
+
+    if (call.job() != Job::estimate) continue;
+    for (const Real<TestType> factor : {0.25F, 4.0F}) {
+      Outcome<TestType> misjudged = outcome;
+      misjudged.rcond *= factor;
+      CHECK_FALSE(problem.defect(misjudged).empty());
+    }
   }
 }
 

@@ -36,9 +36,7 @@ SCALAR_TEST_CASE("every variant is right with blocks that reach every edge", "[r
 
 SCALAR_TEST_CASE("every variant is right for any number of right-hand sides", "[results]") {
   for (const Index nrhs : {0, 1, 70, 75}) {
-    std::vector<Call> calls = every_variant(70, nrhs);
-    std::erase_if(calls, [](const Call& call) { return !call.solves(); });
-    check<TestType>(calls, {7, tuned}, on_host_and_device);
+    check<TestType>(only(&Call::has_b, every_variant(70, nrhs)), {7, tuned}, on_host_and_device);
   }
 }
 
@@ -58,6 +56,38 @@ SCALAR_TEST_CASE("getrf factors tall and wide matrices", "[results]") {
       {getrf(30, 1), getrf(1, 30), getrf(45, 16), getrf(16, 45), getrf(22, 21), getrf(21, 22), getrf(14, 40)},
       {1, 2, 7, tuned}, {{Memory::host}, {Memory::pinned}, {Memory::device}});
   check<TestType>({getrf(1301, 150), getrf(150, 1301)}, {48, tuned}, on_host_and_device);
+}
+
+SCALAR_TEST_CASE("the routines with reflectors take every shape", "[results][qr]") {
+  check<TestType>(every_reflector_variant(30, 1, 2), {tuned}, on_host_and_device);
+  check<TestType>(every_reflector_variant(14, 14, 16), {2, 7, tuned}, {{Memory::device}});
+  check<TestType>(every_reflector_variant(22, 21, 2), {7}, on_host);
+  check<TestType>(every_reflector_variant(75, 16, 2), {2, 7, tuned}, {{Memory::pinned}});
+  check<TestType>(every_reflector_variant(701, 150, 3), {tuned}, on_host);
+}
+
+SCALAR_TEST_CASE("geqrf factors wide matrices, and gelqf tall ones", "[results][qr]") {
+  const auto both = [](Index k, Index length) -> std::vector<Call> {
+    return {{Routine::geqrf, length, 0, k}, {Routine::gelqf, k, 0, length}};
+  };
+  check<TestType>(both(1, 30), {7, tuned}, on_host_and_device);
+  check<TestType>(both(14, 45), {1, 2, 7, tuned}, on_host_and_device);
+  check<TestType>(both(21, 22), {7}, {{Memory::pinned}});
+  check<TestType>(both(150, 701), {48, tuned}, on_host);
+}
+
+SCALAR_TEST_CASE("Q is formed from fewer reflectors than it has columns, or from none", "[results][qr]") {
+  for (const Index k : {0, 1, 7, 16}) {
+    for (const Index length : {23, 40}) {
+      check<TestType>({{.routine = Routine::ungqr, .n = 23, .m = length, .k = k},
+                       {.routine = Routine::unglq, .n = length, .m = 23, .k = k}},
+                      {2, 7, tuned}, on_host_and_device);
+    }
+  }
+}
+
+SCALAR_TEST_CASE("without reflectors Q is the identity, and gels clears B", "[results][qr]") {
+  check<TestType>(every_reflector_variant(5, 0, 3), {tuned}, on_host_and_device);
 }
 
 SCALAR_TEST_CASE("an empty problem succeeds and writes nothing", "[results]") {

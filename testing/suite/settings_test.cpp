@@ -72,8 +72,7 @@ TEST_CASE("a bad variable fails each call, until an override covers it", "[setti
   if (respawn({{"TANDEM_PANEL", "sideways"}, {"TANDEM_BACKEND", "sim"}})) return;
   const Problem<double> problem({Routine::gesv, 20, 1});
   Outcome<double> outcome{problem.input()};
-  CHECK(invoke<double>(problem.call(), outcome.a.view(), outcome.ipiv.data(), outcome.b.view()) ==
-        TANDEM_ERROR_SETTING);
+  CHECK(invoke(problem.call(), outcome.operands()) == TANDEM_ERROR_SETTING);
   CHECK_THAT(tandem_last_error(), ContainsSubstring("TANDEM_PANEL") && ContainsSubstring("sideways"));
   CHECK(outcome == problem.input());
   CHECK_THAT(problem.defect_under({.panel = Panel::cpu}), is_empty());
