@@ -70,7 +70,7 @@ class Job {
     try {
       if (call_.bad_argument) throw ArgumentError(call_.bad_argument.position, call_.bad_argument.why);
       if (!call_.empty) check_not_null(call_.arrays);
-      if (!program_has_lapack()) check_results(call_.arrays);
+      check_results(call_.arrays);
       if (call_.empty) return quick_return();
       if (const auto card = dropin_ ? std::nullopt : card_of(call_.arrays)) return on_device_arrays(*card);
       check_pivots(call_.arrays);
@@ -85,7 +85,6 @@ class Job {
   Index quick_return() {
     place_ = Place::cpu;
     reason_ = "nothing to do";
-    if (program_has_lapack()) return (*dropin_)();
     call_.quick_return();
     return 0;
   }

@@ -112,8 +112,10 @@ class Routing(Case):
     def test_bad_arguments_reach_the_programs_xerbla(self) -> None:
         program = self.build("own_xerbla", "own_xerbla.cpp", "-rdynamic", *flags_of("lapack"))
         expected = "xerbla DGETRF 4\ninfo -4\nxerbla DGETRF 4\ncaught\nxerbla DGETRF 4\ninfo 0\n"
+        expected += "xerbla DGELQF 7\ninfo 0\n"
         self.assert_ran(preloaded(program), expected, [])
-        self.assert_ran(preloaded(program, **ON_SIM), expected, [("dgetrf", "cpu")] * 3 + [("dgetrf", "sim")])
+        log = [("dgetrf", "cpu")] * 3 + [("dgetrf", "sim"), ("dgelqf", "cpu"), ("dgelqf", "sim")]
+        self.assert_ran(preloaded(program, **ON_SIM), expected, log)
 
     def test_only_a_large_call_loads_libtandem(self) -> None:
         client = self.client("host")

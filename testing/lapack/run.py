@@ -12,31 +12,49 @@ import re
 import subprocess
 import sys
 import time
+import tomllib
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
+ROUTINES = tomllib.loads((ROOT / "src/api/routines.toml").read_text(encoding="utf-8"))
+FAMILIES = {routine.get("real_name", name): name for name, routine in ROUTINES.items()}
 SKIPPED = 77
 
 
 class TestPath(NamedTuple):
     matrix_types: int
-    parts: list[str]
+    parts: int
+    """How many verdicts it prints: one for the routines, one for the drivers."""
     routines: list[str]
+    sizes: tuple[int, ...]
+    program: str = "xlintst"
 
 
+LAPACKS_SIZES = (0, 1, 2, 3, 5, 10, 50)
+FEWER_SIZES = (0, 1, 2, 9, 24)
+
+# PF, the path of the rectangular full packed format, is the only one that calls lauum.
 PATHS = {
-    "GE": TestPath(11, ["routines", "drivers"], ["getrf", "getrs", "gesv"]),
-    "PO": TestPath(9, ["routines", "drivers"], ["potrf", "potrs", "posv"]),
-    "TR": TestPath(18, ["routines"], ["trtrs"]),
+    "GE": TestPath(11, 2, ["getrf", "getrs", "gesv", "getri", "gecon"], LAPACKS_SIZES),
+    "PO": TestPath(9, 2, ["potrf", "potrs", "posv", "potri", "pocon"], LAPACKS_SIZES),
+    "TR": TestPath(18, 1, ["trtrs", "trtri", "trcon"], LAPACKS_SIZES),
+    "QR": TestPath(8, 1, ["geqrf", "ungqr", "unmqr"], FEWER_SIZES),
+    "LQ": TestPath(8, 1, ["gelqf", "unglq", "unmlq"], FEWER_SIZES),
+    "LS": TestPath(6, 1, ["gels"], FEWER_SIZES),
+    "PF": TestPath(9, 1, ["lauum"], (0, 1, 5, 35), program="xlintstrf"),
 }
 
 
 class Job(NamedTuple):
+    """One run of one program."""
+
+    program: str
     precision: str
     panel: str
+    sizes: tuple[int, ...]
     paths: list[str]
 
 
@@ -49,10 +67,16 @@ def input_file(job: Job, options: argparse.Namespace) -> str:
     def counted(*values: int) -> list[str]:
         return [str(len(values)), " ".join(map(str, values))]
 
+    if job.paths == ["PF"]:
+        types = range(1, PATHS["PF"].matrix_types + 1)
+        sizes = [min(size, 50) for size in job.sizes[:9]]  # all that this program takes
+        lines = ["Tandem", *counted(*sizes), *counted(*options.nrhs), *counted(*types), "30.0", "T"]
+        return "\n".join(lines) + "\n"
+
     lines = [
         "Tandem",
-        *counted(*options.sizes),  # M
-        *counted(*options.sizes),  # N
+        *counted(*job.sizes),  # M
+        *counted(*job.sizes),  # N
         *counted(*options.nrhs),
         *counted(1),  # NB: the host LAPACK's block size, which Tandem does not use
         "1",  # NX
@@ -69,7 +93,7 @@ def run_program(
 ) -> subprocess.CompletedProcess[str]:
     inherited = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
     return subprocess.run(
-        [options.programs / f"xlintst{job.precision}"],
+        [options.programs / (job.program + job.precision)],
         input=input_file(job, options),
         env={"OPENBLAS_NUM_THREADS": "1", **inherited, **variables},
         capture_output=True,
@@ -81,7 +105,7 @@ def run_program(
 
 def complaints(output: str) -> dict[str, str]:
     """Every line after the preamble that is not known to be good, under a key without measured values."""
-    good = re.compile(r"passed the (threshold|tests of the error exits)|End of tests|Total time used|^$")
+    good = re.compile(r"^All tests .* passed|passed the tests of the error exits|End of tests|Total time used|^$")
     body = output.rpartition("Relative machine precision")[2].splitlines()[1:]
     found, path = {}, ""
     for line in map(str.strip, body):
@@ -98,25 +122,27 @@ def unfinished(job: Job, output: str) -> list[str]:
     for path in job.paths:
         name = job.precision.upper() + path
         verdicts = re.findall(rf"{name}.*(?:passed|failed to pass) the threshold", output)
-        error_exits = re.findall(rf"{name}.*the tests of the error exits", output)
-        if min(len(verdicts), len(error_exits)) < len(PATHS[path].parts):
+        error_exits = re.findall(rf"{'RFP' if path == 'PF' else name}.*the tests of the error exits", output)
+        if min(len(verdicts), len(error_exits)) < PATHS[path].parts:
             problems.append(f"a result for {name} is missing")
     return problems
 
 
 def read_log(job: Job, log: str, backend: str) -> tuple[Counter[str], list[str]]:
     """The calls on the device for each routine, and the lines that should not be there."""
+    excuses = r"nothing to do|\w+ is (negative|(less|greater) than .*|not .*|too small)"
     calls: Counter[str] = Counter()
     strays = []
     for line in log.splitlines():
         if not line.startswith("tandem: "):
             continue
-        routine = line.split()[1][1:]
+        name = line.split()[1][1:].rstrip(":")
+        routine = FAMILIES.get(name, name)
         if f" on={backend} " in line and " error=" not in line:
             calls[routine] += 1
-            if not routine.endswith("trs") and f" panel={job.panel} " not in line:
+            if ROUTINES[routine].get("panels") and f" panel={job.panel} " not in line:
                 strays.append(line)
-        elif not re.search(r'on=cpu .*reason="(nothing to do|\w+ is (negative|less than .*|not .*))"$', line):
+        elif not re.search(rf'on=cpu .*reason="({excuses})"$', line):
             strays.append(line)
     return calls, strays
 
@@ -147,13 +173,28 @@ def judge(job: Job, options: argparse.Namespace) -> Verdict:
 
     tests = sum(map(int, re.findall(r"(\d+) tests (?:run|failed)", result.stdout)))
     summary = (
-        f"xlintst{job.precision} {' '.join(job.paths)} on={options.backend} panel={job.panel}: "
+        f"{job.program}{job.precision} {' '.join(job.paths)} on={options.backend} panel={job.panel}: "
         f"{tests} tests, {time.monotonic() - started:.1f} s; "
         f"calls: {', '.join(f'{routine} {calls[routine]}' for routine in routines)}"
     )
     if shared := len(found.keys() & excused.keys()):
         summary += f"; {shared} lines of complaint are also there without Tandem"
     return Verdict(summary, problems)
+
+
+def plan(options: argparse.Namespace) -> list[Job]:
+    """Paths share a run where they can, since each run starts the device. One without panels needs one policy."""
+    groups: dict[tuple[str, str, tuple[int, ...]], list[str]] = {}
+    for name in options.paths:
+        path = PATHS[name]
+        has_panels = any(ROUTINES[routine].get("panels") for routine in path.routines)
+        for panel in options.panel if has_panels else options.panel[-1:]:
+            groups.setdefault((path.program, panel, tuple(options.sizes or path.sizes)), []).append(name)
+    return [
+        Job(program, precision, panel, sizes, paths)
+        for (program, panel, sizes), paths in groups.items()
+        for precision in options.precisions
+    ]
 
 
 def reason_to_skip(options: argparse.Namespace) -> str | None:
@@ -177,7 +218,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--block", type=int, default=7, help="TANDEM_BLOCK")
     add("--precisions", choices=list("sdcz"), nargs="+", default=list("sdcz"), help="the programs")
     add("--paths", choices=PATHS, nargs="+", default=list(PATHS), help="LAPACK's test paths")
-    add("--sizes", type=int, nargs="+", default=[0, 1, 2, 3, 5, 10, 50], help="M and N, up to 132")
+    add("--sizes", type=int, nargs="+", help="M and N, up to 132, in place of each path's own")
     add("--nrhs", type=int, nargs="+", default=[1, 2, 15], help="right-hand sides, up to 16")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="programs to run at a time")
     add("--skip-without-device", action="store_true", help=f"exit with {SKIPPED} if there is no such device")
@@ -185,11 +226,10 @@ def parse_arguments() -> argparse.Namespace:
 
     options.library = options.library.resolve()
     options.programs = options.programs.resolve()
-    for needed in [options.library, *(options.programs / f"xlintst{p}" for p in options.precisions)]:
+    for needed in [options.library, *(options.programs / (job.program + job.precision) for job in plan(options))]:
         if not needed.is_file():
             parser.error(f"{needed} is missing")
-    listed = re.findall(r"^\[(\w+)\]", (ROOT / "src/api/routines.toml").read_text(), re.MULTILINE)
-    if untested := set(listed).difference(*(path.routines for path in PATHS.values())):
+    if untested := set(ROUTINES).difference(*(path.routines for path in PATHS.values())):
         parser.error(f"PATHS has no test path for {', '.join(sorted(untested))}")
     return options
 
@@ -200,12 +240,9 @@ def main() -> int:
         print(reason)
         return SKIPPED
 
-    jobs = [
-        Job(precision, panel, options.paths) for panel in options.panel for precision in options.precisions
-    ]
     failed = False
     with ThreadPoolExecutor(options.jobs) as pool:
-        for summary, problems in pool.map(lambda job: judge(job, options), jobs):
+        for summary, problems in pool.map(lambda job: judge(job, options), plan(options)):
             print("FAILED" if problems else "ok    ", summary, flush=True)
             for problem in problems[:80]:
                 print("      ", problem)

@@ -111,8 +111,7 @@ Index run(Runner runner, const Offer& offer) {
   return info;
 }
 
-BadArgument first_bad_argument(const Offer& offer, bool query) {
-  if (offer.bad_argument || query) return offer.bad_argument;
+BadArgument short_workspace(const Offer& offer) {
   for (const Workspace& workspace : offer.workspaces) {
     if (const BadArgument bad = workspace.check()) return bad;
   }
@@ -125,14 +124,18 @@ Index settle(const Offer& offer) {
   const Environment& asked = environment();
   if (offer.obstacle != nullptr) return forward(offer, offer.obstacle);
 
-  const bool query = std::ranges::any_of(offer.workspaces, &Workspace::is_query);
-  if (const BadArgument bad = first_bad_argument(offer, query)) {
-    // The program's xerbla may throw or longjmp, so a bad call must not get as far as libtandem.so.
+  // The program's xerbla may throw or longjmp, so no call that it may refuse gets as far as libtandem.so.
+  if (offer.bad_argument) {
+    if (offer.lapack) return forward(offer, offer.bad_argument.why);
+  } else if (std::ranges::any_of(offer.workspaces, &Workspace::is_query)) {
+    return answer_query(offer);
+  } else if (const BadArgument bad = short_workspace(offer)) {
     if (offer.lapack) return forward(offer, bad.why);
     core::print_line(entries[offer.entry].name, ": ", bad.why);
     return -bad.position;
   }
-  if (query) return answer_query(offer);
+  // Versions of LAPACK differ in the workspace that they demand of an empty call.
+  if (offer.lapack && offer.empty) return forward(offer, "nothing to do");
   if (offer.lapack && !offer.over_threshold && forward_small_calls) return offer.lapack();
 
   const Library& library = libtandem();

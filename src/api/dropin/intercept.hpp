@@ -23,6 +23,7 @@ extern std::atomic<bool> forward_small_calls;
 struct Offer {
   int entry;
   const void* arguments;
+  bool empty;
   bool over_threshold;
   BadArgument bad_argument;  ///< leaving the workspaces aside
   const char* obstacle;      ///< another reason why it must go to the program's LAPACK, or null
@@ -87,7 +88,7 @@ template <class Call, class Integer, class... Untouched>
     return *info;
   };
   using Closure = decltype(&lapack);
-  Offer offer{Call::entry, &call, call.over_threshold(), call.check(), target.obstacle, workspaces, {}, {}};
+  Offer offer{Call::entry, &call, call.empty(), call.over_threshold(), call.check(), target.obstacle, workspaces, {}, {}};
   if (target.function != nullptr) {
     offer.lapack = {[](const void* closure) { return (*static_cast<Closure>(closure))(false); }, &lapack};
     offer.query = {[](const void* closure) { return (*static_cast<Closure>(closure))(true); }, &lapack};

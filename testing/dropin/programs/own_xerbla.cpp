@@ -9,6 +9,8 @@ std::jmp_buf landing;
 }  // namespace
 
 extern "C" void dgetrf_(const int* m, const int* n, double* a, const int* lda, int* ipiv, int* info);
+extern "C" void dgelqf_(const int* m, const int* n, double* a, const int* lda, double* tau, double* work,
+                        const int* lwork, int* info);
 
 extern "C" void xerbla_(const char* routine, const int* position) {
   std::printf("xerbla %.6s %d\n", routine, *position);
@@ -25,6 +27,16 @@ static void factor(int lda) {
   std::printf("info %d\n", info);
 }
 
+static void factor_with_workspace(int lwork) {
+  const int n = 2;
+  double a[] = {0, 1, 1, 0};
+  double tau[2];
+  double work[2];
+  int info = 99;
+  dgelqf_(&n, &n, a, &n, tau, work, &lwork, &info);
+  std::printf("info %d\n", info);
+}
+
 int main() {
   way = Way::returns;
   factor(1);
@@ -37,4 +49,6 @@ int main() {
   way = Way::jumps;
   if (setjmp(landing) == 0) factor(1);
   factor(2);
+  if (setjmp(landing) == 0) factor_with_workspace(1);
+  factor_with_workspace(2);
 }
