@@ -49,7 +49,10 @@ def _call_struct(routine: Routine, first_entry: int) -> Iterator[str]:
     empty = " || ".join(f"{code(size)} == 0" for size in routine.quick_return)
     results = "".join(f" *{result.name} = {result.if_empty};" for result in routine.of_kind(Result))
     large = " || ".join(f"({_reaches(routine, least)})" for least in routine.thresholds)
-    flops = routine.scope(size="double({})", number="double")(routine.flops)
+    in_double = routine.scope(size="double({})", number="double")
+    flops = in_double(routine.flops)
+    lengths = [work.best or work.least for work in routine.of_kind(Workspace) if work.least]
+    best_workspace = in_double(f"max({commas(lengths or [0])})")
     logged = commas(f'Named("{a.name}", {a.name})' for a in routine.arguments if isinstance(a, Size | Option))
     arrays = commas(filter(None, (a.description(code, routine.position(a.name)) for a in routine.arguments)))
 
@@ -69,6 +72,7 @@ def _call_struct(routine: Routine, first_entry: int) -> Iterator[str]:
     yield f"  constexpr Index size() const {{ return {code(routine.size)}; }}"
     yield f"  constexpr bool over_threshold() const {{ return {large}; }}"
     yield f"  constexpr double flops() const {{ return (is_complex<T> ? 4 : 1) * ({flops}); }}"
+    yield f"  constexpr double best_workspace() const {{ return {best_workspace}; }}"
     yield f"  constexpr auto scalars() const {{ return std::array{{{logged}}}; }}"
     yield f"  constexpr auto arrays() const {{ return std::array{{{arrays}}}; }}"
     yield "};\n"

@@ -54,26 +54,16 @@ const Integer* pass(Length<Integer> length, bool as_query) {
   return as_query ? &query : length.value;
 }
 
-template <class Argument>
-bool is_query(Argument /*argument*/) {
-  return false;
-}
-
-template <class Integer>
-bool is_query(Length<Integer> length) {
-  return *length.value == Workspace::query;
-}
-
 template <class... Arguments>
 void invoke(Target target, Arguments... arguments) {
   reinterpret_cast<void (*)(Arguments...)>(target.function)(arguments...);
 }
 
 /// The whole path of a small call. `call` is the routine's struct from api/calls.hpp, and `untouched` the
-/// arguments as they came.
+/// arguments as they came. A query is small only if LAPACK's answer needs no correction.
 template <class Call, class... Untouched>
 [[gnu::always_inline]] inline bool forward_if_small(Target target, const Call& call, Untouched... untouched) {
-  const bool small = target.function != nullptr && !call.over_threshold() && !(is_query(untouched) || ...) &&
+  const bool small = target.function != nullptr && !call.over_threshold() && call.best_workspace() < first_inexact_float &&
                      forward_small_calls.load(std::memory_order_relaxed);
   if (small) invoke(target, pass(untouched, false)...);
   return small;

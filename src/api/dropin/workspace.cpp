@@ -6,9 +6,6 @@
 namespace tandem::api::dropin {
 namespace {
 
-/// From here on, a float does not hold every integer.
-constexpr float first_inexact = 0x1p24F;
-
 /// For positive numbers. The drop-in does not link the C library's mathematics.
 float next_up(float value) { return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) + 1); }
 
@@ -41,7 +38,7 @@ double Workspace::load() const {
   if (element_ == Element::int64) return static_cast<double>(*static_cast<const std::int64_t*>(work_));
   if (element_ == Element::float64) return *static_cast<const double*>(work_);
   const float rounded = *static_cast<const float*>(work_);
-  return rounded >= first_inexact ? next_up(rounded) : rounded;
+  return rounded >= first_inexact_float ? next_up(rounded) : rounded;
 }
 
 void Workspace::store(double length) const {

@@ -9,6 +9,9 @@
 
 namespace tandem::api::dropin {
 
+/// From here on, a float does not hold every integer.
+inline constexpr float first_inexact_float = 0x1p24F;
+
 class Workspace {
  public:
   /// The length that asks for the best one.
