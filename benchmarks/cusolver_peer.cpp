@@ -379,7 +379,8 @@ std::string library_version(auto get_property) {
   for (const libraryPropertyType part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
     int value = 0;
     check(get_property(part, &value), "asking for a version");
-    text += (text.empty() ? "" : ".") + std::to_string(value);
+    if (!text.empty()) text += '.';
+    text += std::to_string(value);
   }
   return text;
 }

@@ -16,19 +16,22 @@ template <Scalar T>
 double identity_defect(const Operator<T>& left, const Operator<T>& right, Method method) {
   using W = Wide<T>;
   const Index n = left.rows();
-  const double scale = normalizer(one_norm(right));
+  const double left_scale = normalizer(one_norm(left));
+  const double right_scale = normalizer(one_norm(right));
+  const double scale = left_scale * right_scale;
   const Samples<T> x = random_probe<T>(n);
-  const Samples<T> found = scaled_product(1 / scale, left, scaled_product(scale, right, x));
+  const Samples<T> found = scaled_product(left_scale, left, scaled_product(right_scale, right, x));
   double terms = 0;
   for (const Sample<W>& row : found) terms = worse(terms, std::sqrt(row.squares));
 
   if (probes(method, n, n, n)) {
-    return ratio(worst_of(n, 1, [&](Index i) { return std::abs(found[i].value - x[i].value); }), terms, 1);
+    return ratio(worst_of(n, 1, [&](Index i) { return std::abs(found[i].value - scale * x[i].value); }),
+                 terms, 1);
   }
   Matrix<W> residual(n, n);  // transposed, so that its rows are columns
   fill_with(residual.view(), [](Index i, Index j) { return i == j ? 1 : 0; });
   host::gemm(Op::transpose, Op::transpose, 1, right.dense(), left.dense(), -1, residual.view());
-  return ratio(worst_of(n, n, [&](Index i) { return length(residual.view(), i); }), terms, 1);
+  return ratio(worst_of(n, n, [&](Index i) { return scale * length(residual.view(), i); }), terms, 1);
 }
 
 /// `amplification` is how many roundings the method's backward error amounts to.

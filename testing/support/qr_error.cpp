@@ -80,7 +80,7 @@ double reflection_error(Reflectors<T> q, Op op, HostView<const T> b, Part part, 
   // Below the normal range, rounding errors no longer shrink with the numbers.
   const auto size = [&](Index j) { return length(product, j) + std::numeric_limits<Real<T>>::min(); };
 
-  if (probes(method, m, n, k)) {
+  if (probes(method, m, std::max(n, k), std::min(n, k))) {
     std::vector<double> weights(m);
     for (Index i = 0; i < m; ++i) weights[i] = probe_weight(i);
     std::vector<W> reflected(weights.begin(), weights.end());
