@@ -37,8 +37,8 @@ class Report(unittest.TestCase):
                 self.assertEqual(result["seconds"], statistics.median(result["samples"]))
                 self.assertAlmostEqual(result["gflops"] * 1e9 * result["seconds"] / row["flops"], 1)
                 self.assertTrue(0 <= result["error"] < 30)
-                # Two condition estimates can agree in every bit.
-                self.assertTrue(result["error"] > 0 or row["routine"].endswith("con"))
+            # Where the host LAPACK is the oracle, its own result or an estimate can agree in every bit.
+            self.assertTrue(row["tandem"]["error"] > 0 or row["routine"].endswith("con"))
             for peer in row["peers"].values():
                 self.assertAlmostEqual(peer["ratio"], peer["seconds"] / row["tandem"]["seconds"])
 
