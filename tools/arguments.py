@@ -70,7 +70,7 @@ class Argument(ABC):
 
 @dataclass(frozen=True)
 class Size(Argument):
-    """`least` and `most` are formulas. In C++ a size is an extent of a matrix, or the `length_of` a vector."""
+    """`least` and `most` are formulas. In C++ a size is a matrix's extent, or the `length_of` a vector."""
 
     least: str | None = None
     most: str | None = None
@@ -193,7 +193,9 @@ class Matrix(Array):
 
     def checks(self, code: Scope) -> list[Check]:
         least = self.rows.replace("(", "(1, ", 1) if self.rows.startswith("max(") else f"max(1, {self.rows})"
-        return [Check(self.ld, f"{self.ld} < {code(f'max(1, {self.rows})')}", f"{self.ld} is less than {least}")]
+        return [
+            Check(self.ld, f"{self.ld} < {code(f'max(1, {self.rows})')}", f"{self.ld} is less than {least}")
+        ]
 
     def description(self, code: Scope, position: int) -> str:
         return f'Array::matrix("{self.name}", {position}, {self.name}, {code(self.rows)}, {code(self.cols)})'
@@ -218,7 +220,7 @@ class Vector(Array):
     of: str = "scalar"
 
     def element(self, types: Types) -> str:
-        return self.const + types._asdict()[self.of]
+        return f"{self.const}{types._asdict()[self.of]}"
 
     def parameters(self, types: Types) -> list[Parameter]:
         return [Parameter(f"{self.element(types)}*", self.name)]

@@ -130,7 +130,9 @@ def _workspaces(routine: Routine, precision: Precision, order: list[str]) -> Ite
 def _lapack_symbol(routine: Routine, precision: Precision, spelling: Spelling) -> Iterator[str]:
     name = spelling.pattern.format(routine.name_in(precision))
     types = Types(precision.cpp_type, precision.real_type, spelling.integer)
-    parameters = [p for argument in routine.lapack_arguments_in(precision) for p in argument.parameters(types)]
+    parameters = [
+        p for argument in routine.lapack_arguments_in(precision) for p in argument.parameters(types)
+    ]
     order = [p.name for p in parameters]
     declared = commas(p if p.type.endswith("*") else f"const {p.type}* {p.name}" for p in parameters)
     values = commas(p.name if p.type.endswith("*") else f"*{p.name}" for p in routine.parameters(types))

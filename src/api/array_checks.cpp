@@ -40,8 +40,9 @@ void check_results(std::span<const Array> arrays) {
     if (array.holds != Array::Holds::host_result) continue;
     check_not_null({&array, 1});
     if (gpu::locate(array.data).memory != gpu::Memory::device) continue;
-    throw ArgumentError(array.position,
-                        fmt::format("{} is in device or managed memory, and must be on the host", array.name));
+    throw ArgumentError(
+        array.position,
+        fmt::format("{} is in device or managed memory, and must be on the host", array.name));
   }
 }
 

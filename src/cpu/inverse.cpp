@@ -74,7 +74,8 @@ Info pocon(Uplo uplo, HostView<const T> a, Real<T> anorm, Real<T>& rcond) {
   if (settled_by_norm(anorm, rcond)) return {};
   const Operand l(a, uplo);
   return estimate<T>(
-      a.rows(), rcond, [] { return "pocon_work"; }, static_cast<char>(uplo), l.rows(), l.data(), l.ld(), anorm);
+      a.rows(), rcond, [] { return "pocon_work"; }, static_cast<char>(uplo), l.rows(), l.data(), l.ld(),
+      anorm);
 }
 
 template <Scalar T>
@@ -85,11 +86,11 @@ Info trcon(Norm norm, Uplo uplo, Diag diag, HostView<const T> a, Real<T>& rcond)
       static_cast<char>(diag), t.rows(), t.data(), t.ld());
 }
 
-#define TANDEM_INSTANTIATE(T) \
-  template Info getri<T>(HostView<T>, HostView<const Index>); \
-  template Info trtri<T>(Uplo, Diag, HostView<T>); \
-  template Info lauum<T>(Uplo, HostView<T>); \
-  template Info potri<T>(Uplo, HostView<T>); \
+#define TANDEM_INSTANTIATE(T)                                         \
+  template Info getri<T>(HostView<T>, HostView<const Index>);         \
+  template Info trtri<T>(Uplo, Diag, HostView<T>);                    \
+  template Info lauum<T>(Uplo, HostView<T>);                          \
+  template Info potri<T>(Uplo, HostView<T>);                          \
   template Info gecon<T>(Norm, HostView<const T>, Real<T>, Real<T>&); \
   template Info pocon<T>(Uplo, HostView<const T>, Real<T>, Real<T>&); \
   template Info trcon<T>(Norm, Uplo, Diag, HostView<const T>, Real<T>&);

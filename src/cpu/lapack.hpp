@@ -1,5 +1,5 @@
-// The host LAPACK over views. Pivots and `tau` are columns, and pivots count from 1. The names are the complex
-// ones, for real scalars too. Each routine has all its memory before it writes to an array.
+// The host LAPACK over views. Pivots and `tau` are columns, and pivots count from 1. The names are the
+// complex ones, for real scalars too. Each routine has all its memory before it writes to an array.
 #pragma once
 
 #include "core/error.hpp"

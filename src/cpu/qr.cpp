@@ -18,8 +18,8 @@ constexpr char letter_for(Op trans) {
   return is_complex<T> ? 'C' : 'T';
 }
 
-/// With more than a block of reflectors, LAPACK works in `across` rows of a block's width, and does not notice
-/// when their size overflows its integers.
+/// With more than a block of reflectors, LAPACK works in `across` rows of a block's width, and does not
+/// notice when their size overflows its integers.
 void require_room_for_blocks(Index reflectors, Index across) {
   constexpr Index lapack_block = 32;
   if (reflectors > lapack_block) narrow(across * lapack_block);
@@ -44,8 +44,8 @@ Info generate(Name name, Index across, HostView<T> matrix, HostView<const T> tau
 /// Copies the reflectors `group`, from the diagonal on, to the start of `scratch`.
 template <Scalar T>
 HostView<T> copy_reflectors(Stored stored, HostView<const T> a, Range group, T* scratch) {
-  const HostView<const T> from = stored == Stored::columns ? a({group.begin, a.rows()}, group)
-                                                           : a(group, {group.begin, a.cols()});
+  const HostView<const T> from =
+      stored == Stored::columns ? a({group.begin, a.rows()}, group) : a(group, {group.begin, a.cols()});
   const HostView<T> to(scratch, from.rows(), from.cols());
   for (Index j = 0; j < from.cols(); ++j) std::copy_n(&from(0, j), from.rows(), &to(0, j));
   return to;
@@ -142,11 +142,11 @@ Info gels(Op trans, HostView<T> a, HostView<T> b) {
       x.cols(), factors.data(), factors.ld(), x.data(), x.ld());
 }
 
-#define TANDEM_INSTANTIATE(T) \
-  template Info geqrf<T>(HostView<T>, HostView<T>); \
-  template Info gelqf<T>(HostView<T>, HostView<T>); \
-  template Info ungqr<T>(HostView<T>, HostView<const T>); \
-  template Info unglq<T>(HostView<T>, HostView<const T>); \
+#define TANDEM_INSTANTIATE(T)                                                          \
+  template Info geqrf<T>(HostView<T>, HostView<T>);                                    \
+  template Info gelqf<T>(HostView<T>, HostView<T>);                                    \
+  template Info ungqr<T>(HostView<T>, HostView<const T>);                              \
+  template Info unglq<T>(HostView<T>, HostView<const T>);                              \
   template Info unmqr<T>(Side, Op, HostView<const T>, HostView<const T>, HostView<T>); \
   template Info unmlq<T>(Side, Op, HostView<const T>, HostView<const T>, HostView<T>); \
   template Info gels<T>(Op, HostView<T>, HostView<T>);

@@ -1,5 +1,5 @@
-"""The routines that take a workspace, called as SciPy and NumPy call them: from a library that Python has loaded
-locally, with a query first. Only the plain names find a LAPACK in this process."""
+"""The routines that take a workspace, called as SciPy and NumPy call them: from a library that Python
+has loaded locally, with a query first. Only the plain names find a LAPACK in this process."""
 
 import array
 import contextlib
@@ -249,7 +249,9 @@ class OwnCpuPath(unittest.TestCase):
                 with self.subTest(routine, side=side, trans=trans, k=k), logged():
                     HOST(routine, side, trans, m, n, k, a, order, tau, theirs, m, work, across)
                     reflectors = [self.read_only(a), order, self.read_only(tau)]
-                    self.assertEqual(SCIPY(routine, side, trans, m, n, k, *reflectors, ours, m, work, across), 0)
+                    self.assertEqual(
+                        SCIPY(routine, side, trans, m, n, k, *reflectors, ours, m, work, across), 0
+                    )
                     self.assertLess(math.dist(ours, theirs), 1e-14 * math.hypot(*c))
 
 

@@ -105,7 +105,9 @@ def run_program(
 
 def complaints(output: str) -> dict[str, str]:
     """Every line after the preamble that is not known to be good, under a key without measured values."""
-    good = re.compile(r"^All tests .* passed|passed the tests of the error exits|End of tests|Total time used|^$")
+    good = re.compile(
+        r"^All tests .* passed|passed the tests of the error exits|End of tests|Total time used|^$"
+    )
     body = output.rpartition("Relative machine precision")[2].splitlines()[1:]
     found, path = {}, ""
     for line in map(str.strip, body):
@@ -183,7 +185,7 @@ def judge(job: Job, options: argparse.Namespace) -> Verdict:
 
 
 def plan(options: argparse.Namespace) -> list[Job]:
-    """Paths share a run where they can, since each run starts the device. One without panels needs one policy."""
+    """Paths share a run, since each run starts the device. A path without panels needs only one policy."""
     groups: dict[tuple[str, str, tuple[int, ...]], list[str]] = {}
     for name in options.paths:
         path = PATHS[name]
@@ -226,7 +228,10 @@ def parse_arguments() -> argparse.Namespace:
 
     options.library = options.library.resolve()
     options.programs = options.programs.resolve()
-    for needed in [options.library, *(options.programs / (job.program + job.precision) for job in plan(options))]:
+    for needed in [
+        options.library,
+        *(options.programs / (job.program + job.precision) for job in plan(options)),
+    ]:
         if not needed.is_file():
             parser.error(f"{needed} is missing")
     if untested := set(ROUTINES).difference(*(path.routines for path in PATHS.values())):

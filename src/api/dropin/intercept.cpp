@@ -97,7 +97,8 @@ Index answer_query(const Offer& offer) {
   return 0;
 }
 
-/// Where the program's LAPACK has not done the work, the workspaces still get the lengths that it would leave.
+/// Where the program's LAPACK has not done the work, the workspaces still get the lengths that it would
+/// leave.
 Index run(Runner runner, const Offer& offer) {
   bool forwarded = false;
   const auto noting = [&] {

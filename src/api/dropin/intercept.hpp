@@ -63,7 +63,8 @@ void invoke(Target target, Arguments... arguments) {
 /// arguments as they came. A query is small only if LAPACK's answer needs no correction.
 template <class Call, class... Untouched>
 [[gnu::always_inline]] inline bool forward_if_small(Target target, const Call& call, Untouched... untouched) {
-  const bool small = target.function != nullptr && !call.over_threshold() && call.best_workspace() < first_inexact_float &&
+  const bool small = target.function != nullptr && !call.over_threshold() &&
+                     call.best_workspace() < first_inexact_float &&
                      forward_small_calls.load(std::memory_order_relaxed);
   if (small) invoke(target, pass(untouched, false)...);
   return small;
@@ -78,7 +79,9 @@ template <class Call, class Integer, class... Untouched>
     return *info;
   };
   using Closure = decltype(&lapack);
-  Offer offer{Call::entry, &call, call.empty(), call.over_threshold(), call.check(), target.obstacle, workspaces, {}, {}};
+  Offer offer{
+      Call::entry, &call, call.empty(), call.over_threshold(), call.check(), target.obstacle, workspaces,
+      {},          {}};
   if (target.function != nullptr) {
     offer.lapack = {[](const void* closure) { return (*static_cast<Closure>(closure))(false); }, &lapack};
     offer.query = {[](const void* closure) { return (*static_cast<Closure>(closure))(true); }, &lapack};

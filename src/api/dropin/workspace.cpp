@@ -26,7 +26,8 @@ void Workspace::answer(bool after_lapack) const {
   store(wrapped ? longest() : std::min(std::max(least_, wanted), longest()));
 }
 
-/// The longest that survives the caller's conversion to an integer: as a float, INT_MAX would round up past it.
+/// The longest that survives the caller's conversion to an integer: as a float, INT_MAX would round up past
+/// it.
 double Workspace::longest() const {
   if (wide_) return 0x1p62;
   return element_ == Element::float32 ? 0x1p31 - 128 : 0x1p31 - 1;

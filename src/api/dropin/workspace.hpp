@@ -1,5 +1,5 @@
-// LAPACK's `work` and `lwork`, and their like. Tandem brings its own scratch space, so all that is left to do is
-// to hold the caller to LAPACK's rules and to answer its queries.
+// LAPACK's `work` and `lwork`, and their like. Tandem brings its own scratch space, so all that is left to do
+// is to hold the caller to LAPACK's rules and to answer its queries.
 #pragma once
 
 #include <complex>
