@@ -74,7 +74,7 @@ Matrix<T> triangle_of(const Matrix<T>& a, Uplo uplo, Diag diag = Diag::non_unit)
 /// must give that `info`.
 template <Scalar T>
 void for_each_result(const Matrix<T>& a, Index info,
-                     const std::function<Info(MatrixView<T>, Options)>& routine,
+                     const std::function<Info(MatrixView<T>, const Options&)>& routine,
                      const std::function<void(const Matrix<T>&)>& check) {
   for (const auto& [memory, block] : {std::pair{Memory::host, 7}, std::pair{Memory::device, 64}}) {
     INFO(testing::name(memory));
@@ -89,16 +89,18 @@ template <Scalar T>
 void check_inverses(const Factored<T>& f) {
   const std::span<const Index> ipiv(f.ipiv.data(), n);
   for_each_result<T>(
-      f.lu, 0, [&](auto a, auto options) { return getri(a, ipiv, options); },
+      f.lu, 0, [&](auto a, const auto& options) { return getri(a, ipiv, options); },
       [&](const auto& x) { CHECK(passes(testing::inverse_error<T>(f.general, x))); });
   for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
     for_each_result<T>(
-        triangle_of(f.cholesky, uplo), 0, [&](auto a, auto options) { return potri(uplo, a, options); },
+        triangle_of(f.cholesky, uplo), 0,
+        [&](auto a, const auto& options) { return potri(uplo, a, options); },
         [&](const auto& x) { CHECK(passes(testing::hermitian_inverse_error<T>(uplo, f.hermitian, x))); });
 
     const Diag diag = uplo == Uplo::lower ? Diag::unit : Diag::non_unit;
     for_each_result<T>(
-        triangle_of(f.lu, uplo, diag), 0, [&](auto a, auto options) { return trtri(uplo, diag, a, options); },
+        triangle_of(f.lu, uplo, diag), 0,
+        [&](auto a, const auto& options) { return trtri(uplo, diag, a, options); },
         [&](const auto& x) {
           CHECK(passes(testing::triangular_inverse_error<T>(uplo, diag, f.lu, x)));
           CHECK(testing::same_bits(x.padded(), triangle_of(x, uplo, diag).padded()));
@@ -129,13 +131,15 @@ SCALAR_TEST_CASE("the inverses report the first zero pivot, and leave the matrix
   const std::vector<Index> ipiv(n, n);
   const auto unchanged = [&](const Matrix<T>& x) { CHECK(testing::same_bits(x.padded(), a.padded())); };
 
-  for_each_result<T>(a, 130, [&](auto x, auto options) { return getri(x, ipiv, options); }, unchanged);
+  for_each_result<T>(a, 130, [&](auto x, const auto& options) { return getri(x, ipiv, options); }, unchanged);
   for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
-    for_each_result<T>(a, 130, [&](auto x, auto options) { return potri(uplo, x, options); }, unchanged);
     for_each_result<T>(
-        a, 130, [&](auto x, auto options) { return trtri(uplo, Diag::non_unit, x, options); }, unchanged);
+        a, 130, [&](auto x, const auto& options) { return potri(uplo, x, options); }, unchanged);
     for_each_result<T>(
-        a, 0, [&](auto x, auto options) { return trtri(uplo, Diag::unit, x, options); },
+        a, 130, [&](auto x, const auto& options) { return trtri(uplo, Diag::non_unit, x, options); },
+        unchanged);
+    for_each_result<T>(
+        a, 0, [&](auto x, const auto& options) { return trtri(uplo, Diag::unit, x, options); },
         [&](const auto& x) { CHECK(passes(testing::triangular_inverse_error<T>(uplo, Diag::unit, a, x))); });
   }
 }
