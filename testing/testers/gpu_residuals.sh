@@ -49,8 +49,8 @@ for part; do
       run dgelqf -N 10,2000000 --memory host,device --panel gpu
       ;;
     hard)
-      kinds=ones,scaled,positive,half_rank,repeated,graded
-      run geqrf -N 1301,1031 --matrix $kinds --cond 1e12 --memory device --panel gpu
+      kinds=scaled,positive,half_rank,repeated,graded
+      run geqrf -N 1301,1031 --matrix ones,$kinds --cond 1e12 --memory device --panel gpu
       run sgeqrf zgeqrf -N 20011,131 --matrix $kinds --cond 1e4 --panel gpu
       ;;
     q)
