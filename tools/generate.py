@@ -21,13 +21,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("list", type=Path, help="routines.toml")
     parser.add_argument("outputs", type=Path, nargs="*", help=f"paths that end in {', '.join(WRITERS)}")
-    parser.add_argument("--families", action="store_true", help="print ungqr, and not sorgqr ... zungqr")
     options = parser.parse_args()
 
     routines = routine_list.load(options.list)
-    if options.families:
-        print(*(routine.name for routine in routines))
-    elif not options.outputs:
+    if not options.outputs:
         print(*(routine.name_in(precision) for routine in routines for precision in routine_list.PRECISIONS))
     for output in options.outputs:
         if output.name not in WRITERS:

@@ -13,8 +13,7 @@ generate = {
   'depend_files': generator_modules,
 }
 
-routine_names = run_command(python, '-B', generator_script, routine_list, '--families', check: true).stdout().split()
-# With their precisions: sgetrf, dgetrf, ..., dorgqr, cungqr, ...
+# sgetrf, dgetrf, ..., dorgqr, cungqr, ...
 lapack_names = run_command(python, '-B', generator_script, routine_list, check: true).stdout().split()
 
 routine_headers = custom_target('routine_headers',
