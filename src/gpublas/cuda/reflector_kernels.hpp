@@ -2,7 +2,10 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
+#include <utility>
 
+#include "core/blocks.hpp"
 #include "core/scalar.hpp"
 #include "gpublas/cuda/cublas.hpp"
 #include "gpublas/cuda/reflector_launch.hpp"
@@ -20,24 +23,27 @@ class CudaReflectorKernels final : public ReflectorKernels<T> {
 
   // For a small C, a batch over slices of the inner dimension is up to twice as quick as cuBLAS's own split.
   void long_gemm(const Product<T>& product) override {
-    const auto& [op_a, op_b, alpha, a, b, beta, c] = product;
-    const Oriented<const T> left{a, op_a};
-    const Oriented<const T> right{b, op_b};
-    const Index inner = left.cols();
-    const Index depth = slice_depth(c.rows(), c.cols(), inner);
-    const Index count = inner / depth;
-    if (count < 2) return cublas_.gemm(product, {});
+    const DeviceView<T> c = product.c;
+    const Oriented<const T> a{product.a, product.op_a};
+    const Oriented<const T> b{product.b, product.op_b};
+    const Index size = c.rows() * c.cols();
+    const Index room = Launch::scratch_bytes / (size * static_cast<Index>(sizeof(T)));
+    if (room < 2 || a.cols() < 8 * least_depth || fills_device(c)) return cublas_.gemm(product, {});
 
-    const auto part = [&](Range range, T times, DeviceView<T> to) -> Product<T> {
-      return {left.op, right.op, product.alpha, left.col_block(range).stored, right.row_block(range).stored,
-              times,   to};
+    const auto part = [&](Range inner, T beta, DeviceView<T> to) -> Product<T> {
+      return {a.op, b.op, product.alpha, a.col_block(inner).stored, b.row_block(inner).stored, beta, to};
     };
+    const Index depth = slice_depth(a.cols(), room);
+    const Index count = a.cols() / depth;
     auto* const slices = reinterpret_cast<T*>(on_.scratch);
-    cublas_.gemm(part({0, depth}, 0, {slices, c.rows(), c.cols()}),
-                 {count, depth * (left.plain() ? a.ld() : 1), depth * (right.plain() ? 1 : b.ld()),
-                  c.rows() * c.cols()});
-    sum_slices(on_, slices, count, beta, c);
-    if (const Range rest{count * depth, inner}; !rest.empty()) cublas_.gemm(part(rest, 1, c), {});
+    T beta = product.beta;
+    for (const Range round : core::Blocks(count, room)) {
+      cublas_.gemm(part({round.begin * depth, (round.begin + 1) * depth}, 0, {slices, c.rows(), c.cols()}),
+                   {round.size(), depth * (a.plain() ? product.a.ld() : 1),
+                    depth * (b.plain() ? 1 : product.b.ld()), size});
+      sum_slices(on_, slices, round.size(), std::exchange(beta, 1), c);
+    }
+    if (const Range rest{count * depth, a.cols()}; !rest.empty()) cublas_.gemm(part(rest, beta, c), {});
   }
 
   void unpack(Oriented<const T> v, Index first_row, DeviceView<T> to) override {
@@ -55,15 +61,21 @@ class CudaReflectorKernels final : public ReflectorKernels<T> {
   void multiply_upper(Oriented<T> a, DeviceView<const T> r) override { cuda::multiply_upper(on_, a, r); }
 
  private:
-  /// Aims at two tiles of 64 x 64 for each multiprocessor. A power of two leaves no rest at the usual sizes.
-  [[nodiscard]] Index slice_depth(Index rows, Index cols, Index inner) const {
+  static constexpr Index least_depth = 128;
+
+  [[nodiscard]] bool fills_device(DeviceView<T> c) const {
     constexpr Index tile = 64;
-    constexpr Index least = 128;
-    const Index tiles = core::ceil_div(rows, tile) * core::ceil_div(cols, tile);
-    const Index room = Launch::scratch_bytes / (rows * cols * static_cast<Index>(sizeof(T)));
-    const Index slices = std::min(2 * on_.hardware.multiprocessors / tiles, room);
-    if (slices < 2 || inner < 8 * least) return inner + 1;
-    return std::max(least, static_cast<Index>(std::bit_ceil<std::uint64_t>(core::ceil_div(inner, slices))));
+    return core::ceil_div(c.rows(), tile) * core::ceil_div(c.cols(), tile) > on_.hardware.multiprocessors;
+  }
+
+  /// Equal terms, as from a constant column, round the same way, so the error grows with the length of a sum.
+  /// Slices of the square root keep both levels short, as far as each round of `room` slices stays worth its
+  /// launches. A power of two leaves no rest at the usual sizes.
+  static Index slice_depth(Index inner, Index room) {
+    constexpr Index least_round = 16384;
+    const Index depth = std::max({least_depth, static_cast<Index>(std::sqrt(inner)),
+                                  core::ceil_div(std::min(inner, least_round), room)});
+    return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(depth)));
   }
 
   const Launch& on_;

@@ -23,18 +23,25 @@ void store(Oriented<T> a, Index i, Index j, core::Given<T> value) {
   }
 }
 
+/// Pairwise, since the kernel's sums are trees too. One long sum would be far less accurate.
+template <class Term>
+auto sum_over(Range range, Term term) -> decltype(term(0)) {
+  if (range.size() <= 1) return range.empty() ? 0 : term(range.begin);
+  const Index middle = range.begin + range.size() / 2;
+  return sum_over({range.begin, middle}, term) + sum_over({middle, range.end}, term);
+}
+
 template <class T>
 T reflect_column(Oriented<T> a, Index j) {
   int e = math::least_exponent<Real<T>>;
   for (Index i = j + 1; i < a.rows(); ++i) e = std::max(e, math::exponent(load(a, i, j)));
   const auto y = [&](Index i) { return load(a, i, j) * math::power_of_two<Real<T>>(-e); };
-  Real<T> squares = 0;
-  for (Index i = j + 1; i < a.rows(); ++i) squares += math::squared_modulus(y(i));
+  const Range below{j + 1, a.rows()};
+  const Real<T> squares = sum_over(below, [&](Index i) { return math::squared_modulus(y(i)); });
   const math::Reflection<T> h(load(a, j, j), squares, e);
 
   for (Index k = j + 1; k < a.cols(); ++k) {
-    T dot{};
-    for (Index i = j + 1; i < a.rows(); ++i) dot += math::conj(y(i)) * load(a, i, k);
+    const T dot = sum_over(below, [&](Index i) { return math::conj(y(i)) * load(a, i, k); });
     const T weight = h.weight(load(a, j, k), dot);
     store(a, j, k, load(a, j, k) - weight);
     for (Index i = j + 1; i < a.rows(); ++i)

@@ -101,8 +101,7 @@ Info gels(Context& ctx, Op trans, MatrixView<T> a, MatrixView<T> b) {
       if (overdetermined) {
         q.apply(queue, Op::adjoint, {slab});
         solve_upper(queue, qr(top, top), Op::none, slab.row_block(top));
-        rescale(queue, a_scale / b_scale, slab.row_block(top));
-        rescale(queue, 1 / b_scale, slab.row_block(bottom));
+        rescale(queue, a_scale / b_scale, slab.row_block(top));  // As in LAPACK, the residual stays scaled.
       } else {
         solve_upper(queue, qr(top, top), Op::adjoint, slab.row_block(top));
         gpu::fill<T>(queue, 0, 0, slab.row_block(bottom));

@@ -64,9 +64,15 @@ __global__ void __launch_bounds__(threads)
     sum_slices_kernel(const T* slices, int count, int rows, int size, T beta, Matrix<T> c) {
   const int element = static_cast<int>(blockIdx.x * threads + threadIdx.x);
   if (element >= size) return;
+  constexpr int group = 16;
   T sum{};
-#pragma unroll 16
-  for (int k = 0; k < count; ++k) sum = sum + slices[Index{k} * size + element];
+  for (int first = 0; first < count; first += group) {
+    T part{};
+#pragma unroll
+    for (int k = first; k < first + group; ++k)
+      part = part + (k < count ? slices[Index{k} * size + element] : T{});
+    sum = sum + part;
+  }
   T& result = c(element % rows, element / rows);
   result = beta == T{} ? sum : sum + beta * result;
 }

@@ -40,117 +40,128 @@ struct Shared {
   R signs[leaf_size<T>];
   R sums[warps];
 
-  __device__ T& r(int row, int col) { return packed[col * (col + 1) / 2 + row]; }
+  /// Valid from the diagonal on.
+  __device__ T* row_of_r(int row) { return packed + row * leaf_size<T> - row * (row + 1) / 2; }
 };
+
+template <class T>
+constexpr int row_slots = leaf_size<T> / warp_size;
+template <class T>
+constexpr int col_slots = leaf_size<T> / warps;
 
 /// A thread's share of the swept matrix.
 template <class T>
-struct Share {
-  static constexpr int rows = leaf_size<T> / warp_size;
-  static constexpr int cols = leaf_size<T> / warps;
+using Share = T[row_slots<T>][col_slots<T>];
 
-  T x[rows][cols];
-
-  template <class Visit>
-  __device__ void for_each(int n, Visit visit) {
-#pragma unroll
-    for (int c = 0; c < cols; ++c) {
-#pragma unroll
-      for (int s = 0; s < rows; ++s) {
-        const int i = lane_id() + warp_size * s;
-        const int k = warp_id() + warps * c;
-        visit(x[s][c], i, k, i < n && k < n);
-      }
-    }
-  }
-};
+__device__ int row_in(int slot) { return lane_id() + warp_size * slot; }
+__device__ int col_in(int slot) { return warp_id() + warps * slot; }
 
 enum class Sweep : bool { factor, divide };
 
-/// Factors X + S R, or divides an upper triangular X by R. Returns whether this thread met a reduced column.
-template <Sweep Kind, class T>
-__device__ bool sweep(Shared<T>& shared, Share<T>& mine, int n) {
+/// Factors X + S R, or divides an upper triangular X by R. In the first case the triangle that is left in X
+/// is U without S R. A thread calls `finish(element, row, col)` with each of its elements once that is final.
+template <Sweep Kind, class T, class Finish>
+__device__ void sweep(Shared<T>& shared, Share<T>& x, int n, Finish finish) {
   constexpr bool factors = Kind == Sweep::factor;
-  auto& x = mine.x;
-  bool reduced = false;
 #pragma unroll
-  for (int p = 0; p < Share<T>::cols; ++p) {
+  for (int p = 0; p < col_slots<T>; ++p) {
     const int q = p * warps / warp_size;  // x[q][p] holds the diagonal in these steps
     const auto reached = [q](int s) { return factors ? s >= q : s <= q; };
 #pragma unroll 1
     for (int j = p * warps; j < min(n, (p + 1) * warps); ++j) {
-      const int lane = j % warp_size;
-      T* const multipliers = shared.multipliers[j % 2];
-      if (warp_id() == j % warps) {
-        const auto length = math::real(shared.r(j, j));
-        T pivot = from_real<T>(length);
-        if constexpr (factors) {
-          const T diagonal = from_lane(x[q][p], lane);
-          const auto sign = copysign(math::RealOf<T>{1}, math::real(diagonal));
-          reduced |= Bounds<T>::reduced_already(diagonal, length);
-          pivot = diagonal + from_real<T>(sign * length);
-          if (lane_id() == lane) {
-            shared.signs[j] = sign;
-            x[q][p] = pivot;
-          }
-        }
-        const T inverse = math::reciprocal(pivot);
+      const T* const r = shared.row_of_r(j);
+      T* const multipliers = shared.multipliers[j % 2] + lane_id();
+      T row[col_slots<T>];
 #pragma unroll
-        for (int s = 0; s < Share<T>::rows; ++s) {
+      for (int c = p; c < col_slots<T>; ++c) row[c] = factors ? from_lane(x[q][c], j % warp_size) : T{};
+
+      if (j == col_in(p)) {
+        const auto sign = copysign(math::RealOf<T>{1}, math::real(row[p]));
+        const T inverse = math::reciprocal(row[p] + r[j] * sign);
+        if (lane_id() == 0) shared.signs[j] = sign;
+#pragma unroll
+        for (int s = 0; s < row_slots<T>; ++s) {
           if (!reached(s)) continue;
-          const int i = lane_id() + warp_size * s;
-          const bool divided = !factors || i > j;
+          const bool divided = !factors || s > q || row_in(s) > j;
           if (divided) x[s][p] = x[s][p] * inverse;
-          multipliers[i] = divided ? x[s][p] : T{};
+          multipliers[warp_size * s] = divided ? x[s][p] : T{};
         }
       }
       __syncthreads();
 
-      T column[Share<T>::rows];
+      const auto sign = shared.signs[j];
 #pragma unroll
-      for (int s = 0; s < Share<T>::rows; ++s) {
-        if (reached(s)) column[s] = multipliers[lane_id() + warp_size * s];
+      for (int c = p; c < col_slots<T>; ++c) {
+        const bool later = c > p || col_in(c) > j;
+        row[c] = later ? row[c] + r[col_in(c)] * sign : T{};
       }
 #pragma unroll
-      for (int c = p; c < Share<T>::cols; ++c) {
-        const int k = warp_id() + warps * c;
-        if (c == p && k <= j) continue;
-        T row = shared.r(j, k);
-        if constexpr (factors) {
-          row = from_lane(x[q][c], lane) + row * shared.signs[j];
-          if (lane_id() == lane) x[q][c] = row;
-        }
+      for (int s = 0; s < row_slots<T>; ++s) {
+        if (!reached(s)) continue;
+        const T multiplier = multipliers[warp_size * s];
 #pragma unroll
-        for (int s = 0; s < Share<T>::rows; ++s) {
-          if (reached(s)) x[s][c] = minus_product(x[s][c], column[s], row);
-        }
+        for (int c = p; c < col_slots<T>; ++c) x[s][c] = minus_product(x[s][c], multiplier, row[c]);
       }
     }
+#pragma unroll
+    for (int s = 0; s < row_slots<T>; ++s) finish(x[s][p], row_in(s), col_in(p));
   }
-  return reduced;
 }
 
 template <class T>
-__device__ Verdict recover_reflectors(const Panel<T>& panel, Shared<T>& shared, Share<T>& mine) {
-  mine.for_each(panel.n, [&](T& x, int i, int k, bool exists) { x = exists ? panel.top.load(i, k) : T{}; });
-  if (__syncthreads_or(sweep<Sweep::factor>(shared, mine, panel.n)) != 0) return Verdict::unfit;
-  mine.for_each(panel.n, [&](T x, int i, int k, bool exists) {
-    if (!exists) return;
-    panel.top.store(i, k, i > k ? x : shared.r(i, k) * -shared.signs[i]);
-    if (i <= k) panel.u(i, k) = x;
-    if (i == k) panel.tau[k] = x * (shared.signs[k] / math::real(shared.r(k, k)));
+__device__ Verdict recover_reflectors(const Panel<T>& panel, Shared<T>& shared) {
+  const int n = panel.n;
+  Share<T> x;
+#pragma unroll
+  for (int c = 0; c < col_slots<T>; ++c) {
+#pragma unroll
+    for (int s = 0; s < row_slots<T>; ++s)
+      x[s][c] = row_in(s) < n && col_in(c) < n ? panel.top.load(row_in(s), afresh(col_in(c))) : T{};
+  }
+  sweep<Sweep::factor>(shared, x, n, [&](T value, int i, int k) {
+    if (i < n && k < n) panel.u(i, afresh(k)) = value;
   });
+  __syncthreads();
+
+  const int own = static_cast<int>(threadIdx.x);
+  const T diagonal = own < n ? panel.u(own, own) : T{};
+  const math::RealOf<T> length = own < n ? math::real(shared.row_of_r(own)[own]) : 1;
+  if (__syncthreads_or(Bounds<T>::reduced_already(diagonal, length)) != 0) return Verdict::unfit;
+  if (own < n) panel.tau[own] = from_real<T>(1) + diagonal * (shared.signs[own] / length);
+
+  const int i = own % leaf_size<T>;
+  if (i >= n) return Verdict::reconstructed;
+  constexpr int stride = warps * warp_size / leaf_size<T>;
+  constexpr int batch = 8;
+#pragma unroll 1
+  for (int first = own / leaf_size<T>; first < n; first += batch * stride) {
+    T swept[batch];
+#pragma unroll
+    for (int b = 0; b < batch; ++b) swept[b] = first + b * stride < n ? panel.u(i, first + b * stride) : T{};
+#pragma unroll
+    for (int b = 0; b < batch; ++b) {
+      const int k = first + b * stride;
+      if (k >= n) break;
+      const T signed_r = i <= k ? shared.row_of_r(i)[k] * shared.signs[i] : T{};
+      panel.top.store(i, k, i <= k ? -signed_r : swept[b]);
+      panel.u(i, k) = swept[b] + signed_r;
+    }
+  }
   return Verdict::reconstructed;
 }
 
 template <class T>
-__device__ Verdict weigh_inverse(int n, Shared<T>& shared, Share<T>& mine) {
-  mine.for_each(n, [&](T& x, int i, int k, bool exists) {
-    x = exists && i == k ? from_real<T>(sqrt(shared.squares[k])) : T{};
-  });
-  sweep<Sweep::divide>(shared, mine, n);
+__device__ Verdict weigh_inverse(int n, Shared<T>& shared) {
+  Share<T> x;
+#pragma unroll
+  for (int c = 0; c < col_slots<T>; ++c) {
+#pragma unroll
+    for (int s = 0; s < row_slots<T>; ++s)
+      x[s][c] = from_real<T>(row_in(s) == col_in(c) && col_in(c) < n ? 1 : 0);
+  }
   math::RealOf<T> sum = 0;
-  mine.for_each(n, [&](T x, int, int, bool) { sum += math::squared_modulus(x); });
+  sweep<Sweep::divide>(shared, x, n,
+                       [&](T value, int i, int) { sum += shared.squares[i] * math::squared_modulus(value); });
   sum = sum_over_warp(sum);
   if (lane_id() == 0) shared.sums[warp_id()] = sum;
   __syncthreads();
@@ -163,17 +174,17 @@ __device__ Verdict judge(const Panel<T>& panel, Shared<T>& shared) {
   using R = math::RealOf<T>;
   const int n = panel.n;
   bool unfit = *panel.info != 0;
-  Share<T> mine;
-  mine.for_each(n, [&](T& x, int i, int k, bool exists) { x = exists && i <= k ? panel.r(i, k) : T{}; });
-  mine.for_each(n, [&](T x, int i, int k, bool) {
-    if (i <= k) shared.r(i, k) = x;
-  });
+#pragma unroll 2
+  for (int k = warp_id(); k < leaf_size<T>; k += warps) {
+    T column[row_slots<T>];
 #pragma unroll
-  for (int c = 0; c < Share<T>::cols; ++c) {
-    const int k = warp_id() + warps * c;
+    for (int s = 0; s < row_slots<T>; ++s) column[s] = row_in(s) <= k && k < n ? panel.r(row_in(s), k) : T{};
     R squares = 0;
 #pragma unroll
-    for (int s = 0; s < Share<T>::rows; ++s) squares += math::squared_modulus(mine.x[s][c]);
+    for (int s = 0; s < row_slots<T>; ++s) {
+      if (row_in(s) <= k) shared.row_of_r(row_in(s))[k] = column[s];
+      squares += math::squared_modulus(column[s]);
+    }
     squares = sum_over_warp(squares);
     if (lane_id() == 0) shared.squares[k] = squares;
     unfit |= k < n && !Bounds<T>::in_range(squares);
@@ -183,9 +194,9 @@ __device__ Verdict judge(const Panel<T>& panel, Shared<T>& shared) {
   // Single precision is enough for a bound. Its overflow says the same as a large sum.
   float log_defect = 0;
   for (int k = lane_id(); k < n; k += warp_size)
-    log_defect += logf(static_cast<float>(shared.squares[k] / math::squared_modulus(shared.r(k, k))));
-  return Bounds<T>::orthonormal(sum_over_warp(log_defect), n) ? recover_reflectors(panel, shared, mine)
-                                                              : weigh_inverse(n, shared, mine);
+    log_defect += logf(static_cast<float>(shared.squares[k] / math::squared_modulus(shared.row_of_r(k)[k])));
+  return Bounds<T>::orthonormal(sum_over_warp(log_defect), n) ? recover_reflectors(panel, shared)
+                                                              : weigh_inverse(n, shared);
 }
 
 template <class T>
