@@ -29,22 +29,18 @@ class TestPath(NamedTuple):
     parts: int
     """How many verdicts it prints: one for the routines, one for the drivers."""
     routines: list[str]
-    sizes: tuple[int, ...]
     program: str = "xlintst"
 
 
-LAPACKS_SIZES = (0, 1, 2, 3, 5, 10, 50)
-FEWER_SIZES = (0, 1, 2, 9, 24)
-
 # PF, the path of the rectangular full packed format, is the only one that calls lauum.
 PATHS = {
-    "GE": TestPath(11, 2, ["getrf", "getrs", "gesv", "getri", "gecon"], LAPACKS_SIZES),
-    "PO": TestPath(9, 2, ["potrf", "potrs", "posv", "potri", "pocon"], LAPACKS_SIZES),
-    "TR": TestPath(18, 1, ["trtrs", "trtri", "trcon"], LAPACKS_SIZES),
-    "QR": TestPath(8, 1, ["geqrf", "ungqr", "unmqr"], FEWER_SIZES),
-    "LQ": TestPath(8, 1, ["gelqf", "unglq", "unmlq"], FEWER_SIZES),
-    "LS": TestPath(6, 1, ["gels"], FEWER_SIZES),
-    "PF": TestPath(9, 1, ["lauum"], (0, 1, 5, 35), program="xlintstrf"),
+    "GE": TestPath(11, 2, ["getrf", "getrs", "gesv", "getri", "gecon"]),
+    "PO": TestPath(9, 2, ["potrf", "potrs", "posv", "potri", "pocon"]),
+    "TR": TestPath(18, 1, ["trtrs", "trtri", "trcon"]),
+    "QR": TestPath(8, 1, ["geqrf", "ungqr", "unmqr"]),
+    "LQ": TestPath(8, 1, ["gelqf", "unglq", "unmlq"]),
+    "LS": TestPath(6, 1, ["gels"]),
+    "PF": TestPath(9, 1, ["lauum"], program="xlintstrf"),
 }
 
 
@@ -54,7 +50,6 @@ class Job(NamedTuple):
     program: str
     precision: str
     panel: str
-    sizes: tuple[int, ...]
     paths: list[str]
 
 
@@ -69,14 +64,14 @@ def input_file(job: Job, options: argparse.Namespace) -> str:
 
     if job.paths == ["PF"]:
         types = range(1, PATHS["PF"].matrix_types + 1)
-        sizes = [min(size, 50) for size in job.sizes[:9]]  # all that this program takes
+        sizes = [min(size, 50) for size in options.sizes[:9]]  # all that this program takes
         lines = ["Tandem", *counted(*sizes), *counted(*options.nrhs), *counted(*types), "30.0", "T"]
         return "\n".join(lines) + "\n"
 
     lines = [
         "Tandem",
-        *counted(*job.sizes),  # M
-        *counted(*job.sizes),  # N
+        *counted(*options.sizes),  # M
+        *counted(*options.sizes),  # N
         *counted(*options.nrhs),
         *counted(1),  # NB: the host LAPACK's block size, which Tandem does not use
         "1",  # NX
@@ -186,15 +181,15 @@ def judge(job: Job, options: argparse.Namespace) -> Verdict:
 
 def plan(options: argparse.Namespace) -> list[Job]:
     """Paths share a run, since each run starts the device. A path without panels needs only one policy."""
-    groups: dict[tuple[str, str, tuple[int, ...]], list[str]] = {}
+    groups: dict[tuple[str, str], list[str]] = {}
     for name in options.paths:
         path = PATHS[name]
         has_panels = any(ROUTINES[routine].get("panels") for routine in path.routines)
         for panel in options.panel if has_panels else options.panel[-1:]:
-            groups.setdefault((path.program, panel, tuple(options.sizes or path.sizes)), []).append(name)
+            groups.setdefault((path.program, panel), []).append(name)
     return [
-        Job(program, precision, panel, sizes, paths)
-        for (program, panel, sizes), paths in groups.items()
+        Job(program, precision, panel, paths)
+        for (program, panel), paths in groups.items()
         for precision in options.precisions
     ]
 
@@ -220,7 +215,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--block", type=int, default=7, help="TANDEM_BLOCK")
     add("--precisions", choices=list("sdcz"), nargs="+", default=list("sdcz"), help="the programs")
     add("--paths", choices=PATHS, nargs="+", default=list(PATHS), help="LAPACK's test paths")
-    add("--sizes", type=int, nargs="+", help="M and N, up to 132, in place of each path's own")
+    add("--sizes", type=int, nargs="+", default=[0, 1, 2, 3, 5, 10, 50], help="M and N, up to 132")
     add("--nrhs", type=int, nargs="+", default=[1, 2, 15], help="right-hand sides, up to 16")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="programs to run at a time")
     add("--skip-without-device", action="store_true", help=f"exit with {SKIPPED} if there is no such device")
