@@ -117,9 +117,10 @@ SCALAR_TEST_CASE("a call gives the same bits every time", "[compatibility]") {
 
 TEST_CASE("a call whose copies race with its updates gives the same bits every time",
           "[compatibility][gpu]") {
-  // The others would first need their factors from the host LAPACK, which takes seconds at this size.
-  const auto quickly_posed = [](const Call& call) { return call.factors() || call.solves(); };
-  check_repeatable<double>(only(quickly_posed, every_routine(2500, 5)), tuned);
+  const auto overlaps = [](const Call& call) {
+    return call.has_reflectors() ? call.routine == Routine::geqrf : call.factors() || call.solves();
+  };
+  check_repeatable<double>(only(overlaps, every_routine(2500, 5)), tuned);
 }
 
 }  // namespace

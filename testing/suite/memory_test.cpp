@@ -65,9 +65,11 @@ TEST_CASE("the cache does not grow with repeated calls, and can be released", "[
     for (const Call& call : every_routine(120, 3))
       REQUIRE(Problem<double>(call).run({.block = 32}).info == 0);
   };
+  // The second round is the first to start from a full cache, whose blocks may be larger than it asks for.
+  run_all();
   run_all();
   const Index device = tandem_memory_usage("device_peak"), pinned = tandem_memory_usage("pinned_peak");
-  run_all();
+  for (int round = 0; round < 4; ++round) run_all();
   CHECK(tandem_memory_usage("device") <= device);
   CHECK(tandem_memory_usage("pinned") <= pinned);
 

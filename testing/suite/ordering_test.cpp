@@ -15,7 +15,11 @@ using T = double;
 TEST_CASE("dropping a wait is reported, for every line that waits", "[ordering][sim]") {
   using enum Memory;
   std::map<std::string, int> reports;
-  for (const Call& call : every_routine(30, 17)) {
+  std::vector<Call> calls = every_routine(30, 17);
+  // LQ waits on the same lines as QR. Few reflectors make slabs of Q that are wide enough for two queues.
+  std::erase_if(calls, [](const Call& call) { return call.has_tau() && call.family() == Family::lq; });
+  calls.push_back({.routine = Routine::unglq, .n = 30, .k = 6});
+  for (const Call& call : calls) {
     const Problem<T> problem(call);
     for (const Setup& setup :
          setups(call, {2}, {{device}, {pinned}, {pinned, device, device}, {device, pinned, device}})) {

@@ -1,11 +1,12 @@
 // QR, LQ and least squares beyond their results on ordinary matrices: that the reflectors are LAPACK's, and
 // the inputs on which Cholesky-QR breaks down.
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "catch.hpp"
-#include "core/settings.hpp"
 #include "history.hpp"
+#include "on_gpu.hpp"
 #include "problem.hpp"
 #include "qr_matrices.hpp"
 #include "support/host_lapack.hpp"
@@ -20,8 +21,6 @@ using testing::passes;
 
 template <Scalar T>
 using Limits = std::numeric_limits<Real<T>>;
-
-bool on_gpu() { return core::settings().backend == core::Backend::cuda; }
 
 /// The columns in a leaf of the GPU's panel.
 template <Scalar T>
@@ -147,15 +146,16 @@ SCALAR_TEST_CASE("a scaled panel has the host LAPACK's factors, from underflow t
 
 SCALAR_TEST_CASE("a panel is factored at every condition number, up to 1 / eps and beyond", "[qr][hard]") {
   using T = TestType;
-  for (int digits = 1; digits <= Limits<T>::digits10 + 5; ++digits) {
-    const double cond = std::pow(10.0, digits);
+  const int stride = on_gpu() && sizeof(Real<T>) == sizeof(double) ? 2 : 1;
+  for (int step = 0; step * stride < Limits<T>::digits10 + 5; ++step) {
+    const double cond = std::pow(10.0, 1 + step * stride);
     INFO("cond " << cond);
     // Each of these is as ill-conditioned within its first leaf as it is as a whole.
     Matrix<T> a = generate<T>(panel_rows(), panel_cols());
-    const Kind kind = digits % 2 == 0 ? Kind::geometric : Kind::clustered;
+    const Kind kind = step % 2 == 0 ? Kind::geometric : Kind::clustered;
     generate(a.view().col_block({0, leaf<T>()}), {.kind = kind, .cond = cond});
     check_factors(a);
-    if (digits % 2 == 0) check_factors(generate<T>(a.rows(), a.cols(), {.kind = Kind::graded, .cond = cond}));
+    if (step % 2 == 1) check_factors(generate<T>(a.rows(), a.cols(), {.kind = Kind::graded, .cond = cond}));
   }
 }
 

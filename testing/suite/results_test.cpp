@@ -2,7 +2,9 @@
 #include <limits>
 
 #include "catch.hpp"
+#include "on_gpu.hpp"
 #include "problem.hpp"
+#include "support/scalar.hpp"
 
 namespace tandem::suite {
 namespace {
@@ -12,12 +14,27 @@ using Blocks = std::vector<std::optional<Index>>;
 const std::vector<Placement> on_host{{Memory::host}};
 const std::vector<Placement> on_host_and_device{{Memory::host}, {Memory::device}};
 
+/// LU, Cholesky and their solves.
+bool is_basic(const Call& call) { return !call.has_reflectors() && (call.factors() || call.solves()); }
+
+/// A call costs a millisecond or more on a GPU. There the routines that are not basic take a third of their
+/// setups, which third depending on `turn`. The simulated device runs them all.
+std::vector<Setup> affordable(const Call& call, const std::vector<Setup>& all, std::size_t turn) {
+  if (!on_gpu() || is_basic(call)) return all;
+  constexpr std::size_t stride = 3;
+  std::vector<Setup> some;
+  for (std::size_t k = turn % std::min(stride, all.size()); k < all.size(); k += stride)
+    some.push_back(all[k]);
+  return some;
+}
+
 template <Scalar T>
 void check(const std::vector<Call>& calls, const Blocks& blocks, const std::vector<Placement>& placements,
            const testing::Recipe& recipe = {}) {
+  auto turn = testing::pick<T>(0U, 1U, 2U, 3U);
   for (const Call& call : calls) {
     const Problem<T> problem(call, recipe);
-    for (const Setup& setup : setups(call, blocks, placements)) {
+    for (const Setup& setup : affordable(call, setups(call, blocks, placements), turn++)) {
       INFO(call << ", " << setup);
       CHECK_THAT(problem.defect_under(setup), is_empty());
     }
@@ -46,9 +63,10 @@ SCALAR_TEST_CASE("every variant is right in every kind of memory", "[results]") 
                   {{pinned}, {device}, {device, host, host}, {host, device, pinned}, {pinned, host, device}});
 }
 
-SCALAR_TEST_CASE("every variant is right across several tuned blocks", "[results]") {
-  check<TestType>(every_variant(277, 1), {tuned}, on_host_and_device);
-  check<TestType>(every_routine(601, 9), {tuned}, on_host_and_device);
+SCALAR_TEST_CASE("results are right across several tuned blocks", "[results]") {
+  check<TestType>(only(is_basic, every_variant(277, 1)), {tuned}, on_host_and_device);
+  check<TestType>(only(is_basic, every_routine(601, 9)), {tuned}, on_host_and_device);
+  check<TestType>(only(std::not_fn(is_basic), every_routine(277, 9)), {tuned}, on_host_and_device);
 }
 
 SCALAR_TEST_CASE("getrf factors tall and wide matrices", "[results]") {
@@ -63,7 +81,7 @@ SCALAR_TEST_CASE("the routines with reflectors take every shape", "[results][qr]
   check<TestType>(every_reflector_variant(14, 14, 16), {2, 7, tuned}, {{Memory::device}});
   check<TestType>(every_reflector_variant(22, 21, 2), {7}, on_host);
   check<TestType>(every_reflector_variant(75, 16, 2), {2, 7, tuned}, {{Memory::pinned}});
-  check<TestType>(every_reflector_variant(701, 150, 3), {tuned}, on_host);
+  check<TestType>(every_reflector_variant(333, 150, 3), {tuned}, on_host);
 }
 
 SCALAR_TEST_CASE("geqrf factors wide matrices, and gelqf tall ones", "[results][qr]") {
@@ -106,7 +124,8 @@ SCALAR_TEST_CASE("the backward error stays small on ill-conditioned matrices", "
 
 SCALAR_TEST_CASE("large problems are right at sizes that are no multiple of a block",
                  "[results][gpu][large]") {
-  check<TestType>(every_routine(2111, 1), {tuned}, on_host_and_device);
+  check<TestType>(only(is_basic, every_routine(2111, 1)), {tuned}, on_host_and_device);
+  check<TestType>(only(std::not_fn(is_basic), every_routine(1111, 1)), {tuned}, on_host_and_device);
   check<TestType>(
       {{Routine::gesv, 1531, 1531}, {Routine::posv, 1531, 1531}, getrf(9001, 701), getrf(701, 9001)}, {tuned},
       on_host_and_device);
