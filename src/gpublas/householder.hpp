@@ -55,6 +55,12 @@ TANDEM_SHARED RealOf<T> squared_modulus(T x) {
   return real(x * conj(x));
 }
 
+/// A fixed number for each position, without a pattern.
+TANDEM_SHARED std::int32_t scatter(std::uint32_t row, std::uint32_t col) {
+  const std::uint32_t mixed = (row + col * 0x632be5abU) * 0x9e3779b1U;
+  return static_cast<std::int32_t>((mixed ^ mixed >> 15U) * 0x85ebca6bU);
+}
+
 /// LAPACK's H = I - tau v v^H with v(0) = 1, for which H^H [alpha; x] = [beta; 0] with a real beta.
 ///
 /// x is given as y = x / 2^e, where e is its largest exponent, so that no square leaves the range.
@@ -73,6 +79,7 @@ class Reflection {
     if (squares == 0 && alpha == conj(alpha)) {
       beta_ = real(alpha);
       tau_ = inverse_ = T{};
+      dither_ = 0;
       return;
     }
     const T a = alpha * down_;
@@ -80,13 +87,22 @@ class Reflection {
     beta_ = -norm * power_of_two<R>(common);
     tau_ = (a + T{norm}) * (1 / norm);
     inverse_ = reciprocal(a + T{norm});
+    const bool exact = magnitude(inverse_) == power_of_two<R>(exponent(inverse_));
+    dither_ = exact ? 0 : Format<R>::epsilon * R{0x1p-31};
   }
 
   [[nodiscard]] TANDEM_SHARED R beta() const { return beta_; }
   [[nodiscard]] TANDEM_SHARED T tau() const { return tau_; }
 
-  /// The element of v for one of x.
-  [[nodiscard]] TANDEM_SHARED T element(T x) const { return (x * down_) * inverse_; }
+  /// The element of v for one of x. Unless the division is exact, its last bit is dithered by its position.
+  ///
+  /// Otherwise equal rows, as in a matrix of ones, would leave equal rounding errors behind, and those would
+  /// become reflectors with equal elements. All long sums over such reflectors round one way, and a block of
+  /// them multiplies that error: tenfold for a few thousand rows.
+  [[nodiscard]] TANDEM_SHARED T element(T x, std::uint32_t row, std::uint32_t col) const {
+    const T v = (x * down_) * inverse_;
+    return v + v * (dither_ * static_cast<R>(scatter(row, col)));
+  }
 
   /// The w for which H^H [top; c] = [top; c] - w v, given y^H c.
   [[nodiscard]] TANDEM_SHARED T weight(T top, T dot) const {
@@ -99,6 +115,7 @@ class Reflection {
   R beta_;
   R down_;
   R from_y_;
+  R dither_;
 };
 
 /// When Cholesky-QR can be trusted. G = R^H R is a Gram matrix, and C is R with its columns scaled to

@@ -224,6 +224,22 @@ TEST_CASE("a matrix of 2,000,000 x 10 is factored", "[qr][gpu][large]") {
   check_very_tall<double>(2'000'000, 10);
 }
 
+TEST_CASE("a large matrix of ones is factored as accurately as any other", "[qr][gpu][hard]") {
+  const Call call{Routine::geqrf, 1500, 0, 4000};
+  CHECK_THAT(Problem<float>(call, {Kind::ones}).defect_under({.panel = Panel::gpu}), is_empty());
+}
+
+// In turn: Householder steps in one block and in several, Cholesky-QR twice, and once over slices.
+SCALAR_TEST_CASE("every kernel for reflectors is reached", "[qr][operations]") {
+  using T = TestType;
+  for (const auto& [m, n] : {std::pair<Index, Index>{40, 33}, {1100, 7}, {300, leaf<T>()}, {2100, 33}})
+    check_factors(generate<T>(m, n));
+}
+
+TEST_CASE("Householder steps take a strip that shared memory cannot hold", "[qr][operations][gpu]") {
+  check_factors(generate<double>(130'001, 32, {Kind::repeated}));
+}
+
 TEST_CASE("each kind of leaf takes the path that is meant for it", "[qr][sim]") {
   using T = double;
   const auto steps_for = [](const Matrix<T>& a, Panel panel = Panel::gpu) {

@@ -39,16 +39,16 @@ T reflect_column(Oriented<T> a, Index j) {
   const Range below{j + 1, a.rows()};
   const Real<T> squares = sum_over(below, [&](Index i) { return math::squared_modulus(y(i)); });
   const math::Reflection<T> h(load(a, j, j), squares, e);
+  const auto v = [&](Index i) { return h.element(load(a, i, j), i, j); };
 
   for (Index k = j + 1; k < a.cols(); ++k) {
     const T dot = sum_over(below, [&](Index i) { return math::conj(y(i)) * load(a, i, k); });
     const T weight = h.weight(load(a, j, k), dot);
     store(a, j, k, load(a, j, k) - weight);
-    for (Index i = j + 1; i < a.rows(); ++i)
-      store(a, i, k, load(a, i, k) - weight * h.element(load(a, i, j)));
+    for (Index i = j + 1; i < a.rows(); ++i) store(a, i, k, load(a, i, k) - weight * v(i));
   }
   store(a, j, j, h.beta());
-  for (Index i = j + 1; i < a.rows(); ++i) store(a, i, j, h.element(load(a, i, j)));
+  for (Index i = j + 1; i < a.rows(); ++i) store(a, i, j, v(i));
   return h.tau();
 }
 

@@ -76,7 +76,7 @@ __device__ void prepare_column(Shared<T>& shared, Rows a, int rows, int first, i
   for (int i = first + static_cast<int>(threadIdx.x); i < rows; i += threads<T>) {
     T x = j < cols ? a(i, j) : T{};
     if (j > 0) {
-      const T v = h.element(a(i, j - 1));
+      const T v = h.element(a(i, j - 1), blockIdx.x * rows + i, j);
       a(i, j - 1) = v;
       x = minus_product(x, v, weight);
       if (j < cols) a(i, j) = x;
