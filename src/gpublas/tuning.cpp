@@ -20,7 +20,7 @@ constexpr Tuning measured{
                  .cpu_leaf = 128,
                  .cpu_threads = 1,
                  .intake_ratio = 2},
-    .qr = {.blocks = {{{{20000, 1024}, {3000, 512}, {1024, 256}, {0, 128}}}},
+    .qr = {.blocks = {{{{20000, 1024}, {4500, 512}, {0, 256}, {0, 256}}}},
            .split = 4096,
            .cpu_leaf = 16,
            .cpu_threads = 1,

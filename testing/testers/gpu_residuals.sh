@@ -51,6 +51,7 @@ for part; do
     hard)
       kinds=scaled,positive,half_rank,repeated,graded
       run geqrf -N 1301,1031 --matrix ones,$kinds --cond 1e12 --memory device --panel gpu
+      run geqrf -N 40011,131 --matrix ones --memory device --panel gpu
       run sgeqrf zgeqrf -N 20011,131 --matrix $kinds --cond 1e4 --panel gpu
       ;;
     q)
