@@ -1,5 +1,6 @@
 """Writes the installed headers <tandem/routines.h> and <tandem/routines.hpp>."""
 
+import re
 from collections.abc import Iterator
 
 from arguments import Matrix, Size, Vector
@@ -39,7 +40,8 @@ def _shapes(routine: Routine) -> Iterator[str]:
         if formula in counted:
             yield expect(f"{extent} >= {formula}", f"{extent} is less than {counted[formula]}.size()")
         elif formula not in (size.name for size in sizes):
-            meaning = routine.let.get(formula, formula)
+            words = re.split(r"(\w+)", routine.let.get(formula, formula))
+            meaning = "".join(sources.get(word, word) for word in words).replace("'L'", "Side::left")
             yield expect(f"{extent} == {code(formula)}", f"{extent} differs from {meaning}")
         elif extent != sources[formula]:
             yield expect(f"{extent} == {formula}", f"{extent} differs from {sources[formula]}")

@@ -1,6 +1,7 @@
 // The scalar mathematics of reflectors, which the kernels and the simulated device share.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
@@ -61,9 +62,16 @@ TANDEM_SHARED std::int32_t scatter(std::uint32_t row, std::uint32_t col) {
   return static_cast<std::int32_t>((mixed ^ mixed >> 15U) * 0x85ebca6bU);
 }
 
+/// A power of two that makes a vector of that many elements, with exponents of 1 at most, no longer than 2.
+template <class R>
+R shrinkage(std::uint64_t elements) {
+  return power_of_two<R>(-static_cast<int>(std::bit_width(elements) + 1) / 2 - 2);
+}
+
 /// LAPACK's H = I - tau v v^H with v(0) = 1, for which H^H [alpha; x] = [beta; 0] with a real beta.
 ///
-/// x is given as y = x / 2^e, where e is its largest exponent, so that no square leaves the range.
+/// x is given as y = shrink x / 2^e, where e is its largest exponent. So no square leaves the range, and y^H
+/// c overflows no sooner than v^H c would.
 template <class T>
 class Reflection {
   using R = RealOf<T>;
@@ -72,21 +80,22 @@ class Reflection {
   Reflection() = default;
 
   /// `squares` is y^H y.
-  TANDEM_SHARED Reflection(T alpha, R squares, int e) {
+  TANDEM_SHARED Reflection(T alpha, R squares, int e, R shrink) {
     const int common = exponent(alpha) > e ? exponent(alpha) : e;
     down_ = power_of_two<R>(-common);
-    from_y_ = power_of_two<R>(e - common);
     if (squares == 0 && alpha == conj(alpha)) {
       beta_ = real(alpha);
-      tau_ = inverse_ = T{};
+      tau_ = inverse_ = from_dot_ = T{};
       dither_ = 0;
       return;
     }
     const T a = alpha * down_;
-    const R norm = std::copysign(std::sqrt(squared_modulus(a) + squares * from_y_ * from_y_), real(a));
+    const R from_y = power_of_two<R>(e - common) * power_of_two<R>(-exponent(shrink));
+    const R norm = std::copysign(std::sqrt(squared_modulus(a) + squares * from_y * from_y), real(a));
     beta_ = -norm * power_of_two<R>(common);
     tau_ = (a + T{norm}) * (1 / norm);
     inverse_ = reciprocal(a + T{norm});
+    from_dot_ = conj(inverse_) * from_y;
     const bool exact = magnitude(inverse_) == power_of_two<R>(exponent(inverse_));
     dither_ = exact ? 0 : Format<R>::epsilon * R{0x1p-31};
   }
@@ -105,16 +114,14 @@ class Reflection {
   }
 
   /// The w for which H^H [top; c] = [top; c] - w v, given y^H c.
-  [[nodiscard]] TANDEM_SHARED T weight(T top, T dot) const {
-    return conj(tau_) * (top + conj(inverse_) * (dot * from_y_));
-  }
+  [[nodiscard]] TANDEM_SHARED T weight(T top, T dot) const { return conj(tau_) * (top + from_dot_ * dot); }
 
  private:
   T tau_;
   T inverse_;
+  T from_dot_;
   R beta_;
   R down_;
-  R from_y_;
   R dither_;
 };
 

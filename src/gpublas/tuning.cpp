@@ -67,6 +67,7 @@ Tuning Tuning::under(const core::Settings& settings) const {
       each->blocks.steps.fill({0, *block});
       each->split = std::min(each->split, 8 * scale);
     }
+    tuning.qr.blocks.steps.fill({0, scale});  // Its workspace is ten squares of the block.
     tuning.reflectors.workspace_bytes = std::min(reflectors.workspace_bytes, 512 * scale * scale * scale);
     tuning.reflectors.slice_rows = std::min(reflectors.slice_rows, 16 * scale);
     tuning.lu_idle_tail = std::min(lu_idle_tail, 8 * scale);

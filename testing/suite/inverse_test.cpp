@@ -187,7 +187,8 @@ SCALAR_TEST_CASE("condition estimates are the host LAPACK's, up to rounding", "[
   for (const auto scale : extreme_scales<T>()) check_estimates(Factored<T>(2, scale));
 }
 
-SCALAR_TEST_CASE("a zero pivot, an overflow and NaN give a condition estimate of zero", "[hard]") {
+SCALAR_TEST_CASE("a zero pivot or an overflow gives a condition estimate of zero, and NaN in factors shows",
+                 "[hard]") {
   using T = TestType;
   const Matrix<T> sound = generate<T>(n, n, {.form = Form::triangular});
   for (const Real<T> pivot : {Real<T>{0}, Limits<T>::denorm_min(), Limits<T>::quiet_NaN()}) {
@@ -199,7 +200,9 @@ SCALAR_TEST_CASE("a zero pivot, an overflow and NaN give a condition estimate of
     CHECK(gecon(Norm::one, view, 1, rcond[0]).ok());
     CHECK(pocon(Uplo::lower, view, 1, rcond[1]).ok());
     CHECK(trcon(Norm::infinity, Uplo::upper, Diag::non_unit, view, rcond[2]).ok());
-    CHECK(rcond == std::array<Real<T>, 3>{});
+    for (const Real<T> of_factors : {rcond[0], rcond[1]})
+      CHECK((std::isnan(pivot) ? std::isnan(of_factors) : of_factors == 0));
+    CHECK(rcond[2] == 0);
   }
 }
 

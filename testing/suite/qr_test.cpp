@@ -144,6 +144,11 @@ SCALAR_TEST_CASE("a scaled panel has the host LAPACK's factors, from underflow t
   }
 }
 
+SCALAR_TEST_CASE("a tall panel is factored whose columns' lengths are near overflow", "[qr][hard]") {
+  using T = TestType;
+  check_factors(scaled<T>(generate<T>(4096, 8, {Kind::positive}), Limits<T>::max_exponent - 9));
+}
+
 SCALAR_TEST_CASE("a panel is factored at every condition number, up to 1 / eps and beyond", "[qr][hard]") {
   using T = TestType;
   const int stride = on_gpu() && sizeof(Real<T>) == sizeof(double) ? 2 : 1;

@@ -35,10 +35,11 @@ template <class T>
 T reflect_column(Oriented<T> a, Index j) {
   int e = math::least_exponent<Real<T>>;
   for (Index i = j + 1; i < a.rows(); ++i) e = std::max(e, math::exponent(load(a, i, j)));
-  const auto y = [&](Index i) { return load(a, i, j) * math::power_of_two<Real<T>>(-e); };
+  const auto shrink = math::shrinkage<Real<T>>(a.rows());
+  const auto y = [&](Index i) { return load(a, i, j) * math::power_of_two<Real<T>>(-e) * shrink; };
   const Range below{j + 1, a.rows()};
   const Real<T> squares = sum_over(below, [&](Index i) { return math::squared_modulus(y(i)); });
-  const math::Reflection<T> h(load(a, j, j), squares, e);
+  const math::Reflection<T> h(load(a, j, j), squares, e, shrink);
   const auto v = [&](Index i) { return h.element(load(a, i, j), i, j); };
 
   for (Index k = j + 1; k < a.cols(); ++k) {

@@ -1,11 +1,13 @@
 // gecon, pocon and trcon.
 #include "hybrid/routines.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "gpublas/elementwise.hpp"
 #include "gpublas/staged.hpp"
 #include "hybrid/condition/estimator.hpp"
+#include "hybrid/result_cell.hpp"
 
 namespace tandem::hybrid {
 namespace {
@@ -18,17 +20,29 @@ template <Scalar T>
 constexpr Real<T> largest_solution = 1 / std::numeric_limits<Real<T>>::min();
 
 template <Scalar T>
+Real<T> one_norm(const ResultCell<Real<T>>& cell, Triangular form, gpu::In<T> a) {
+  gpu::triangle_one_norm<T>(cell.queue(), form, a, cell.view());
+  return cell.read();
+}
+
+template <Scalar T>
 Real<T> condition_of_factored(Context& ctx, Norm norm, MatrixView<const T> a, std::optional<Uplo> triangle,
-                              std::vector<Triangular> factors, Real<T> anorm) {
+                              const std::vector<Triangular>& factors, Real<T> anorm) {
   if (std::isnan(anorm)) return anorm;
   if (anorm == 0 || std::isinf(anorm)) return 0;
   Staged factored(ctx, a, triangle);
-  const VectorSolver<T> solver(ctx, ctx.update, factored.view(), std::move(factors), largest_solution<T>);
+  const VectorSolver<T> solver(ctx, ctx.update, factored.view(), factors, largest_solution<T>);
+  const ResultCell<Real<T>> cell(ctx, ctx.update);
 
   factored.fetch();
   factored.await_all(ctx.update);
   const Real<T> inverse_norm = estimate_inverse_norm(solver, norm);
+  const auto has_nan = [&](Triangular factor) {
+    return std::isnan(one_norm<T>(cell, factor, factored.view()));
+  };
+  const bool spoiled = !std::isfinite(inverse_norm) && std::ranges::any_of(factors, has_nan);
   ctx.finish();
+  if (spoiled) return std::numeric_limits<Real<T>>::quiet_NaN();
   return inverse_norm == 0 ? 0 : 1 / inverse_norm / anorm;
 }
 
@@ -57,18 +71,15 @@ Info trcon(Context& ctx, Norm norm, Uplo uplo, Diag diag, MatrixView<const T> a,
   Staged triangle(ctx, a, uplo);
   const VectorSolver<T> solver(ctx, ctx.update, triangle.view(), {{uplo, Op::none, diag}},
                                largest_solution<T> / static_cast<R>(a.rows()));
-  const gpu::DeviceBuffer<R> device_norm(ctx.device_memory, 1, 1);
-  const gpu::PinnedBuffer<R> host_norm(ctx.pinned_memory, 1, 1);
+  const ResultCell<R> cell(ctx, ctx.update);
 
   triangle.fetch();
   triangle.await_all(ctx.update);
-  gpu::triangle_one_norm<T>(ctx.update, {uplo, norm == Norm::one ? Op::none : Op::adjoint, diag},
-                            triangle.view(), device_norm.view());
-  gpu::copy(ctx.update, device_norm.view(), host_norm.view());
+  const R anorm =
+      one_norm<T>(cell, {uplo, norm == Norm::one ? Op::none : Op::adjoint, diag}, triangle.view());
   const R inverse_norm = estimate_inverse_norm(solver, norm);
   ctx.finish();
 
-  const R anorm = host_norm.view()(0, 0);
   rcond = anorm > 0 && inverse_norm > 0 && std::isfinite(inverse_norm) ? 1 / anorm / inverse_norm : 0;
   return {};
 }

@@ -14,26 +14,11 @@ namespace {
 using gpu::Queue;
 using gpu::Staged;
 
-/// Finds the largest entry of a matrix for the host.
 template <Scalar T>
-class Gauge {
- public:
-  explicit Gauge(Context& ctx)
-      : queue_(ctx.panel), device_(ctx.device_memory, 1, 1), host_(ctx.pinned_memory, 1, 1) {}
-
-  /// Waits for the panel queue.
-  [[nodiscard]] Real<T> largest(DeviceView<const T> a) const {
-    gpu::largest_magnitude<T>(queue_, a, device_.view());
-    gpu::copy(queue_, device_.view(), host_.view());
-    queue_.synchronize();
-    return host_.view()(0, 0);
-  }
-
- private:
-  Queue& queue_;
-  gpu::DeviceBuffer<Real<T>> device_;
-  gpu::PinnedBuffer<Real<T>> host_;
-};
+Real<T> largest_entry(const ResultCell<Real<T>>& cell, gpu::In<T> a) {
+  gpu::largest_magnitude<T>(cell.queue(), a, cell.view());
+  return cell.read();
+}
 
 /// LAPACK's factor for a matrix with that largest entry: 1, unless that is within 1 / eps of leaving the
 /// range.
@@ -78,22 +63,21 @@ Info gels(Context& ctx, Op trans, MatrixView<T> a, MatrixView<T> b) {
   const gpu::DeviceBuffer<T> tau(ctx.device_memory, top.size(), 1);
   Reflectors<T> q(ctx, qr, tau.view(), std::max(qr.cols(), b.cols()));
   const auto panel = QrPanel<T>::make(ctx, q.panel(), qr);
-  const Gauge<T> gauge(ctx);
+  const ResultCell<Real<T>> norm(ctx, ctx.panel);
   const InfoCell singular(ctx, ctx.panel);
 
   tall.fetch();
   x.fetch();
   tall.await_all(ctx.panel);
   x.await_all(ctx.panel);
-  const Real<T> a_largest = gauge.largest(qr.stored);
+  const Real<T> a_largest = largest_entry<T>(norm, qr.stored);
   if (a_largest == 0) return answer_zero();
   const Real<T> a_scale = scale_into_range(a_largest);
-  const Real<T> b_scale = scale_into_range(gauge.largest(x.view().row_block(given)));
+  const Real<T> b_scale = scale_into_range(largest_entry<T>(norm, x.view().row_block(given)));
 
   rescale(ctx.panel, a_scale, qr.stored);
   factor_qr(ctx, tall, tau.view(), q, *panel);
-  gpu::find_zero_diagonal<T>(ctx.panel, qr(top, top).stored, singular.view());
-  const Info info = singular.read();
+  const Info info = singular.first_zero_on_diagonal<T>(qr(top, top).stored);
 
   if (info.ok()) {
     solve_by_slabs(ctx, x, {}, [&](Queue& queue, DeviceView<T> slab) {

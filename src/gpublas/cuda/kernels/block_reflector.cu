@@ -102,12 +102,10 @@ void multiply_upper(const Launch& on, Oriented<T> a, DeviceView<const T> r) {
 template <class T>
 void sum_slices(const Launch& on, const T* slices, Index count, T beta, DeviceView<T> c) {
   using N = Native<T>;
-  N factor;
-  std::memcpy(&factor, &beta, sizeof factor);
   // The slices fit the scratch memory, and so their sizes an int.
   const auto size = static_cast<int>(c.rows() * c.cols());
   launch(on, sum_slices_kernel<N>, {block_count(size, threads), threads}, reinterpret_cast<const N*>(slices),
-         static_cast<int>(count), static_cast<int>(c.rows()), size, factor, native(c));
+         static_cast<int>(count), static_cast<int>(c.rows()), size, native_scalar(beta), native(c));
 }
 
 #define TANDEM_INSTANTIATE(T)                                                                    \

@@ -57,6 +57,15 @@ template <class T>
 using Native = typename NativeOf<T>::Type;
 
 template <class T>
+Native<T> native_scalar(T x) {
+  if constexpr (is_complex<T>) {
+    return {x.real(), x.imag()};
+  } else {
+    return x;
+  }
+}
+
+template <class T>
 __device__ T from_real(math::RealOf<T> x) {
   if constexpr (math::is_real<T>) {
     return x;
@@ -82,6 +91,14 @@ __device__ T from_lane(T x, int lane) {
   } else {
     return {from_lane(x.re, lane), from_lane(x.im, lane)};
   }
+}
+
+/// The sum over each group of that many lanes, which all get the same bits.
+template <int Lanes = warp_size, class T>
+__device__ T sum_over_warp(T x) {
+#pragma unroll
+  for (int distance = Lanes / 2; distance > 0; distance /= 2) x = x + from_lane(x, lane_id() ^ distance);
+  return x;
 }
 
 /// Reads what another block has written, past this multiprocessor's cache.

@@ -33,15 +33,6 @@ __global__ void __launch_bounds__(Sweep::threads)
                  [&](Index i, Index j, T value) { to(i, j) = value; });
 }
 
-template <class T>
-Native<T> native_scalar(T x) {
-  if constexpr (is_complex<T>) {
-    return {x.real(), x.imag()};
-  } else {
-    return x;
-  }
-}
-
 }  // namespace
 
 template <class T>

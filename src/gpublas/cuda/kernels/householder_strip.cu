@@ -23,7 +23,7 @@ constexpr int threads = householder_cols<T> * warp_size;
 /// Loads that a thread has in flight for each operand.
 constexpr int batch = 4;
 
-/// y^H c over some rows, where y is column j divided by 2^exponent. For column j itself, y^H y.
+/// y^H c over some rows, where y is column j times `shrink` / 2^exponent. For column j itself, y^H y.
 template <class T>
 struct Partial {
   T sum;
@@ -41,6 +41,7 @@ struct Strip {
   Index rows;
   int cols;
   int rows_per_block;
+  math::RealOf<T> shrink;
   bool resident;
   bool conjugated;
   T* tau;
@@ -89,10 +90,10 @@ __device__ void prepare_column(Shared<T>& shared, Rows a, int rows, int first, i
 
 /// The second phase, for the rows from `first` on. The sum leaves out the rows before `below`.
 template <class T, class Rows>
-__device__ T update_and_multiply(Rows a, int rows, int first, int below, int j, T weight, int exponent) {
+__device__ T update_and_multiply(Rows a, int rows, int first, int below, int j, T weight,
+                                 math::RealOf<T> down) {
   const int k = warp_id();
   const bool updates = 0 < j && j < k;
-  const auto down = math::power_of_two<math::RealOf<T>>(-exponent);
   T negated{};
   for (int start = lane_id(); start < rows; start += batch * warp_size) {
     T v[batch];
@@ -158,13 +159,16 @@ __device__ void factor(const Strip<T>& strip, Shared<T>& shared, Rows a, int row
     Partial<T> part{T{}, shared.exponents[j]};
     T top{};
     if (active) {
-      part.sum = update_and_multiply(a, rows, first, below, j, weight, part.exponent);
+      // This may be subnormal, but is exact.
+      const auto down = math::power_of_two<math::RealOf<T>>(-part.exponent) * strip.shrink;
+      part.sum = update_and_multiply(a, rows, first, below, j, weight, down);
       top = from_lane(has_diagonal && lane_id() == j ? a(j, k) : T{}, j);
       if (gridDim.x > 1) exchange(strip, j, part, top);
       if (lane_id() == 0) {
         shared.tops[k] = top;
         shared.dots[k] = part.sum;
-        if (k == j) shared.reflection = math::Reflection<T>(top, math::real(part.sum), part.exponent);
+        if (k == j)
+          shared.reflection = math::Reflection<T>(top, math::real(part.sum), part.exponent, strip.shrink);
       }
     }
     __syncthreads();
@@ -233,8 +237,8 @@ void householder_strip(const Launch& on, Oriented<T> a, DeviceView<T> tau) {
           "clear memory");
   }
   launch(on, householder_strip_kernel<N>, shape,
-         {native(a).stored, a.rows(), static_cast<int>(a.cols()), static_cast<int>(rows_per_block), resident,
-          !a.plain(), native(tau).data, packets});
+         {native(a).stored, a.rows(), static_cast<int>(a.cols()), static_cast<int>(rows_per_block),
+          math::shrinkage<Real<T>>(a.rows()), resident, !a.plain(), native(tau).data, packets});
 }
 
 #define TANDEM_INSTANTIATE(T) template void householder_strip<T>(const Launch&, Oriented<T>, DeviceView<T>);

@@ -24,12 +24,4 @@ OrientedMatrix<Native<T>> native(Oriented<T> a) {
   return {a.plain() ? stored : stored.transposed(), !a.plain()};
 }
 
-/// The sum over each group of that many lanes, which all get the same bits.
-template <int Lanes = warp_size, class T>
-__device__ T sum_over_warp(T x) {
-#pragma unroll
-  for (int distance = Lanes / 2; distance > 0; distance /= 2) x = x + from_lane(x, lane_id() ^ distance);
-  return x;
-}
-
 }  // namespace tandem::gpu::cuda
