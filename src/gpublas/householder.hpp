@@ -62,16 +62,19 @@ TANDEM_SHARED std::int32_t scatter(std::uint32_t row, std::uint32_t col) {
   return static_cast<std::int32_t>((mixed ^ mixed >> 15U) * 0x85ebca6bU);
 }
 
-/// A power of two that makes a vector of that many elements, with exponents of 1 at most, no longer than 2.
-template <class R>
-R shrinkage(std::uint64_t elements) {
-  return power_of_two<R>(-static_cast<int>(std::bit_width(elements) + 1) / 2 - 2);
+/// Whether a sum of a few hundred numbers of this size might overflow.
+template <class T>
+TANDEM_SHARED bool near_overflow(T x) {
+  return !(magnitude(x) < 1 / Format<RealOf<T>>::smallest / 1024);
 }
+
+/// An s for which y / 2^s is no longer than 2, if y has that many elements with exponents of 1 at most.
+inline int headroom(std::uint64_t elements) { return static_cast<int>(std::bit_width(elements) + 1) / 2 + 2; }
 
 /// LAPACK's H = I - tau v v^H with v(0) = 1, for which H^H [alpha; x] = [beta; 0] with a real beta.
 ///
-/// x is given as y = shrink x / 2^e, where e is its largest exponent. So no square leaves the range, and y^H
-/// c overflows no sooner than v^H c would.
+/// x is given as y = x / 2^e, where e is its largest exponent, so that no square leaves the range. But y is
+/// longer than v, so a product y^H c that is `near_overflow` must be taken again with `headroom`.
 template <class T>
 class Reflection {
   using R = RealOf<T>;
@@ -80,7 +83,7 @@ class Reflection {
   Reflection() = default;
 
   /// `squares` is y^H y.
-  TANDEM_SHARED Reflection(T alpha, R squares, int e, R shrink) {
+  TANDEM_SHARED Reflection(T alpha, R squares, int e) : exponent_(e) {
     const int common = exponent(alpha) > e ? exponent(alpha) : e;
     down_ = power_of_two<R>(-common);
     if (squares == 0 && alpha == conj(alpha)) {
@@ -90,7 +93,7 @@ class Reflection {
       return;
     }
     const T a = alpha * down_;
-    const R from_y = power_of_two<R>(e - common) * power_of_two<R>(-exponent(shrink));
+    const R from_y = power_of_two<R>(e - common);
     const R norm = std::copysign(std::sqrt(squared_modulus(a) + squares * from_y * from_y), real(a));
     beta_ = -norm * power_of_two<R>(common);
     tau_ = (a + T{norm}) * (1 / norm);
@@ -113,8 +116,11 @@ class Reflection {
     return v + v * (dither_ * static_cast<R>(scatter(row, col)));
   }
 
-  /// The w for which H^H [top; c] = [top; c] - w v, given y^H c.
-  [[nodiscard]] TANDEM_SHARED T weight(T top, T dot) const { return conj(tau_) * (top + from_dot_ * dot); }
+  /// The w for which H^H [top; c] = [top; c] - w v, given dot = x^H c / 2^e for an e within the headroom of
+  /// that of y.
+  [[nodiscard]] TANDEM_SHARED T weight(T top, T dot, int e) const {
+    return conj(tau_) * (top + from_dot_ * power_of_two<R>(e - exponent_) * dot);
+  }
 
  private:
   T tau_;
@@ -123,6 +129,7 @@ class Reflection {
   R beta_;
   R down_;
   R dither_;
+  int exponent_;
 };
 
 /// When Cholesky-QR can be trusted. G = R^H R is a Gram matrix, and C is R with its columns scaled to

@@ -144,7 +144,8 @@ SCALAR_TEST_CASE("a scaled panel has the host LAPACK's factors, from underflow t
   }
 }
 
-SCALAR_TEST_CASE("a tall panel is factored whose columns' lengths are near overflow", "[qr][hard]") {
+SCALAR_TEST_CASE("a tall panel is factored whose columns' lengths are near overflow",
+                 "[qr][hard][operations]") {
   using T = TestType;
   check_factors(scaled<T>(generate<T>(4096, 8, {Kind::positive}), Limits<T>::max_exponent - 9));
 }

@@ -35,16 +35,19 @@ template <class T>
 T reflect_column(Oriented<T> a, Index j) {
   int e = math::least_exponent<Real<T>>;
   for (Index i = j + 1; i < a.rows(); ++i) e = std::max(e, math::exponent(load(a, i, j)));
-  const auto shrink = math::shrinkage<Real<T>>(a.rows());
-  const auto y = [&](Index i) { return load(a, i, j) * math::power_of_two<Real<T>>(-e) * shrink; };
+  const auto y = [&](Index i) { return load(a, i, j) * math::power_of_two<Real<T>>(-e); };
   const Range below{j + 1, a.rows()};
   const Real<T> squares = sum_over(below, [&](Index i) { return math::squared_modulus(y(i)); });
-  const math::Reflection<T> h(load(a, j, j), squares, e, shrink);
+  const math::Reflection<T> h(load(a, j, j), squares, e);
   const auto v = [&](Index i) { return h.element(load(a, i, j), i, j); };
 
   for (Index k = j + 1; k < a.cols(); ++k) {
-    const T dot = sum_over(below, [&](Index i) { return math::conj(y(i)) * load(a, i, k); });
-    const T weight = h.weight(load(a, j, k), dot);
+    const auto dot = [&](int shift) {
+      const auto down = math::power_of_two<Real<T>>(-shift);
+      return sum_over(below, [&](Index i) { return math::conj(y(i) * down) * load(a, i, k); });
+    };
+    const int shift = math::near_overflow(dot(0)) ? math::headroom(a.rows()) : 0;
+    const T weight = h.weight(load(a, j, k), dot(shift), e + shift);
     store(a, j, k, load(a, j, k) - weight);
     for (Index i = j + 1; i < a.rows(); ++i) store(a, i, k, load(a, i, k) - weight * v(i));
   }

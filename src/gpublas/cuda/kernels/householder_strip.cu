@@ -23,7 +23,7 @@ constexpr int threads = householder_cols<T> * warp_size;
 /// Loads that a thread has in flight for each operand.
 constexpr int batch = 4;
 
-/// y^H c over some rows, where y is column j times `shrink` / 2^exponent. For column j itself, y^H y.
+/// y^H c over some rows, where y is column j divided by 2^exponent. For column j itself, y^H y.
 template <class T>
 struct Partial {
   T sum;
@@ -41,7 +41,7 @@ struct Strip {
   Index rows;
   int cols;
   int rows_per_block;
-  math::RealOf<T> shrink;
+  int headroom;
   bool resident;
   bool conjugated;
   T* tau;
@@ -52,7 +52,7 @@ template <class T>
 struct alignas(16) Shared {
   math::Reflection<T> reflection;
   T tops[householder_cols<T>];  ///< the diagonal's row
-  T dots[householder_cols<T>];
+  Partial<T> dots[householder_cols<T>];
   int exponents[householder_cols<T>];
 
   /// A resident block's rows follow.
@@ -72,7 +72,8 @@ struct Resident {
 template <class T, class Rows>
 __device__ void prepare_column(Shared<T>& shared, Rows a, int rows, int first, int below, int j, int cols) {
   const math::Reflection<T> h = shared.reflection;
-  const T weight = 0 < j && j < cols ? h.weight(shared.tops[j], shared.dots[j]) : T{};
+  const T weight =
+      0 < j && j < cols ? h.weight(shared.tops[j], shared.dots[j].sum, shared.dots[j].exponent) : T{};
   int largest = math::least_exponent<math::RealOf<T>>;
   for (int i = first + static_cast<int>(threadIdx.x); i < rows; i += threads<T>) {
     T x = j < cols ? a(i, j) : T{};
@@ -159,22 +160,25 @@ __device__ void factor(const Strip<T>& strip, Shared<T>& shared, Rows a, int row
     Partial<T> part{T{}, shared.exponents[j]};
     T top{};
     if (active) {
-      // This may be subnormal, but is exact.
-      const auto down = math::power_of_two<math::RealOf<T>>(-part.exponent) * strip.shrink;
+      const auto down = math::power_of_two<math::RealOf<T>>(-part.exponent);
       part.sum = update_and_multiply(a, rows, first, below, j, weight, down);
+      if (k > j && math::near_overflow(part.sum)) {
+        // This factor may be subnormal, but is exact.
+        const auto further = down * math::power_of_two<math::RealOf<T>>(-strip.headroom);
+        part = {update_and_multiply(a, rows, first, below, j, T{}, further), part.exponent + strip.headroom};
+      }
       top = from_lane(has_diagonal && lane_id() == j ? a(j, k) : T{}, j);
       if (gridDim.x > 1) exchange(strip, j, part, top);
       if (lane_id() == 0) {
         shared.tops[k] = top;
-        shared.dots[k] = part.sum;
-        if (k == j)
-          shared.reflection = math::Reflection<T>(top, math::real(part.sum), part.exponent, strip.shrink);
+        shared.dots[k] = part;
+        if (k == j) shared.reflection = math::Reflection<T>(top, math::real(part.sum), part.exponent);
       }
     }
     __syncthreads();
 
     if (!active) continue;
-    weight = shared.reflection.weight(top, part.sum);
+    weight = shared.reflection.weight(top, part.sum, part.exponent);
     if (!has_diagonal || lane_id() != j) continue;
     a(j, k) = k == j ? from_real<T>(shared.reflection.beta()) : top + -weight;
     if (k == j)
@@ -238,7 +242,7 @@ void householder_strip(const Launch& on, Oriented<T> a, DeviceView<T> tau) {
   }
   launch(on, householder_strip_kernel<N>, shape,
          {native(a).stored, a.rows(), static_cast<int>(a.cols()), static_cast<int>(rows_per_block),
-          math::shrinkage<Real<T>>(a.rows()), resident, !a.plain(), native(tau).data, packets});
+          math::headroom(a.rows()), resident, !a.plain(), native(tau).data, packets});
 }
 
 #define TANDEM_INSTANTIATE(T) template void householder_strip<T>(const Launch&, Oriented<T>, DeviceView<T>);
