@@ -266,6 +266,10 @@ TEST_CASE("each kind of leaf takes the path that is meant for it", "[qr][sim]") 
 
   CHECK(ran(steps_for(generate<T>(10 * n, n, {Kind::ones})), "householder strip"));
 
+  Matrix<T> last_is_zero = generate<T>(10 * n, n);
+  testing::fill(last_is_zero.view().col_block({n - 1, n}), 0);
+  CHECK(named(steps_for(last_is_zero), "householder strip").size() == 1);
+
   const Steps stout = steps_for(generate<T>(2 * n - 1, n));
   CHECK(ran(stout, "householder strip"));
   CHECK_FALSE(ran(stout, "reconstruct"));

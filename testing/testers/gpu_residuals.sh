@@ -45,6 +45,7 @@ for part; do
     tall)
       run geqrf -N 2000000,10 -N 70001,131 --memory host,device --panel gpu
       run sgeqrf dgeqrf -N 2000000,10 --matrix positive,repeated,scaled --memory device --panel gpu
+      run geqrf -N 70001,131 --matrix ones,half_rank,repeated,graded --cond 1e6 --memory device --panel gpu
       run dgeqrf -N 2000000,10 --panel cpu
       run dgelqf -N 10,2000000 --memory host,device --panel gpu
       ;;

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/blocks.hpp"
 #include "core/scalar.hpp"
 #include "gpublas/householder.hpp"
 
@@ -118,6 +119,20 @@ Verdict judge(const Reconstruction<T>& panel) {
 }
 
 }  // namespace
+
+// In slices of about the square root, as on a GPU, and with the least one scaled down like the leaves.
+template <class T>
+void SimReflectorKernels<T>::long_gemm(const Product<T>& product) {
+  const Oriented<const T> a{product.a, product.op_a};
+  const Oriented<const T> b{product.b, product.op_b};
+  const Index depth = std::max<Index>(32, static_cast<Index>(std::sqrt(a.cols())));
+  if (a.cols() <= depth) return basic_.gemm(product, {});
+  for (const Range inner : core::Blocks(a.cols(), depth)) {
+    basic_.gemm({a.op, b.op, product.alpha, a.col_block(inner).stored, b.row_block(inner).stored,
+                 inner.begin == 0 ? product.beta : 1, product.c},
+                {});
+  }
+}
 
 template <class T>
 void SimReflectorKernels<T>::unpack(Oriented<const T> v, Index first_row, DeviceView<T> to) {

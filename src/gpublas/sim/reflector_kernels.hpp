@@ -13,7 +13,7 @@ class SimReflectorKernels final : public ReflectorKernels<T> {
 
   [[nodiscard]] ReflectorLimits limits() const override { return {.strip_cols = 4, .strip_rows = 40}; }
 
-  void long_gemm(const Product<T>& product) override { basic_.gemm(product, {}); }
+  void long_gemm(const Product<T>& product) override;
   void unpack(Oriented<const T> v, Index first_row, DeviceView<T> to) override;
   void weigh_gram(DeviceView<const T> tau, DeviceView<T> gram, DeviceView<T> t) override;
   void householder_strip(Oriented<T> a, DeviceView<T> tau) override;

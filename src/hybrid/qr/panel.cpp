@@ -44,36 +44,45 @@ class GpuPanel final : public QrPanel<T> {
         width_(queue_.stream().template kernels<T>().limits().cholesky_leaf),
         leaves_(ctx, on, width_),
         strips_(ctx, on, limits_.strip_cols),
-        triangles_(ctx.device_memory, width_, 3 * width_),
+        triangles_(ctx.device_memory, width_, triangle_count * width_),
         info_(ctx.device_memory, 1, 1),
         verdict_(ctx.pinned_memory, 1, 1) {
     gpu::clear(queue_, info_.view());
   }
 
-  void factor(Oriented<T> panel, DeviceView<T> tau) override {
-    leaves_.factor(panel, tau, [this](Oriented<T> a, DeviceView<T> own) { factor_leaf(a, own); });
-  }
+  void factor(Oriented<T> panel, DeviceView<T> tau) override { factor_in(leaves_, panel, tau); }
 
  private:
-  void factor_leaf(Oriented<T> a, DeviceView<T> tau) const {
-    const Index n = a.cols();
-    const bool one_short_strip = n <= limits_.strip_cols && a.rows() <= limits_.strip_rows;
-    if (one_short_strip || a.rows() < 2 * n) return householder(a, tau);
+  /// The small matrices that may be in use at once.
+  enum Triangle : std::uint8_t { leaf_r, strip_r, second_r, divisor, triangle_count };
 
-    const DeviceView<T> r = triangle(0, n);
+  void factor_in(const Leaves<T>& parts, Oriented<T> a, DeviceView<T> tau) const {
+    parts.factor(a, tau, [this](Oriented<T> part, DeviceView<T> own) { factor_part(part, own); });
+  }
+
+  /// Takes a leaf, or a strip of one that has failed as a whole: often only one of them is to blame.
+  void factor_part(Oriented<T> a, DeviceView<T> tau) const {
+    const Index n = a.cols();
+    const bool is_strip = n <= limits_.strip_cols;
+    const auto fall_back = [&] {
+      is_strip ? gpu::householder_strip(queue_, a, tau) : factor_in(strips_, a, tau);
+    };
+    if (a.rows() < 2 * n || (is_strip && a.rows() <= limits_.strip_rows)) return fall_back();
+
+    const DeviceView<T> r = triangle(is_strip ? strip_r : leaf_r, n);
     const Verdict verdict = try_cholesky_qr(a, tau, r);
-    if (verdict == Verdict::unfit) householder(a, tau);
+    if (verdict == Verdict::unfit) fall_back();
     if (verdict != Verdict::precondition) return;
 
     gpu::divide_by_upper<T>(queue_, a, r);
-    if (try_cholesky_qr(a, tau, triangle(1, n)) != Verdict::reconstructed) householder(a, tau);
+    if (try_cholesky_qr(a, tau, triangle(second_r, n)) != Verdict::reconstructed) fall_back();
     gpu::multiply_upper<T>(queue_, a.row_block({0, n}), r);
   }
 
   /// Leaves the Cholesky factor of A^H A in `r`, and A as it was unless it is finished.
   [[nodiscard]] Verdict try_cholesky_qr(Oriented<T> a, DeviceView<T> tau, DeviceView<T> r) const {
     const Index n = a.cols();
-    const DeviceView<T> u = triangle(2, n);
+    const DeviceView<T> u = triangle(divisor, n);
     gpu::inner_products<T>(queue_, a, a, 0, r);
     gpu::cholesky_leaf(queue_, Uplo::upper, r, 0, info_.view());
     gpu::reconstruct<T>(queue_, {r, info_.view(), a.row_block({0, n}), tau, u, verdict_.view()});
@@ -83,12 +92,7 @@ class GpuPanel final : public QrPanel<T> {
     return verdict;
   }
 
-  void householder(Oriented<T> a, DeviceView<T> tau) const {
-    strips_.factor(
-        a, tau, [this](Oriented<T> strip, DeviceView<T> own) { gpu::householder_strip(queue_, strip, own); });
-  }
-
-  [[nodiscard]] DeviceView<T> triangle(Index which, Index n) const {
+  [[nodiscard]] DeviceView<T> triangle(Triangle which, Index n) const {
     return triangles_.view()({0, n}, {which * width_, which * width_ + n});
   }
 
