@@ -7,6 +7,7 @@
 #include <atomic>
 #include <bit>
 #include <cerrno>
+#include <chrono>
 #include <cstdlib>
 #include <map>
 #include <mutex>
@@ -26,7 +27,7 @@ using core::Backend;
 
 /// What the process holds of one card.
 struct Holding {
-  std::mutex turn;
+  std::timed_mutex turn;
   std::unique_ptr<Device> device;
   std::unique_ptr<Context> context;
 
@@ -47,6 +48,7 @@ struct Holding {
 struct Registry {
   std::mutex mutex;
   std::map<std::pair<Backend, int>, Holding> cards;
+  std::vector<std::unique_lock<std::timed_mutex>> turns_of_fork;  ///< while the forking thread holds `mutex`
 };
 
 constinit std::atomic<Registry*> registry{nullptr};
@@ -56,6 +58,7 @@ constinit std::atomic<bool> orphaned{false};
 constinit std::atomic<bool> exiting{false};
 constinit thread_local bool is_exiting_thread = false;
 constinit thread_local bool holds_lease = false;
+constinit thread_local bool is_forking_thread = false;
 
 // A child has neither the parent's threads nor its CUDA state, and may find any of their locks held.
 [[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] {
@@ -125,6 +128,37 @@ void watch_for_exit() {
   if (std::has_single_bit(++calls)) std::ignore = std::atexit(let_calls_finish);
 }
 
+/// A child inherits the locks that other threads hold inside CUDA and cuBLAS, whose exit handlers it still
+/// runs. So a fork holds back new calls, and lets those under way finish. It does not wait for ever, as they
+/// may be waiting for something that the forking thread holds.
+void pause_calls_for_fork() {
+  constexpr auto patience = std::chrono::seconds(3);
+  if (orphaned || holds_lease || std::exchange(is_forking_thread, true)) return;
+  Registry& all = *registry;
+  all.mutex.lock();
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  for (auto& [card, held] : all.cards) all.turns_of_fork.emplace_back(held.turn, deadline);
+}
+
+void resume_calls_after_fork() {
+  if (!std::exchange(is_forking_thread, false)) return;
+  Registry& all = *registry;
+  all.turns_of_fork.clear();
+  all.mutex.unlock();
+}
+
+/// A thread's turn on a card. The driver may itself fork while it opens one.
+class Turn {
+ public:
+  explicit Turn(Holding& held) : lock_(held.turn) { holds_lease = true; }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() { holds_lease = false; }
+
+ private:
+  std::scoped_lock<std::timed_mutex> lock_;
+};
+
 bool readable(const void* pointer) {
   std::byte copy{};
   const iovec to{&copy, 1};
@@ -155,7 +189,7 @@ bool may_have_lost_devices() { return forked || exiting; }
 struct Lease::State {
   core::Settings settings;
   std::string title;
-  std::unique_lock<std::mutex> turn;
+  std::optional<Turn> turn;
   std::shared_ptr<void> current;
   Context* context = nullptr;
   bool working = false;
@@ -166,7 +200,7 @@ Lease::Lease(Card card, const core::Settings& settings, std::string title)
   Holding& held = holding(card);
   state_->settings = settings;
   state_->title = std::move(title);
-  state_->turn = std::unique_lock(held.turn);
+  state_->turn.emplace(held);
   if (exiting && !is_exiting_thread) throw core::Error(core::Failure::unavailable, "the process is exiting");
 
   held.drop_if_reset();
@@ -174,18 +208,20 @@ Lease::Lease(Card card, const core::Settings& settings, std::string title)
     held.device = card.backend == Backend::sim ? sim::open_device() : cuda::open_device(card.ordinal);
   }
   state_->current = held.device->make_current();
-  if (held.context == nullptr) held.context = std::make_unique<Context>(*held.device);
+  if (held.context == nullptr) {
+    held.context = std::make_unique<Context>(*held.device);
+    // Registered after the back end's own handlers, so that it runs before they take locks that a call needs.
+    pthread_atfork(pause_calls_for_fork, resume_calls_after_fork, nullptr);
+  }
   watch_for_exit();
   if (card.backend == Backend::cuda) started_cuda = true;
   state_->context = held.context.get();
   state_->context->begin_call(settings);
-  holds_lease = true;
 }
 
 Lease::~Lease() {
   state_->context->end_call();
   watch_for_exit();
-  holds_lease = false;
 }
 
 Context& Lease::context() const {

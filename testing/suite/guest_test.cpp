@@ -110,6 +110,17 @@ TEST_CASE("a child forked in the middle of another thread's call solves", "[gues
   CHECK(always_solved);
 }
 
+TEST_CASE("a fork waits for the call that another thread has under way", "[guest]") {
+  if (respawn({{"OPENBLAS_NUM_THREADS", "1"}})) return;
+  REQUIRE(solves());
+  REQUIRE(tandem_release_memory() == 0);
+  const Problem<double> problem({Routine::getrf, 60});
+  Trial<double> trial(problem, {.block = 1, .panel = Panel::gpu});
+  const std::jthread caller([&] { trial.invoke(); });
+  while (tandem_memory_usage("device") == 0) std::this_thread::yield();
+  CHECK(succeeds_in_forked_child([&] { return problem.defect(trial.outcome()).empty(); }));
+}
+
 TEST_CASE("a call works from an exit handler that runs after Tandem's own", "[guest]") {
   if (respawn()) return;
   REQUIRE(std::atexit([] {
