@@ -5,10 +5,19 @@
 
 #include "core/scalar.hpp"
 #include "cpu/blas.hpp"
+#include "cpu/host_library.hpp"
 #include "gpublas/arithmetic.hpp"
 
 namespace tandem::gpu::sim {
 namespace {
+
+/// On one thread. OpenBLAS's rounding depends on its thread count, which a CPU panel changes while a transfer
+/// thread may be running queued work.
+template <class... Args>
+void multiply(Args... args) {
+  const cpu::ThreadCap cap(1);
+  cpu::gemm(args...);
+}
 
 template <class T>
 T element_of(Op op, HostView<const T> a, Index i, Index j) {
@@ -103,8 +112,8 @@ template <class T>
 void SimKernels<T>::gemm(const Product<T>& first, Batch batch) {
   stream_.defer([p = first, batch] {
     for (Index k = 0; k < batch.count; ++k) {
-      cpu::gemm(p.op_a, p.op_b, p.alpha, open(p.a, k * batch.a), open(p.b, k * batch.b), p.beta,
-                open(p.c, k * batch.c));
+      multiply(p.op_a, p.op_b, p.alpha, open(p.a, k * batch.a), open(p.b, k * batch.b), p.beta,
+               open(p.c, k * batch.c));
     }
   });
 }
@@ -116,7 +125,7 @@ void SimKernels<T>::herk_diagonal(Uplo uplo, const Product<T>& first, Batch batc
     std::vector<T> storage(static_cast<std::size_t>(n * n));
     const HostView<T> product(storage.data(), n, n);
     for (Index k = 0; k < batch.count; ++k) {
-      cpu::gemm(p.op_a, p.op_b, p.alpha, open(p.a, k * batch.a), open(p.b, k * batch.b), 0, product);
+      multiply(p.op_a, p.op_b, p.alpha, open(p.a, k * batch.a), open(p.b, k * batch.b), 0, product);
       const auto c = open(p.c, k * batch.c);
       for (Index j = 0; j < n; ++j) {
         const Range beside = uplo == Uplo::lower ? Range{j + 1, n} : Range{0, j};
