@@ -1,5 +1,4 @@
 // Inverses, and the estimates of their norms.
-#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -33,8 +32,7 @@ template <Scalar T>
 Info getri(HostView<T> a, HostView<const Index> ipiv) {
   if (const Info singular = find_zero_diagonal<T>(Diag::non_unit, a); !singular.ok()) return singular;
   const Operand lu(a);
-  std::vector<Int> pivots(static_cast<std::size_t>(lu.rows()));
-  std::transform(ipiv.data(), ipiv.data() + lu.rows(), pivots.begin(), narrow);
+  const std::vector<Int> pivots = narrow_pivots(ipiv, lu.rows());
   return lapacke_with_workspace<T>(
       a.rows(), [] { return "getri_work"; }, lu.rows(), lu.data(), lu.ld(), pivots.data());
 }

@@ -36,8 +36,7 @@ Info getrs(Op trans, Given<HostView<const T>> a, HostView<const Index> ipiv, Hos
   if (b.empty()) return {};
   const Operand lu(a);
   const Operand x(b);
-  std::vector<Int> pivots(static_cast<std::size_t>(lu.rows()));
-  std::transform(ipiv.data(), ipiv.data() + lu.rows(), pivots.begin(), narrow);
+  const std::vector<Int> pivots = narrow_pivots(ipiv, lu.rows());
   return lapacke<T>([] { return "getrs_work"; }, static_cast<char>(trans), lu.rows(), x.cols(), lu.data(),
                     lu.ld(), pivots.data(), x.data(), x.ld());
 }

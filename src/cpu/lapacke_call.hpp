@@ -65,6 +65,12 @@ class Operand {
   std::vector<std::remove_const_t<T>> copy_;
 };
 
+inline std::vector<Int> narrow_pivots(HostView<const Index> ipiv, Index count) {
+  std::vector<Int> pivots(static_cast<std::size_t>(count));
+  std::transform(ipiv.data(), ipiv.data() + count, pivots.begin(), narrow);
+  return pivots;
+}
+
 /// LAPACK's `work`. It is left unwritten, since LAPACK often asks for more than it touches, and a short one,
 /// such as a panel's, needs no allocation.
 template <Scalar T>

@@ -31,8 +31,6 @@ T integer_at(Index i, Index j) {
   return 2 * size;
 }
 
-bool inside(Uplo uplo, Index i, Index j) { return uplo == Uplo::lower ? i >= j : i <= j; }
-
 template <Scalar T>
 bool holds(OnDevice& device, DeviceView<T> a, const Matrix<T>& expected) {
   const Matrix<T> found = device.download(a);

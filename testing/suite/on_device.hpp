@@ -7,6 +7,8 @@
 
 namespace tandem::suite {
 
+inline bool inside(Uplo uplo, Index i, Index j) { return uplo == Uplo::lower ? i >= j : i <= j; }
+
 class OnDevice {
  public:
   OnDevice()

@@ -40,8 +40,6 @@ bool same(const Matrix<T>& a, const Matrix<T>& b) {
   });
 }
 
-bool inside(Uplo uplo, Index i, Index j) { return uplo == Uplo::lower ? i >= j : i <= j; }
-
 template <Scalar T>
 void check_trsm(Side side, gpu::Triangular form, Index n, Index sides) {
   const bool left = side == Side::left;

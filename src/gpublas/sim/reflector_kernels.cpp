@@ -47,8 +47,9 @@ T reflect_column(Oriented<T> a, Index j) {
       const auto down = math::power_of_two<Real<T>>(-shift);
       return sum_over(below, [&](Index i) { return math::conj(y(i) * down) * load(a, i, k); });
     };
-    const int shift = math::near_overflow(dot(0)) ? math::headroom(a.rows()) : 0;
-    const T weight = h.weight(load(a, j, k), dot(shift), e + shift);
+    const T plain = dot(0);
+    const int shift = math::near_overflow(plain) ? math::headroom(a.rows()) : 0;
+    const T weight = h.weight(load(a, j, k), shift == 0 ? plain : dot(shift), e + shift);
     store(a, j, k, load(a, j, k) - weight);
     for (Index i = j + 1; i < a.rows(); ++i) store(a, i, k, load(a, i, k) - weight * v(i));
   }

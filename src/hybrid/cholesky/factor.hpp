@@ -1,6 +1,8 @@
 // A = L L^H or U^H U, right-looking with look-ahead.
 #pragma once
 
+#include <array>
+
 #include "gpublas/staged.hpp"
 #include "hybrid/cholesky/leaf.hpp"
 
@@ -10,5 +12,12 @@ namespace tandem::hybrid {
 /// Returns the event that it is complete on the device.
 template <Scalar T>
 gpu::Event factor_cholesky(gpu::Context& ctx, Uplo uplo, gpu::Staged<T>& a, CholeskyLeaf<T>& leaf);
+
+/// L and L^H, in that order, as solves take them from the triangle that is stored.
+constexpr std::array<gpu::Triangular, 2> cholesky_triangles(Uplo uplo) {
+  const gpu::Triangular lower{uplo, uplo == Uplo::lower ? Op::none : Op::adjoint, Diag::non_unit};
+  const gpu::Triangular upper{uplo, uplo == Uplo::lower ? Op::adjoint : Op::none, Diag::non_unit};
+  return {lower, upper};
+}
 
 }  // namespace tandem::hybrid

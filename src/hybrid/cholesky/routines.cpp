@@ -13,11 +13,8 @@ using gpu::Staged;
 template <Scalar T>
 void solve_cholesky(Context& ctx, Uplo uplo, gpu::In<T> factor, Staged<T>& b,
                     const gpu::Event& factor_ready) {
-  const gpu::Triangular lower{uplo, uplo == Uplo::lower ? Op::none : Op::adjoint, Diag::non_unit};
-  const gpu::Triangular upper{uplo, uplo == Uplo::lower ? Op::adjoint : Op::none, Diag::non_unit};
   solve_by_slabs(ctx, b, factor_ready, [&](gpu::Queue& queue, DeviceView<T> x) {
-    gpu::trsm(queue, Side::left, lower, factor, x);
-    gpu::trsm(queue, Side::left, upper, factor, x);
+    for (const gpu::Triangular form : cholesky_triangles(uplo)) gpu::trsm(queue, Side::left, form, factor, x);
   });
 }
 

@@ -6,6 +6,7 @@
 
 #include "gpublas/elementwise.hpp"
 #include "gpublas/staged.hpp"
+#include "hybrid/cholesky/factor.hpp"
 #include "hybrid/condition/estimator.hpp"
 #include "hybrid/result_cell.hpp"
 
@@ -59,8 +60,7 @@ Info gecon(Context& ctx, Norm norm, MatrixView<const T> a, Real<T> anorm, Real<T
 
 template <Scalar T>
 Info pocon(Context& ctx, Uplo uplo, MatrixView<const T> a, Real<T> anorm, Real<T>& rcond) {
-  const Triangular lower{uplo, uplo == Uplo::lower ? Op::none : Op::adjoint, Diag::non_unit};
-  const Triangular upper{uplo, uplo == Uplo::lower ? Op::adjoint : Op::none, Diag::non_unit};
+  const auto [lower, upper] = cholesky_triangles(uplo);
   rcond = condition_of_factored(ctx, Norm::one, a, uplo, {lower, upper}, anorm);
   return {};
 }

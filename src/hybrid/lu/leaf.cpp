@@ -2,6 +2,7 @@
 
 #include "cpu/host_library.hpp"
 #include "cpu/lapack.hpp"
+#include "hybrid/cpu_leaf.hpp"
 #include "hybrid/info_cell.hpp"
 
 namespace tandem::hybrid {
@@ -31,16 +32,13 @@ class GpuLeaf final : public LuLeaf<T> {
   InfoCell info_;
 };
 
-template <Scalar T>
-constexpr Index most_pinned_elements = (Index{128} << 20) / static_cast<Index>(sizeof(T));
-
 /// The host LAPACK, while the device works through the update queue.
 template <Scalar T>
 class CpuLeaf final : public LuLeaf<T> {
  public:
   CpuLeaf(Context& ctx, Index rows, Index cols)
       : ctx_(ctx),
-        width_(std::min({ctx.tuning.lu.cpu_leaf, rows, cols, most_pinned_elements<T> / rows})),
+        width_(cpu_leaf_width<T>(ctx.tuning.lu, rows, cols)),
         strip_(ctx.pinned_memory, rows, width_),
         pivots_(ctx.pinned_memory, width_, 1) {
     cpu::host_library();  // Its absence must show before the matrix is written.
@@ -82,9 +80,7 @@ class CpuLeaf final : public LuLeaf<T> {
 
 template <Scalar T>
 std::unique_ptr<LuLeaf<T>> LuLeaf<T>::make(Context& ctx, Index rows, Index cols) {
-  // A single column beyond the bound on pinned memory stays on the device.
-  if (ctx.tuning.panel == core::Panel::cpu && rows <= most_pinned_elements<T>)
-    return std::make_unique<CpuLeaf<T>>(ctx, rows, cols);
+  if (leaves_go_to_cpu<T>(ctx.tuning, rows)) return std::make_unique<CpuLeaf<T>>(ctx, rows, cols);
   return std::make_unique<GpuLeaf<T>>(ctx);
 }
 

@@ -3,6 +3,7 @@
 #include "core/blocks.hpp"
 #include "cpu/host_library.hpp"
 #include "cpu/lapack.hpp"
+#include "hybrid/cpu_leaf.hpp"
 
 namespace tandem::hybrid {
 namespace {
@@ -106,16 +107,13 @@ class GpuPanel final : public QrPanel<T> {
   gpu::PinnedBuffer<Verdict> verdict_;
 };
 
-template <Scalar T>
-constexpr Index most_pinned_elements = (Index{128} << 20) / static_cast<Index>(sizeof(T));
-
 /// The host LAPACK, while the device works through the updates.
 template <Scalar T>
 class CpuPanel final : public QrPanel<T> {
  public:
   CpuPanel(Context& ctx, ReflectorQueue<T>& on, Oriented<const T> a)
       : ctx_(ctx),
-        width_(std::min({ctx.tuning.qr.cpu_leaf, a.rows(), a.cols(), most_pinned_elements<T> / a.rows()})),
+        width_(cpu_leaf_width<T>(ctx.tuning.qr, a.rows(), a.cols())),
         leaves_(ctx, on, width_),
         leaf_(ctx.pinned_memory, a.rows() * width_, 1),
         tau_(ctx.pinned_memory, width_, 1) {
@@ -153,9 +151,7 @@ class CpuPanel final : public QrPanel<T> {
 
 template <Scalar T>
 std::unique_ptr<QrPanel<T>> QrPanel<T>::make(Context& ctx, ReflectorQueue<T>& on, Oriented<const T> a) {
-  // A single column beyond the bound on pinned memory stays on the device.
-  if (ctx.tuning.panel == core::Panel::cpu && a.rows() <= most_pinned_elements<T>)
-    return std::make_unique<CpuPanel<T>>(ctx, on, a);
+  if (leaves_go_to_cpu<T>(ctx.tuning, a.rows())) return std::make_unique<CpuPanel<T>>(ctx, on, a);
   return std::make_unique<GpuPanel<T>>(ctx, on);
 }
 
