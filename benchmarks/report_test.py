@@ -39,7 +39,9 @@ class Report(unittest.TestCase):
                 self.assertTrue(0 <= result["error"] < 30)
             # Where the host LAPACK is the oracle, its own result or an estimate can agree in every bit.
             self.assertTrue(row["tandem"]["error"] > 0 or row["routine"].endswith("con"))
-            for peer in row["peers"].values():
+            by_lapack = row["routine"].endswith(("con", "gqr", "glq", "mqr", "mlq"))
+            for name, peer in row["peers"].items():
+                self.assertTrue(peer["error"] > 0 or (by_lapack and name == "lapack"))
                 self.assertAlmostEqual(peer["ratio"], peer["seconds"] / row["tandem"]["seconds"])
 
     def test_lu_of_a_host_matrix(self) -> None:

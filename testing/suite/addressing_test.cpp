@@ -90,9 +90,8 @@ Index count_not_one(const Call& call, HostView<const T> a) {
 
 SCALAR_TEST_CASE("a leading dimension of 11 million puts offsets past 2^31", "[addressing][hard]") {
   for (const Call& call : every_routine(200, 200)) {
-    // M(n) is for the factors that it makes all ones.
     const bool ones = call.factors() && !call.has_reflectors();
-    const Problem<TestType> problem(call, {call.has_reflectors() ? Kind::random : Kind::min_ij});
+    const Problem<TestType> problem(call, {Kind::min_ij});
     for (const Setup& setup : setups(call, {64}, {{Memory::host}})) {
       INFO(call << ", " << setup);
       const Outcome<TestType> outcome = MappedArrays(problem, 11'000'000).run(setup);

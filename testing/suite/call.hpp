@@ -82,6 +82,9 @@ struct Call {
   [[nodiscard]] bool refers_to(Index i, Index j) const;
 };
 
+/// LU, Cholesky and their solves.
+inline bool is_basic(const Call& call) { return !call.has_reflectors() && (call.factors() || call.solves()); }
+
 /// The routines with reflectors, with every side and trans: QR of m x n, LQ of n x m, and gels of both.
 /// ungqr and unglq take all n reflectors. Needs m >= n.
 std::vector<Call> every_reflector_variant(Index m, Index n, Index nrhs);

@@ -61,13 +61,14 @@ TEST_CASE("a square host matrix takes its size, 15% and 256 MB on the device, an
 
 TEST_CASE("the cache does not grow with repeated calls, and can be released", "[memory]") {
   REQUIRE(tandem_release_memory() == 0);
-  const auto run_all = [] {
-    for (const Call& call : every_routine(120, 3))
-      REQUIRE(Problem<double>(call).run({.block = 32}).info == 0);
+  const bool basic_only = GENERATE(true, false);
+  const std::vector<Call> calls = basic_only ? only(is_basic, every_routine(120, 3)) : every_routine(120, 3);
+  const auto run_all = [&] {
+    for (const Call& call : calls) REQUIRE(Problem<double>(call).run({.block = 32}).info == 0);
   };
-  // The second round is the first to start from a full cache, whose blocks may be larger than it asks for.
   run_all();
-  run_all();
+  // With workspaces of many sizes, the second round gets cached blocks that are larger than it asks for.
+  if (!basic_only) run_all();
   const Index device = tandem_memory_usage("device_peak"), pinned = tandem_memory_usage("pinned_peak");
   for (int round = 0; round < 4; ++round) run_all();
   CHECK(tandem_memory_usage("device") <= device);

@@ -14,9 +14,6 @@ using Blocks = std::vector<std::optional<Index>>;
 const std::vector<Placement> on_host{{Memory::host}};
 const std::vector<Placement> on_host_and_device{{Memory::host}, {Memory::device}};
 
-/// LU, Cholesky and their solves.
-bool is_basic(const Call& call) { return !call.has_reflectors() && (call.factors() || call.solves()); }
-
 /// A call costs a millisecond or more on a GPU. There the routines that are not basic take a third of their
 /// setups, which third depending on `turn`. The simulated device runs them all.
 std::vector<Setup> affordable(const Call& call, const std::vector<Setup>& all, std::size_t turn) {
