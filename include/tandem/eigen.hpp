@@ -1,4 +1,4 @@
-// The vocabulary of the eigensolvers in Tandem's C++ interface.
+// The vocabulary of the eigensolvers and the SVD in Tandem's C++ interface.
 #pragma once
 
 #include <cstdint>
@@ -26,6 +26,23 @@ enum class Pencil : std::uint8_t {
   abx_lx = 2,  ///< A B x = lambda x
   bax_lx = 3,  ///< B A x = lambda x
 };
+
+/// How geevx prepares A: by isolating eigenvalues with a permutation, by a diagonal scaling, or by both.
+enum class Balance : char { none = 'N', permute = 'P', scale = 'S', both = 'B' };
+
+/// What geevx finds condition numbers for.
+enum class Sense : char { none = 'N', values = 'E', vectors = 'V', both = 'B' };
+
+/// Which columns of U or rows of V^H an SVD returns.
+enum class SingularVectors : char {
+  none = 'N',
+  thin = 'S',       ///< one for each singular value
+  overwrite = 'O',  ///< the same, in A's place
+  all = 'A',
+};
+
+/// A unitary factor of gebrd's A = Q B P^H.
+enum class BidiagonalFactor : char { q = 'Q', p = 'P' };
 
 struct All {};
 

@@ -15,6 +15,10 @@ template <Scalar T>
 inline constexpr char prefix =
     sizeof(Real<T>) == sizeof(float) ? (is_complex<T> ? 'c' : 's') : (is_complex<T> ? 'z' : 'd');
 
+/// The single-precision type of T's kind.
+template <Scalar T>
+using Single = std::conditional_t<is_complex<T>, std::complex<float>, float>;
+
 /// A parameter that converts to T and takes no part in deducing it.
 template <class T>
 using Given = std::type_identity_t<T>;

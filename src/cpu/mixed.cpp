@@ -18,8 +18,7 @@ constexpr Index chose_double = -1;
 constexpr Index out_of_range = -2;
 constexpr Index did_not_converge = -31;
 
-template <Scalar T>
-using Single = std::conditional_t<is_complex<T>, std::complex<float>, float>;
+using core::Single;
 
 /// Within a factor of two of the modulus, and infinite for NaN.
 template <Scalar T>

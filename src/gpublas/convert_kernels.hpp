@@ -2,14 +2,12 @@
 // convert_operations.hpp checks their arguments.
 #pragma once
 
-#include <complex>
-
+#include "core/scalar.hpp"
 #include "gpublas/kernels.hpp"
 
 namespace tandem::gpu {
 
-template <Scalar T>
-using Single = std::conditional_t<is_complex<T>, std::complex<float>, float>;
+using core::Single;
 
 /// Powers of two for the rows or the columns of a matrix. Without values, all are 1.
 struct Exponents {

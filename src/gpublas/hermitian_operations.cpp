@@ -10,11 +10,6 @@ HermitianKernels<T>& kernels(Queue& queue) {
   return queue.stream().kernels<T>().hermitian();
 }
 
-template <class Matrix>
-bool has_shape(Matrix a, Index rows, Index cols) {
-  return a.rows() == rows && a.cols() == cols;
-}
-
 }  // namespace
 
 template <Scalar T>

@@ -79,6 +79,10 @@ template <Scalar T>
 class HermitianKernels;
 template <Scalar T>
 class ConvertKernels;
+template <Scalar T>
+class ReductionKernels;
+template <Scalar T>
+class SchurKernels;
 
 template <class T>
 class Kernels {
@@ -91,6 +95,8 @@ class Kernels {
   [[nodiscard]] virtual ReflectorKernels<T>& reflectors() = 0;
   [[nodiscard]] virtual HermitianKernels<T>& hermitian() = 0;
   [[nodiscard]] virtual ConvertKernels<T>& conversions() = 0;
+  [[nodiscard]] virtual ReductionKernels<T>& reductions() = 0;
+  [[nodiscard]] virtual SchurKernels<T>& schur() = 0;
 
   /// The most columns of that height that `lu_strip` takes.
   [[nodiscard]] virtual Index lu_strip_width(Index rows) const = 0;

@@ -12,6 +12,11 @@ using core::Given;
 template <class T>
 using In = Given<DeviceView<const T>>;
 
+template <class Matrix>
+bool has_shape(Matrix a, Index rows, Index cols) {
+  return a.rows() == rows && a.cols() == cols;
+}
+
 /// Between device memory and device or pinned memory.
 template <class T, Space From, Space To>
 void copy(Queue& queue, View<T, From> from, View<std::remove_const_t<T>, To> to, Site site = {}) {

@@ -30,6 +30,9 @@ constexpr Tuning measured{
     .solve_slab = 2048,
     .inverse = {.block = 512, .product_leaf = 512, .host_strips = 8},
     .tridiagonal = {.block = 64, .cpu_block = 16, .cpu_threads = 1, .standard_form_block = 512},
+    .hessenberg = {.block = 64, .cpu_block = 16, .cpu_threads = 1},
+    .bidiagonal = {.block = 32, .cpu_block = 16, .cpu_threads = 1},
+    .eigenvector_block = 128,
     .mixed = {.forced = core::Precision::automatic,
               .preferred = core::Precision::split_fp16,
               .least_lu = 14000,
@@ -88,6 +91,8 @@ Tuning Tuning::under(const core::Settings& settings) const {
     tuning.inverse.block = *block;
     tuning.inverse.product_leaf = std::min(inverse.product_leaf, *block);
     tuning.tridiagonal.block = tuning.tridiagonal.cpu_block = tuning.tridiagonal.standard_form_block = *block;
+    for (ReductionTuning* each : {&tuning.hessenberg, &tuning.bidiagonal}) each->block = each->cpu_block = *block;
+    tuning.eigenvector_block = std::min(eigenvector_block, *block);
     tuning.mixed.least_product = std::min(mixed.least_product, *block);
     tuning.mixed.cholesky_blocks = tuning.cholesky.blocks;
     tuning.transfers.strip = std::min(transfers.strip, 2 * scale);

@@ -50,6 +50,13 @@ struct TridiagonalTuning {
   Index standard_form_block;  ///< the columns in one step of hegst
 };
 
+/// For the reductions to Hessenberg and to bidiagonal form.
+struct ReductionTuning {
+  Index block;      ///< the columns of a panel on the GPU
+  Index cpu_block;  ///< and on the CPU, where they should stay in the cache
+  int cpu_threads;  ///< for those; 0 leaves the program's count
+};
+
 struct MixedTuning {
   core::Precision forced;     ///< by the settings, or automatic
   core::Precision preferred;  ///< where the limits below allow a low precision
@@ -83,6 +90,9 @@ struct Tuning {
   Index solve_slab;
   InverseTuning inverse;
   TridiagonalTuning tridiagonal;
+  ReductionTuning hessenberg;
+  ReductionTuning bidiagonal;
+  Index eigenvector_block;  ///< the rows of a Schur form in one step of the back-substitution
   MixedTuning mixed;
   TransferTuning transfers;
 

@@ -137,6 +137,56 @@ template <Scalar T>
 Info hegvx(Context& ctx, Pencil itype, Job jobz, const Subset& subset, Uplo uplo, MatrixView<T> a,
            MatrixView<T> b, Index& found, MatrixView<Real<T>> w, MatrixView<T> z);
 
+/// `active` is ilo - 1, ..., ihi - 1. As in LAPACK, `tau` has n - 1 rows.
+template <Scalar T>
+Info gehrd(Context& ctx, Range active, MatrixView<T> a, MatrixView<T> tau);
+
+template <Scalar T>
+Info unghr(Context& ctx, Range active, MatrixView<T> a, Given<MatrixView<const T>> tau);
+
+template <Scalar T>
+Info unmhr(Context& ctx, Side side, Op trans, Range active, Given<MatrixView<const T>> a,
+           Given<MatrixView<const T>> tau, MatrixView<T> c);
+
+template <Scalar T>
+Info gebrd(Context& ctx, MatrixView<T> a, MatrixView<Real<T>> d, MatrixView<Real<T>> e, MatrixView<T> tauq,
+           MatrixView<T> taup);
+
+/// `k` is LAPACK's, and `tau` has min(m, k) rows for Q and min(n, k) for P.
+template <Scalar T>
+Info ungbr(Context& ctx, BidiagonalFactor vect, Index k, MatrixView<T> a, Given<MatrixView<const T>> tau);
+
+/// For a factor of order nq, `tau` has min(nq, k) rows, and `a` as many columns for Q, or rows for P.
+template <Scalar T>
+Info unmbr(Context& ctx, BidiagonalFactor vect, Side side, Op trans, Index k, Given<MatrixView<const T>> a,
+           Given<MatrixView<const T>> tau, MatrixView<T> c);
+
+/// `u` and `vt` have just the shape that their job writes, and are empty if it writes nothing there.
+template <Scalar T>
+Info gesvd(Context& ctx, SingularVectors jobu, SingularVectors jobvt, MatrixView<T> a, MatrixView<Real<T>> s,
+           MatrixView<T> u, MatrixView<T> vt);
+
+/// Likewise.
+template <Scalar T>
+Info gesdd(Context& ctx, SingularVectors jobz, MatrixView<T> a, MatrixView<Real<T>> s, MatrixView<T> u,
+           MatrixView<T> vt);
+
+/// `b` has max(m, n) rows, and may have no columns.
+template <Scalar T>
+Info gelsd(Context& ctx, MatrixView<T> a, MatrixView<T> b, MatrixView<Real<T>> s, Real<T> rcond, Index& rank);
+
+/// For a real T, `w` gets the real parts of the eigenvalues and `wi` the imaginary ones. For a complex T,
+/// `wi` is empty, and so is any array that is not asked for.
+template <Scalar T>
+Info geev(Context& ctx, Job jobvl, Job jobvr, MatrixView<T> a, MatrixView<T> w, MatrixView<Real<T>> wi,
+          MatrixView<T> vl, MatrixView<T> vr);
+
+/// Likewise. `ilo` and `ihi` count from 1.
+template <Scalar T>
+Info geevx(Context& ctx, Balance balanc, Job jobvl, Job jobvr, Sense sense, MatrixView<T> a, MatrixView<T> w,
+           MatrixView<Real<T>> wi, MatrixView<T> vl, MatrixView<T> vr, Index& ilo, Index& ihi,
+           MatrixView<Real<T>> scale, Real<T>& abnrm, MatrixView<Real<T>> rconde, MatrixView<Real<T>> rcondv);
+
 /// The mixed-precision solvers, for double and double complex. `iter` is LAPACK's, and while it is not
 /// negative `a` is unchanged. `b` and `x` may be empty.
 template <Scalar T>

@@ -6,7 +6,9 @@
 #include "gpublas/cuda/hermitian_kernels.hpp"
 #include "gpublas/cuda/launch.hpp"
 #include "gpublas/cuda/merge_kernels.hpp"
+#include "gpublas/cuda/reduction_kernels.hpp"
 #include "gpublas/cuda/reflector_kernels.hpp"
+#include "gpublas/cuda/schur_kernels.hpp"
 
 namespace tandem::gpu::cuda {
 
@@ -32,6 +34,8 @@ class CudaKernels final : public Kernels<T> {
   [[nodiscard]] ReflectorKernels<T>& reflectors() override { return reflectors_; }
   [[nodiscard]] HermitianKernels<T>& hermitian() override { return hermitian_; }
   [[nodiscard]] ConvertKernels<T>& conversions() override { return conversions_; }
+  [[nodiscard]] ReductionKernels<T>& reductions() override { return reductions_; }
+  [[nodiscard]] SchurKernels<T>& schur() override { return schur_; }
 
   [[nodiscard]] Index lu_strip_width(Index rows) const override {
     return rows <= lu_strip_rows(on_.hardware) ? lu_strip_cols<T> : lu_tall_cols;
@@ -115,6 +119,8 @@ class CudaKernels final : public Kernels<T> {
   CudaReflectorKernels<T> reflectors_;
   CudaHermitianKernels<T> hermitian_{on_};
   CudaConvertKernels<T> conversions_{on_};
+  CudaReductionKernels<T> reductions_{on_};
+  CudaSchurKernels<T> schur_{on_};
 };
 
 }  // namespace tandem::gpu::cuda

@@ -59,11 +59,14 @@ endforeach
 nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-1])
 
 kernels = [
+  'bidiagonal_panel',
   'block_reflector',
   'cholesky_leaf',
   'convert',
   'elementwise',
+  'gemv',
   'hemv',
+  'hessenberg_panel',
   'householder_strip',
   'lu_strip',
   'lu_tall',

@@ -5,7 +5,9 @@
 #include "gpublas/sim/convert_kernels.hpp"
 #include "gpublas/sim/hermitian_kernels.hpp"
 #include "gpublas/sim/merge_kernels.hpp"
+#include "gpublas/sim/reduction_kernels.hpp"
 #include "gpublas/sim/reflector_kernels.hpp"
+#include "gpublas/sim/schur_kernels.hpp"
 
 namespace tandem::gpu::sim {
 
@@ -24,6 +26,8 @@ class SimKernels final : public Kernels<T> {
   [[nodiscard]] ReflectorKernels<T>& reflectors() override { return reflectors_; }
   [[nodiscard]] HermitianKernels<T>& hermitian() override { return hermitian_; }
   [[nodiscard]] ConvertKernels<T>& conversions() override { return conversions_; }
+  [[nodiscard]] ReductionKernels<T>& reductions() override { return reductions_; }
+  [[nodiscard]] SchurKernels<T>& schur() override { return schur_; }
 
   void copy_triangle(Uplo uplo, MatrixView<const T> from, DeviceView<T> to) override;
   void fill(std::optional<Uplo> triangle, T off_diagonal, T diagonal, DeviceView<T> a) override;
@@ -46,6 +50,8 @@ class SimKernels final : public Kernels<T> {
   SimReflectorKernels<T> reflectors_;
   SimHermitianKernels<T> hermitian_{stream_};
   SimConvertKernels<T> conversions_{stream_};
+  SimReductionKernels<T> reductions_{stream_};
+  SimSchurKernels<T> schur_{stream_};
 };
 
 }  // namespace tandem::gpu::sim

@@ -2,36 +2,21 @@
 #pragma once
 
 #include "gpublas/hermitian_operations.hpp"
-#include "hybrid/qr/reflectors.hpp"
+#include "hybrid/qr/subdiagonal_reflectors.hpp"
 
 namespace tandem::hybrid {
 
 /// LAPACK reduces an upper triangle from its last column. That is the reduction of the lower triangle of J A
 /// J, where J reverses the rows. So all algorithms see a lower triangle, and `mirror` leads there and back.
 ///
-/// The reflectors start one row below the diagonal. With a trivial one before them they are those of an n x n
-/// QR, and GEMM's operands stay aligned. All work here goes to the panel queue, unless another is named.
+/// All work here goes to the panel queue, unless another is named.
 template <Scalar T>
-class WorkingCopy {
+class WorkingCopy : public SubdiagonalReflectors<T> {
  public:
-  WorkingCopy(gpu::Context& ctx, Uplo uplo, Index n)
-      : ctx_(ctx), uplo_(uplo), v_(ctx.device_memory, n, n + 1), tau_(ctx.device_memory, n, 1) {
-    gpu::clear(ctx.panel, v_.view().col_block({0, 1}));
-    gpu::clear(ctx.panel, tau_.view().row_block({0, 1}));
-  }
-
-  [[nodiscard]] Index order() const { return v_.view().rows(); }
-  [[nodiscard]] DeviceView<T> matrix() const { return v_.view().col_block({1, order() + 1}); }
-  [[nodiscard]] DeviceView<T> tau() const { return tau_.view().row_block({1, order()}); }
-
-  /// Where Q's reflectors lie, and where `Reflectors::generate` leaves it.
-  [[nodiscard]] DeviceView<T> q() const { return v_.view().col_block({0, order()}); }
-
-  /// Reserves what it takes to apply Q to that many columns.
-  [[nodiscard]] Reflectors<T> reflectors(Index cols) const { return {ctx_, {q()}, tau_.view(), cols}; }
+  WorkingCopy(gpu::Context& ctx, Uplo uplo, Index n) : SubdiagonalReflectors<T>(ctx, n), ctx_(ctx), uplo_(uplo) {}
 
   /// Fills `matrix` with both triangles of the caller's.
-  void expand(gpu::In<T> a) const { gpu::expand_hermitian<T>(ctx_.panel, uplo_, a, matrix()); }
+  void expand(gpu::In<T> a) const { gpu::expand_hermitian<T>(ctx_.panel, uplo_, a, this->matrix()); }
 
   /// X = J X, if the caller's triangle is the upper one.
   template <Scalar U>
@@ -48,8 +33,6 @@ class WorkingCopy {
  private:
   gpu::Context& ctx_;
   Uplo uplo_;
-  gpu::DeviceBuffer<T> v_;
-  gpu::DeviceBuffer<T> tau_;
 };
 
 }  // namespace tandem::hybrid
