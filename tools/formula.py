@@ -11,7 +11,10 @@ OPERATORS: dict[type[ast.AST], str] = {
     ast.Div: "/",
     ast.Eq: "==",
     ast.NotEq: "!=",
+    ast.Lt: "<",
     ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
     ast.And: "&&",
     ast.Or: "||",
 }
@@ -34,6 +37,8 @@ class Scope:
                 return CONSTANTS.get(name) or self.spell(name)
             case ast.Constant(value):
                 return repr(value)
+            case ast.Compare(option, [ast.In()], [ast.Constant(str(letters))]):
+                return "(" + " || ".join(f"{self._code(option)} == '{letter}'" for letter in letters) + ")"
             case ast.BinOp(left, operator, right) | ast.Compare(left, [operator], [right]):
                 return f"({self._code(left)} {OPERATORS[type(operator)]} {self._code(right)})"
             case ast.BoolOp(logical, operands):

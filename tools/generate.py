@@ -19,17 +19,17 @@ WRITERS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("list", type=Path, help="routines.toml")
-    parser.add_argument("outputs", type=Path, nargs="*", help=f"paths that end in {', '.join(WRITERS)}")
+    parser.add_argument("families", type=Path, nargs="+", help="the files in src/api/routines, in order")
+    parser.add_argument("--outputs", type=Path, nargs="+", default=[], help=f"any of {', '.join(WRITERS)}")
     options = parser.parse_args()
 
-    routines = routine_list.load(options.list)
+    routines = routine_list.load(options.families)
     if not options.outputs:
         print(*(r.name_in(precision) for r in routine_list.generated(routines) for precision in r.precisions))
     for output in options.outputs:
         if output.name not in WRITERS:
             parser.error(f"cannot write {output.name}")
-        lines = [f"/* Generated from {options.list.name}. Do not edit. */", *WRITERS[output.name](routines)]
+        lines = ["/* Generated from the routine list. Do not edit. */", *WRITERS[output.name](routines)]
         output.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 

@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from arguments import Magnitude, Option, Pencil, Result, Size, Types, Workspace
+from arguments.arrays import Workspace
+from arguments.base import Types
+from arguments.options import Active, Option, Pencil
+from arguments.values import Magnitude, Result, Size
 from routine_list import PRECISIONS, Precision, Routine, commas, generated
 
 
@@ -54,18 +57,19 @@ def _call_struct(routine: Routine, entries: list[str]) -> Iterator[str]:
     flops = in_double(routine.flops)
     lengths = [work.best or work.least for work in routine.of_kind(Workspace) if work.least]
     best_workspace = in_double(f"max({commas(lengths or [0])})")
-    names = [a.name for a in routine.arguments if isinstance(a, Size | Option | Pencil)]
+    shown = [a for a in routine.arguments if isinstance(a, Size | Option | Active | Pencil)]
+    names = [field.name for argument in shown for field in argument.fields()]
     logged = commas(f'Named("{name}", {name})' for name in names)
-    positions = {a: routine.position(a.fields()[0].name) for a in routine.arguments}
-    arrays = commas(filter(None, (a.description(code, position) for a, position in positions.items())))
+    arrays = commas(filter(None, (a.description(code, routine.position(a)) for a in routine.arguments)))
     places = (entries.index(routine.name_in(p)) if p in routine.precisions else -1 for p in PRECISIONS)
 
     yield f"template <Scalar T>\nstruct {routine.struct} {{"
     yield f"  static constexpr int entry = for_precision<T>({commas(places)});\n"
     yield from (f"  {field};" for argument in routine.arguments for field in argument.fields())
     yield "\n  constexpr BadArgument check() const {"
-    for check in (check for argument in routine.arguments for check in argument.checks(code)):
-        yield f'    if ({check.fails_if}) return {{{routine.position(check.parameter)}, "{check.message}"}};'
+    for argument in routine.arguments:
+        for parameter, fails_if, message in argument.checks(code):
+            yield f'    if ({fails_if}) return {{{routine.position(argument, parameter)}, "{message}"}};'
     yield "    return {};\n  }"
     yield "  constexpr const char* reason_lapacks_differ() const {"
     for name in (magnitude.name for magnitude in routine.of_kind(Magnitude)):
@@ -125,7 +129,8 @@ def c_source(routines: list[Routine]) -> Iterator[str]:
         yield f"    {runner if routine.dropin else 'nullptr'},"
     yield "};\n\n}  // namespace tandem::api\n\nusing namespace tandem::api;\n"
     for routine, precision in _entries(generated(routines)):
-        call = f"{routine.call_type(precision.cpp_type)}{{{commas(p.name for p in routine.parameters())}}}"
+        values = commas(value for argument in routine.arguments for value in argument.from_c(precision.in_c))
+        call = f"{routine.call_type(precision.cpp_type)}{{{values}}}"
         yield f"{routine.c_prototype(precision)} {{ return run({call}); }}"
 
 
@@ -141,7 +146,7 @@ def _workspaces(routine: Routine, precision: Precision, order: list[str]) -> Ite
 
 def _lapack_symbol(routine: Routine, precision: Precision, spelling: Spelling) -> Iterator[str]:
     name = spelling.pattern.format(routine.name_in(precision))
-    types = Types(precision.cpp_type, precision.real_type, spelling.integer)
+    types = Types(precision.cpp_type, precision.real_type, spelling.integer, precision.domain)
     parameters = [
         p for argument in routine.lapack_arguments_in(precision) for p in argument.parameters(types)
     ]

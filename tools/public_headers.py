@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from arguments import Matrix, Size, Subset, Vector
+from arguments.arrays import Matrix, Vector
+from arguments.base import Types
+from arguments.options import Subset
+from arguments.values import Size
 from routine_list import PRECISIONS, Routine, commas, generated
 
 
@@ -19,15 +22,15 @@ def c_header(routines: list[Routine]) -> Iterator[str]:
     yield "#ifdef __cplusplus\n}\n#endif\n\n#endif"
 
 
-def _shapes(routine: Routine) -> Iterator[str]:
+def _shapes(routine: Routine, types: Types) -> Iterator[str]:
     """Takes each size from the first array that has it, and holds the other arrays to it."""
     code = routine.scope(option="static_cast<char>({})")
-    sizes = routine.of_kind(Size)
+    sizes = [size for size in routine.of_kind(Size) if not size.explicit]
     counted = {size.name: size.length_of for size in sizes if size.length_of}
     extents = [
         (formula, f"{matrix.name}.{extent}()")
         for matrix in routine.of_kind(Matrix)
-        if not matrix.when
+        if not matrix.when and not matrix.corner
         for formula, extent in ((matrix.rows, "rows"), (matrix.cols, "cols"))
     ]
     sources = dict(reversed(extents)) | {size: f"std::ssize({vector})" for size, vector in counted.items()}
@@ -50,21 +53,23 @@ def _shapes(routine: Routine) -> Iterator[str]:
         elif extent != sources[formula]:
             yield expect(f"{extent} == {formula}", f"{extent} differs from {sources[formula]}")
     for matrix in routine.of_kind(Matrix):
+        wide_enough = f"{matrix.name}.cols() >= {code(matrix.cols)}"
+        if matrix.corner:
+            fits = f"{matrix.name}.rows() >= {code(matrix.rows)} && {wide_enough}"
+            yield expect(fits, f"{matrix.name} does not have {matrix.rows} rows and {matrix.cols} columns")
         if matrix.when:
-            fits = (
-                f"{matrix.name}.rows() == {code(matrix.rows)} && {matrix.name}.cols() >= {code(matrix.cols)}"
-            )
+            fits = f"{matrix.name}.rows() == {code(matrix.rows)} && {wide_enough}"
             why = f"{matrix.name} does not have {matrix.rows} rows and at least {matrix.cols} columns"
             yield expect(f"!{code(matrix.when)} || ({fits})", why)
     for vector in routine.of_kind(Vector):
-        if vector.cpp_parameter() and vector.name not in counted.values():
-            enough = f"std::ssize({vector.name}) >= {code(vector.length)}"
-            yield expect(enough, f"{vector.name} is shorter than {vector.length}")
+        for _, name in vector.cpp_parameters(types) if vector.name not in counted.values() else ():
+            enough = f"std::ssize({name}) >= {code(vector.length)}"
+            yield expect(enough, f"{name} is shorter than {vector.length}")
     yield from (f"  {local}" for argument in routine.arguments if (local := argument.cpp_local(code)))
 
 
-def _cpp_function(routine: Routine) -> Iterator[str]:
-    parameters = [parameter for a in routine.arguments if (parameter := a.cpp_parameter())]
+def _cpp_function(routine: Routine, types: Types) -> Iterator[str]:
+    parameters = [parameter for a in routine.arguments for parameter in a.cpp_parameters(types)]
     spaces = [f"Space Space{matrix.name.upper()}" for matrix in routine.of_kind(Matrix) if matrix.gives_type]
     head = f"template <{commas(['Scalar T', *spaces])}>"
     if not spaces:  # no matrix is always written, so the first one gives T
@@ -72,16 +77,18 @@ def _cpp_function(routine: Routine) -> Iterator[str]:
         head = "template <class Element, Space S, Scalar T = std::remove_const_t<Element>>"
         parameters = [p._replace(type="View<Element, S>") if p.name == first else p for p in parameters]
     if routine.names:
-        types = " || ".join(f"std::is_same_v<T, {precision.cpp_type}>" for precision in routine.precisions)
-        head += f"\n  requires({types})"
+        scalars = " || ".join(f"std::is_same_v<T, {precision.cpp_type}>" for precision in routine.precisions)
+        head += f"\n  requires({scalars})"
+    if types.domain:
+        head += f"\n  requires({'!' if types.domain == 'real' else ''}is_complex<T>)"
     signature = f"({commas(parameters)}, const Options& options = {{}})"
     functions = commas(
         f"tandem_{routine.name_in(p)}" if p in routine.precisions else "nullptr" for p in PRECISIONS
     )
-    values = commas(value for argument in routine.arguments for value in argument.cpp_to_c())
+    values = commas(value for argument in routine.arguments for value in argument.cpp_to_c(types))
 
     yield f"/// {routine.doc}\n{head}\nInfo {routine.name}{signature} {{"
-    yield from _shapes(routine)
+    yield from _shapes(routine, types)
     yield "  const ScopedOptions scope(options);"
     yield f"  const auto routine = detail::for_scalar<T>({functions});"
     yield f"  return {{detail::checked(routine({values}))}};"
@@ -137,5 +144,6 @@ constexpr std::tuple<char, R, R, Index, Index> in_lapack_terms(const Subset& sub
 }  // namespace detail
 """
     for routine in generated(routines):
-        yield from _cpp_function(routine)
+        for types in routine.signatures:
+            yield from _cpp_function(routine, types)
     yield "}  // namespace tandem"

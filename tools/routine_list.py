@@ -1,4 +1,4 @@
-"""Reads src/api/routines.toml."""
+"""Reads the files in src/api/routines."""
 
 import tomllib
 from collections.abc import Iterable
@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from arguments import GENERIC, KINDS, Argument, Parameter, Types, Workspace
+from arguments import KINDS
+from arguments.arrays import Workspace
+from arguments.base import GENERIC, Argument, Parameter, Types
 from formula import Scope
 
 Kind = TypeVar("Kind", bound=Argument)
@@ -21,6 +23,10 @@ class Precision(NamedTuple):
     @property
     def domain(self) -> str:
         return "real" if self.c_type == self.real_type else "complex"
+
+    @property
+    def in_c(self) -> Types:
+        return Types(self.c_type, self.real_type, "int64_t", self.domain)
 
 
 PRECISIONS = (
@@ -49,6 +55,7 @@ class Routine:
     let: dict[str, str] = field(default_factory=dict)
     panels: bool = False
     on_device: str | None = None
+    device_note: str = ""
     dropin: bool = True
     names: dict[str, str] = field(default_factory=dict)
     by_hand: bool = False
@@ -81,16 +88,25 @@ class Routine:
     def parameters(self, types: Types = GENERIC) -> list[Parameter]:
         return [p for argument in self.arguments for p in argument.parameters(types)]
 
-    def position(self, parameter: str) -> int:
-        """Counted from 1, as LAPACK's error codes are."""
-        return [p.name for p in self.parameters()].index(parameter) + 1
+    @property
+    def signatures(self) -> list[Types]:
+        """Generic types for each list of parameters that it has: one, or a real and a complex one."""
+        both = [GENERIC._replace(domain=domain) for domain in ("real", "complex")]
+        return [GENERIC] if self.parameters(both[0]) == self.parameters(both[1]) else both
+
+    def position(self, argument: Argument, parameter: str | None = None) -> str:
+        """Code for that of the argument's `parameter`, or of its first. It counts from 1, as LAPACK does."""
+        places = []
+        for types in self.signatures:
+            names = [p.name for p in self.parameters(types)]
+            places.append(names.index(parameter or argument.parameters(types)[0].name) + 1)
+        return str(places[0]) if places[0] == places[-1] else f"(is_complex<T> ? {places[1]} : {places[0]})"
 
     def of_kind(self, kind: type[Kind]) -> list[Kind]:
         return [argument for argument in self.lapack_arguments if isinstance(argument, kind)]
 
     def c_prototype(self, precision: Precision) -> str:
-        parameters = self.parameters(Types(precision.c_type, precision.real_type, "int64_t"))
-        return f"int64_t tandem_{self.name_in(precision)}({commas(parameters)})"
+        return f"int64_t tandem_{self.name_in(precision)}({commas(self.parameters(precision.in_c))})"
 
     def scope(self, size: str = "{}", option: str = "upper_case({})", number: str = "Index") -> Scope:
         """For code in which these patterns give the value of a number and the letter of an option."""
@@ -120,13 +136,16 @@ def _routine(name: str, entry: dict[str, Any], earlier: dict[str, Routine]) -> R
     return Routine(name, lapack_arguments=arguments, thresholds=thresholds, **entry)
 
 
-def load(path: Path) -> list[Routine]:
+def load(paths: list[Path]) -> list[Routine]:
     routines: dict[str, Routine] = {}
-    for name, entry in tomllib.loads(path.read_text(encoding="utf-8")).items():
-        try:
-            routines[name] = _routine(name, entry, routines)
-        except (KeyError, TypeError, ValueError) as error:
-            raise SystemExit(f"{path}: in [{name}]: {error!r}") from error
+    for path in paths:
+        for name, entry in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            if name in routines:
+                raise SystemExit(f"{path}: [{name}] is in an earlier file too")
+            try:
+                routines[name] = _routine(name, entry, routines)
+            except (KeyError, TypeError, ValueError) as error:
+                raise SystemExit(f"{path}: in [{name}]: {error!r}") from error
     return list(routines.values())
 
 

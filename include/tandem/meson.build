@@ -1,7 +1,14 @@
-routine_list = files('../../src/api/routines.toml')
+routine_list = []
+foreach family : ['linear_systems', 'qr', 'inverses', 'hermitian', 'general', 'svd', 'mixed']
+  routine_list += files('../../src/api/routines' / family + '.toml')
+endforeach
 generator_script = files('../../tools/generate.py')
 generator_modules = files(
-  '../../tools/arguments.py',
+  '../../tools/arguments/__init__.py',
+  '../../tools/arguments/arrays.py',
+  '../../tools/arguments/base.py',
+  '../../tools/arguments/options.py',
+  '../../tools/arguments/values.py',
   '../../tools/formula.py',
   '../../tools/library_sources.py',
   '../../tools/public_headers.py',
@@ -9,7 +16,7 @@ generator_modules = files(
 )
 generate = {
   'input': routine_list,
-  'command': [python, '-B', generator_script, '@INPUT@', '@OUTPUT@'],
+  'command': [python, '-B', generator_script, '@INPUT@', '--outputs', '@OUTPUT@'],
   'depend_files': generator_modules,
 }
 

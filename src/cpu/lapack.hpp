@@ -132,6 +132,53 @@ template <Scalar T>
 Info hegvx(Pencil itype, Job jobz, const Subset& subset, Uplo uplo, HostView<T> a, HostView<T> b,
            Real<T> abstol, Index& found, HostView<Real<T>> w, HostView<T> z, HostView<Index> ifail);
 
+/// `active` is ilo - 1, ..., ihi - 1, and `tau` has n - 1 rows.
+template <Scalar T>
+Info gehrd(Range active, HostView<T> a, HostView<T> tau);
+
+template <Scalar T>
+Info unghr(Range active, HostView<T> a, Given<HostView<const T>> tau);
+
+/// Unlike LAPACK's, this and `unmbr` never write to `a`.
+template <Scalar T>
+Info unmhr(Side side, Op trans, Range active, Given<HostView<const T>> a, Given<HostView<const T>> tau,
+           HostView<T> c);
+
+template <Scalar T>
+Info gebrd(HostView<T> a, HostView<Real<T>> d, HostView<Real<T>> e, HostView<T> tauq, HostView<T> taup);
+
+template <Scalar T>
+Info ungbr(BidiagonalFactor vect, Index k, HostView<T> a, Given<HostView<const T>> tau);
+
+template <Scalar T>
+Info unmbr(BidiagonalFactor vect, Side side, Op trans, Index k, Given<HostView<const T>> a,
+           Given<HostView<const T>> tau, HostView<T> c);
+
+// These drivers too return 1 for a NaN or an infinity in `a`, and then write no array. One that the job does
+// not refer to is empty.
+
+template <Scalar T>
+Info gesvd(SingularVectors jobu, SingularVectors jobvt, HostView<T> a, HostView<Real<T>> s, HostView<T> u,
+           HostView<T> vt);
+
+/// Where LAPACK's integers cannot count the workspace for divide and conquer, this is `gesvd`.
+template <Scalar T>
+Info gesdd(SingularVectors jobz, HostView<T> a, HostView<Real<T>> s, HostView<T> u, HostView<T> vt);
+
+/// `b` has max(m, n) rows, and may have no columns. If `a` has no rows, `b` is cleared.
+template <Scalar T>
+Info gelsd(HostView<T> a, HostView<T> b, HostView<Real<T>> s, Real<T> rcond, Index& rank);
+
+/// For a real T, `w` gets the real parts of the eigenvalues and `wi` the imaginary ones.
+template <Scalar T>
+Info geev(Job jobvl, Job jobvr, HostView<T> a, HostView<T> w, HostView<Real<T>> wi, HostView<T> vl,
+          HostView<T> vr);
+
+template <Scalar T>
+Info geevx(Balance balanc, Job jobvl, Job jobvr, Sense sense, HostView<T> a, HostView<T> w,
+           HostView<Real<T>> wi, HostView<T> vl, HostView<T> vr, Index& ilo, Index& ihi,
+           HostView<Real<T>> scale, Real<T>& abnrm, HostView<Real<T>> rconde, HostView<Real<T>> rcondv);
+
 // The mixed-precision solvers, for double and double complex. They refine single-precision factors where the
 // host LAPACK can be trusted to, and otherwise leave double-precision ones in `a` and a negative `iter`.
 

@@ -19,7 +19,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
-ROUTINES = tomllib.loads((ROOT / "src/api/routines.toml").read_text(encoding="utf-8"))
+ROUTINES = {
+    name: entry
+    for family in sorted((ROOT / "src/api/routines").glob("*.toml"))
+    for name, entry in tomllib.loads(family.read_text(encoding="utf-8")).items()
+}
 FAMILIES = {
     whole[1:]: name
     for name, routine in ROUTINES.items()

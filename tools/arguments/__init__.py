@@ -1,0 +1,15 @@
+"""The kinds of argument in the routine list, and what each becomes in every interface."""
+
+from arguments.arrays import Eigenvalues, Matrix, Pivots, Remarks, Strided, Vector, Workspace
+from arguments.base import Argument
+from arguments.options import Active, Adjoint, Bounds, Option, Pencil, Subset
+from arguments.values import Count, Cutoff, Factor, Magnitude, Result, Size, Solver, Tolerance
+
+KINDS: dict[str, type[Argument]] = {
+    kind.__name__.lower(): kind
+    for kind in (
+        *(Option, Adjoint, Subset, Bounds, Active, Pencil),
+        *(Size, Factor, Cutoff, Tolerance, Magnitude, Result, Count, Solver),
+        *(Matrix, Vector, Eigenvalues, Strided, Pivots, Remarks, Workspace),
+    )
+}

@@ -1,0 +1,223 @@
+"""The arguments that are arrays."""
+
+from dataclasses import dataclass
+
+from arguments.base import GENERIC, Argument, Check, Parameter, Steps, Types
+from formula import Scope
+
+
+@dataclass(frozen=True, kw_only=True)
+class Array(Argument):
+    written: bool = False
+
+    @property
+    def const(self) -> str:
+        return "" if self.written else "const "
+
+
+@dataclass(frozen=True)
+class Matrix(Array):
+    """`rows`, `cols` and `when` are formulas. With `when`, the call refers to the matrix only if that holds,
+    and in C++ it may have more columns. With `corner`, C++ may pass any matrix that has this one at its top
+    left. It may not start where the matrix `apart_from` does."""
+
+    rows: str
+    cols: str
+    when: str | None = None
+    corner: bool = False
+    apart_from: str | None = None
+
+    def shape(self, code: Scope) -> list[str]:
+        return [code(f"({x}) if {self.when} else 0" if self.when else x) for x in (self.rows, self.cols)]
+
+    @property
+    def ld(self) -> str:
+        return f"ld{self.name}"
+
+    @property
+    def gives_type(self) -> bool:
+        """Whether C++ deduces T from it."""
+        return self.written and not self.when
+
+    def parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter(f"{self.const}{types.scalar}*", self.name), Parameter(types.integer, self.ld)]
+
+    def checks(self, code: Scope) -> list[Check]:
+        least = self.rows.replace("(", "(1, ", 1) if self.rows.startswith("max(") else f"max(1, {self.rows})"
+        check = Check(
+            self.ld, f"{self.ld} < {code(f'max(1, {self.rows})')}", f"{self.ld} is less than {least}"
+        )
+        checks = [check]
+        if self.when:
+            checks = [
+                check._replace(fails_if=f"{code(self.when)} && {check.fails_if}"),
+                Check(self.ld, f"{self.ld} < 1", f"{self.ld} is less than 1"),
+            ]
+        if self.apart_from:
+            shared = f"{self.name} == {self.apart_from} && {self.name} != nullptr && !empty()"
+            shared += f" && {code(self.cols)} > 0"
+            checks.append(Check(self.name, shared, f"{self.name} is not apart from {self.apart_from}"))
+        return checks
+
+    def description(self, code: Scope, position: str) -> str:
+        return f'Array::matrix("{self.name}", {position}, {self.name}, {", ".join(self.shape(code))})'
+
+    def operand(self, code: Scope) -> str:
+        return f"{{call.{self.name}, {', '.join(self.shape(code))}, call.{self.ld}}}"
+
+    def cpp_parameters(self, types: Types) -> list[Parameter]:
+        if self.gives_type:
+            return [Parameter(f"View<T, Space{self.name.upper()}>", self.name)]
+        return [Parameter(f"std::type_identity_t<MatrixView<{self.const}T>>", self.name)]
+
+    def cpp_to_c(self, types: Types) -> list[str]:
+        return [f"{self.name}.data()", f"{self.name}.ld()"]
+
+
+@dataclass(frozen=True)
+class Vector(Array):
+    """`length` is a formula, and `of` is scalar or real. The algorithms get a column."""
+
+    length: str
+    of: str = "scalar"
+
+    def element(self, types: Types) -> str:
+        return f"{self.const}{types._asdict()[self.of]}"
+
+    def names(self, types: Types) -> list[str]:
+        return [self.name]
+
+    def parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter(f"{self.element(types)}*", name) for name in self.names(types)]
+
+    def description(self, code: Scope, position: str) -> str:
+        return f'Array::matrix("{self.name}", {position}, {self.name}, {code(self.length)}, 1)'
+
+    def operand(self, code: Scope) -> str:
+        return f"{{call.{self.name}, {code(self.length)}, 1}}"
+
+    def cpp_parameters(self, types: Types) -> list[Parameter]:
+        span = f"std::type_identity_t<std::span<{self.element(types)}>>"
+        return [Parameter(span, name) for name in self.names(types)]
+
+    def cpp_to_c(self, types: Types) -> list[str]:
+        return [f"{name}.data()" for name in self.names(types)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Eigenvalues(Vector):
+    """Complex numbers: `w`, or for real scalars `wr` and `wi`. The algorithms always get `w` and `wi`. The
+    first is then `wr`, and for complex scalars the second is empty."""
+
+    written: bool = True
+
+    def names(self, types: Types) -> list[str]:
+        return [f"{self.name}r", f"{self.name}i"] if types.domain == "real" else [self.name]
+
+    def fields(self) -> list[Parameter]:
+        return [Parameter("T*", self.name), Parameter("Real<T>*", f"{self.name}i")]
+
+    def from_c(self, types: Types) -> list[str]:
+        return [*self.names(types), "nullptr"][:2]
+
+    def from_lapack(self, types: Types) -> list[str]:
+        return self.from_c(types)
+
+    def imaginary_length(self, code: Scope) -> str:
+        return code(f"0 if complex else {self.length}")
+
+    def description(self, code: Scope, position: str) -> str:
+        w, wi = self.name, f"{self.name}i"
+        first = f'Array::matrix(is_complex<T> ? "{w}" : "{w}r", {position}, {w}, {code(self.length)}, 1)'
+        return f'{first}, Array::matrix("{wi}", {position} + 1, {wi}, {self.imaginary_length(code)}, 1)'
+
+    def operand(self, code: Scope) -> str:
+        return f"{super().operand(code)}, {{call.{self.name}i, {self.imaginary_length(code)}, 1}}"
+
+
+@dataclass(frozen=True)
+class Strided(Vector):
+    """The BLAS's vector and its increment, which is 1 in C++. The algorithms get both."""
+
+    @property
+    def inc(self) -> str:
+        return f"inc{self.name}"
+
+    def parameters(self, types: Types) -> list[Parameter]:
+        return [*super().parameters(types), Parameter(types.integer, self.inc)]
+
+    def checks(self, code: Scope) -> list[Check]:
+        return [Check(self.inc, f"{self.inc} == 0", f"{self.inc} is 0")]
+
+    def operand(self, code: Scope) -> str:
+        return f"strided(call.{self.name}, {code(self.length)}, call.{self.inc}), call.{self.inc}"
+
+    def cpp_to_c(self, types: Types) -> list[str]:
+        return [*super().cpp_to_c(types), "1"]
+
+
+@dataclass(frozen=True)
+class Pivots(Vector):
+    """Pivots that are only read must lie in 1, ..., length."""
+
+    of: str = "integer"
+
+    def fields(self) -> list[Parameter]:
+        return [Parameter(f"Integers<{self.element(GENERIC)}>", self.name)]
+
+    def description(self, code: Scope, position: str) -> str:
+        return f'Array::pivots("{self.name}", {position}, {self.name}, {code(self.length)})'
+
+    def operand(self, code: Scope) -> str:
+        return f"WideIntegers(call.{self.name}, {code(self.length)}).view()"
+
+    def cpp_parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter(f"std::span<{self.element(GENERIC)}>", self.name)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remarks(Pivots):
+    """Integers about each of the `m` eigenvectors, of which a device has nothing to say: after a success
+    there, the numbers or names in `each` are written once for every vector. C++ does without them."""
+
+    each: str
+    written: bool = True
+
+    def steps(self, code: Scope, on_device: bool) -> Steps:
+        if not on_device:
+            return super().steps(code, on_device)
+        return Steps(
+            before=f"const Remarks {self.name}(ctx, call.{self.name}, {code(self.length)});",
+            after=f"if (info.ok()) {self.name}.repeat({{{', '.join(map(code, self.each.split()))}}}, m);",
+        )
+
+    def cpp_parameters(self, types: Types) -> list[Parameter]:
+        return []
+
+    def cpp_local(self, code: Scope) -> str:
+        return f"std::vector<Index> {self.name}(static_cast<std::size_t>({code(f'max(0, {self.length})')}));"
+
+
+@dataclass(frozen=True)
+class Workspace(Argument):
+    """Only LAPACK's symbols have it, and with `only` just the real or the complex ones.
+
+    `of` is scalar, real, integer or single. With `least`, a formula for the shortest that LAPACK accepts, its
+    length is the next argument. `best` is about what LAPACK answers to a query, where that is more.
+    One without a length may have a formula `told`: the length that a query puts in its first element.
+    """
+
+    of: str = "scalar"
+    only: str | None = None
+    least: str | None = None
+    best: str | None = None
+    told: str | None = None
+
+    @property
+    def length(self) -> str:
+        return f"l{self.name}"
+
+    def parameters(self, types: Types) -> list[Parameter]:
+        elements = types._asdict() | {"single": types.scalar.replace("double", "float")}
+        array = Parameter(f"{elements[self.of]}*", self.name)
+        return [array, Parameter(types.integer, self.length)] if self.least else [array]

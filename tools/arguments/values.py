@@ -1,0 +1,163 @@
+"""The arguments that are one value, going in or coming out."""
+
+from dataclasses import dataclass
+
+from arguments.base import Argument, Check, Parameter, Steps, Types
+from formula import Scope
+
+
+@dataclass(frozen=True)
+class Size(Argument):
+    """`least` and `most` are formulas. In C++ a size is a matrix's extent, or the `length_of` a vector.
+
+    One that no array tells is `explicit`: C++ and the algorithms take it too.
+    """
+
+    least: str | None = None
+    most: str | None = None
+    length_of: str | None = None
+    explicit: bool = False
+
+    def parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter(types.integer, self.name)]
+
+    def checks(self, code: Scope) -> list[Check]:
+        name = self.name
+        checks = [Check(name, f"{name} < 0", f"{name} is negative")]
+        if self.least:
+            checks.append(Check(name, f"{name} < {code(self.least)}", f"{name} is less than {self.least}"))
+        if self.most:
+            checks.append(Check(name, f"{name} > {code(self.most)}", f"{name} is greater than {self.most}"))
+        return checks
+
+    def operand(self, code: Scope) -> str | None:
+        return f"call.{self.name}" if self.explicit else None
+
+    def cpp_parameters(self, types: Types) -> list[Parameter]:
+        return self.parameters(types) if self.explicit else []
+
+
+@dataclass(frozen=True)
+class Factor(Argument):
+    """A scalar, such as `alpha`."""
+
+    def parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter(types.scalar, self.name)]
+
+    def operand(self, code: Scope) -> str:
+        return f"call.{self.name}"
+
+    def cpp_parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter("std::type_identity_t<T>", self.name)]
+
+
+@dataclass(frozen=True)
+class Cutoff(Argument):
+    """A real number of either sign."""
+
+    def parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter(types.real, self.name)]
+
+    def from_lapack(self, types: Types) -> list[str]:
+        return [f"{self.name} != nullptr ? *{self.name} : 0"]  # a query does not read it
+
+    def operand(self, code: Scope) -> str:
+        return f"call.{self.name}"
+
+    def cpp_parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter("std::type_identity_t<Real<T>>", self.name)]
+
+
+@dataclass(frozen=True)
+class Tolerance(Cutoff):
+    """One that only the CPU has a use for. C++ passes 0, which asks for LAPACK's default."""
+
+    def steps(self, code: Scope, on_device: bool) -> Steps:
+        return Steps() if on_device else super().steps(code, on_device)
+
+    def cpp_parameters(self, types: Types) -> list[Parameter]:
+        return []
+
+    def cpp_to_c(self, types: Types) -> list[str]:
+        return ["0"]
+
+
+@dataclass(frozen=True)
+class Magnitude(Argument):
+    """A real number that is not negative."""
+
+    def parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter(types.real, self.name)]
+
+    def checks(self, code: Scope) -> list[Check]:
+        return [Check(self.name, f"{self.name} < 0", f"{self.name} is negative")]
+
+    def operand(self, code: Scope) -> str:
+        return f"call.{self.name}"
+
+    def cpp_parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter("std::type_identity_t<Real<T>>", self.name)]
+
+
+@dataclass(frozen=True)
+class Result(Argument):
+    """A real number that the call writes to host memory. A quick return writes `if_empty`."""
+
+    if_empty: int
+
+    def quick_return(self) -> str:
+        return f"*{self.name} = {self.if_empty};"
+
+    def parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter(f"{types.real}*", self.name)]
+
+    def description(self, code: Scope, position: str) -> str:
+        return f'Array::result("{self.name}", {position}, {self.name})'
+
+    def operand(self, code: Scope) -> str:
+        return f"*call.{self.name}"
+
+    def cpp_parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter("std::type_identity_t<Real<T>>&", self.name)]
+
+    def cpp_to_c(self, types: Types) -> list[str]:
+        return [f"&{self.name}"]
+
+
+@dataclass(frozen=True)
+class Count(Result):
+    """A result that is an integer. A call that fails with an error leaves it alone."""
+
+    if_empty: int = 0
+
+    def quick_return(self) -> str:
+        return f"{self.name}.set(0, {self.if_empty});"
+
+    def parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter(f"{types.integer}*", self.name)]
+
+    def fields(self) -> list[Parameter]:
+        return [Parameter("Integers<Index>", self.name)]
+
+    def description(self, code: Scope, position: str) -> str:
+        return f'Array::result("{self.name}", {position}, {self.name}.address())'
+
+    def steps(self, code: Scope, on_device: bool) -> Steps:
+        name = self.name
+        return Steps(f"Index {name} = {self.if_empty};", name, f"call.{name}.set(0, {name});")
+
+    def cpp_parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter("Index&", self.name)]
+
+
+@dataclass(frozen=True)
+class Solver(Argument):
+    """A solver object, or with `made` the place for a new one."""
+
+    made: bool = False
+
+    def parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter("tandem_solver**" if self.made else "tandem_solver*", self.name)]
+
+    def checks(self, code: Scope) -> list[Check]:
+        return [Check(self.name, f"{self.name} == nullptr", f"{self.name} is null")]
