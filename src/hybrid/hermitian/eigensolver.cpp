@@ -5,22 +5,11 @@
 #include <span>
 
 #include "gpublas/elementwise.hpp"
-#include "gpublas/householder.hpp"
+#include "hybrid/magnitude.hpp"
 #include "hybrid/solve.hpp"
 
 namespace tandem::hybrid {
 namespace {
-
-/// The power of two by which a matrix with that largest entry is multiplied. Nothing squares an entry
-/// unscaled, so a large matrix needs only room for its sums, and keeps its small entries.
-template <class R>
-int scaling_exponent(R largest) {
-  constexpr int limit = gpu::math::Format<R>::bias;
-  constexpr int headroom = 32;
-  const int exponent = gpu::math::exponent(largest);
-  if (exponent > limit - headroom) return -headroom;
-  return exponent < -limit / 4 ? -exponent : 0;
-}
 
 template <class R>
 Range places_of(const Subset& subset, std::span<const R> ascending) {
@@ -49,9 +38,7 @@ Eigensolver<T>::Eigensolver(gpu::Context& ctx, Uplo uplo, Index n, MatrixView<Re
 
 template <Scalar T>
 std::optional<Real<T>> Eigensolver<T>::finite_norm(gpu::In<T> x) const {
-  gpu::largest_magnitude<T>(ctx_.panel, x, norm_.view());
-  const Real<T> largest = norm_.read();
-  return std::isfinite(largest) ? std::optional(largest) : std::nullopt;
+  return hybrid::finite_norm<T>(norm_, x);
 }
 
 template <Scalar T>

@@ -5,6 +5,7 @@
 
 #include "gpublas/elementwise.hpp"
 #include "hybrid/info_cell.hpp"
+#include "hybrid/magnitude.hpp"
 #include "hybrid/qr/factor.hpp"
 #include "hybrid/qr/solve.hpp"
 #include "hybrid/solve.hpp"
@@ -14,12 +15,6 @@ namespace {
 
 using gpu::Queue;
 using gpu::Staged;
-
-template <Scalar T>
-Real<T> largest_entry(const ResultCell<Real<T>>& cell, gpu::In<T> a) {
-  gpu::largest_magnitude<T>(cell.queue(), a, cell.view());
-  return cell.read();
-}
 
 /// LAPACK's factor for a matrix with that largest entry: 1, unless that is within 1 / eps of leaving the
 /// range.

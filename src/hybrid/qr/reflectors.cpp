@@ -8,28 +8,65 @@
 #include "hybrid/update_log.hpp"
 
 namespace tandem::hybrid {
+namespace {
 
 using gpu::Queue;
 
-template <Scalar T>
-Reflectors<T>::Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<const T> tau, Index cols)
-    : ctx_(ctx), v_(v), tau_(tau) {
-  const Schedule schedule(ctx.tuning.qr, tau.rows(), cols, false);
-  for (Range block = schedule.first(); !block.empty(); block = schedule.after(block))
-    blocks_.push_back(block);
-  if (blocks_.empty()) return;
-  formed_.resize(blocks_.size());
+std::vector<Range> plan_blocks(const gpu::Tuning& tuning, Index count, Index offset = 0) {
+  const Schedule schedule(tuning.qr, count, count, false);
+  Range block = schedule.first();
+  if (offset < block.end && block.end < count) block.end -= offset;
+  std::vector<Range> blocks;
+  for (; !block.empty(); block = schedule.after(block)) blocks.push_back(block);
+  return blocks;
+}
 
-  const Index width = std::ranges::max(blocks_, {}, &Range::size).size();
+Index widest(const std::vector<Range>& blocks) {
+  return blocks.empty() ? 0 : std::ranges::max(blocks, {}, &Range::size).size();
+}
+
+template <Scalar T>
+auto workspace_for(gpu::Context& ctx, Oriented<const T> v, Index count, Index cols) {
   const Index matrix_bytes = v.rows() * std::max(cols, v.cols()) * static_cast<Index>(sizeof(T));
   const Index bytes = std::max(ctx.tuning.reflectors.workspace_bytes, matrix_bytes / 24);
-  t_ = {ctx.device_memory, width, tau.rows()};
+  const typename ReflectorWorkspace<T>::Demand demand{v.rows(), count, cols, bytes};
+  return std::make_shared<ReflectorWorkspace<T>>(ctx, demand);
+}
+
+}  // namespace
+
+template <Scalar T>
+ReflectorWorkspace<T>::ReflectorWorkspace(gpu::Context& ctx, const Demand& demand) {
+  const Index width = widest(plan_blocks(ctx.tuning, demand.count));
+  if (width == 0) return;
   for (Queue* queue : {&ctx.panel, &ctx.update, &ctx.background}) {
-    const typename ReflectorQueue<T>::Demand demand{v.rows(), width, queue == &ctx.panel ? width : cols,
-                                                    bytes};
-    queues_.emplace_back(ctx, *queue, demand);
+    const Index cols = queue == &ctx.panel ? width : demand.cols;
+    const typename ReflectorQueue<T>::Demand own{demand.rows, width, cols, demand.bytes};
+    queues_.emplace_back(ctx, *queue, own);
   }
 }
+
+template <Scalar T>
+ReflectorQueue<T>& ReflectorWorkspace<T>::of(Queue& queue) {
+  const auto on = std::ranges::find(queues_, &queue, [](const auto& each) { return &each.queue; });
+  core::require(on != queues_.end(), "that queue has no workspace for reflectors");
+  return *on;
+}
+
+template <Scalar T>
+Reflectors<T>::Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<const T> tau, Index cols)
+    : Reflectors(ctx, v, tau, workspace_for(ctx, v, tau.rows(), cols)) {}
+
+template <Scalar T>
+Reflectors<T>::Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<const T> tau,
+                          std::shared_ptr<ReflectorWorkspace<T>> workspace, Index offset)
+    : ctx_(ctx),
+      v_(v),
+      tau_(tau),
+      blocks_(plan_blocks(ctx.tuning, tau.rows(), offset)),
+      formed_(blocks_.size()),
+      t_(ctx.device_memory, widest(blocks_), tau.rows()),
+      workspace_(std::move(workspace)) {}
 
 template <Scalar T>
 BlockReflector<T> Reflectors<T>::unpack(ReflectorQueue<T>& on, std::size_t block) const {
@@ -46,11 +83,9 @@ void Reflectors<T>::form(std::size_t block) {
 
 template <Scalar T>
 BlockReflector<T> Reflectors<T>::load(Queue& queue, std::size_t block) {
-  const auto on = std::ranges::find(queues_, &queue, [](const auto& each) { return &each.queue; });
-  core::require(on != queues_.end(), "that queue has no workspace for reflectors");
   form(block);
   queue.wait(formed_[block].value_or(gpu::Event{}));
-  return unpack(*on, block);
+  return unpack(workspace_->of(queue), block);
 }
 
 template <Scalar T>
@@ -115,7 +150,9 @@ void Reflectors<T>::generate(gpu::Staged<T>& a) {
   }
 }
 
-#define TANDEM_INSTANTIATE(T) template class Reflectors<T>;
+#define TANDEM_INSTANTIATE(T)           \
+  template class ReflectorWorkspace<T>; \
+  template class Reflectors<T>;
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 
 }  // namespace tandem::hybrid

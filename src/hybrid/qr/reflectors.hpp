@@ -1,6 +1,7 @@
 // Q = H_1 ... H_k as a sequence of block reflectors: the one way in which any routine applies or forms a Q.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -8,6 +9,27 @@
 #include "hybrid/qr/block_reflector.hpp"
 
 namespace tandem::hybrid {
+
+/// The workspaces of `panel`, `update` and `background`. Nothing stays in them from one block to the next, so
+/// several sets of reflectors can share them.
+template <Scalar T>
+class ReflectorWorkspace {
+ public:
+  /// The largest work to come.
+  struct Demand {
+    Index rows;   ///< of Q
+    Index count;  ///< of its reflectors, which may be none
+    Index cols;   ///< of what it is applied to
+    Index bytes;  ///< for each queue
+  };
+
+  ReflectorWorkspace(gpu::Context& ctx, const Demand& demand);
+
+  [[nodiscard]] ReflectorQueue<T>& of(gpu::Queue& queue);
+
+ private:
+  std::vector<ReflectorQueue<T>> queues_;
+};
 
 /// Each block's T is formed on the panel queue at its first use, and kept. So V and tau need only be ready in
 /// the order of that queue, and only as far as they are used.
@@ -17,6 +39,11 @@ class Reflectors {
   /// Reserves all memory. The reflectors are the first columns of `v`, one for each row of `tau`, and will be
   /// applied to `cols` columns.
   Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<const T> tau, Index cols);
+
+  /// Likewise with a workspace that is there already. If what Q is applied to starts `offset` rows after an
+  /// aligned one, the first block is that much narrower, so that GEMM finds the others aligned.
+  Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<const T> tau,
+             std::shared_ptr<ReflectorWorkspace<T>> workspace, Index offset = 0);
 
   /// The columns of each block, which depend on their number and the tuning alone.
   [[nodiscard]] const std::vector<Range>& blocks() const { return blocks_; }
@@ -35,7 +62,7 @@ class Reflectors {
   void generate(gpu::Staged<T>& a);
 
   /// The workspace of the panel queue, for whoever makes the reflectors.
-  [[nodiscard]] ReflectorQueue<T>& panel() { return queues_.front(); }
+  [[nodiscard]] ReflectorQueue<T>& panel() { return workspace_->of(ctx_.panel); }
 
  private:
   BlockReflector<T> unpack(ReflectorQueue<T>& on, std::size_t block) const;
@@ -48,7 +75,7 @@ class Reflectors {
   std::vector<Range> blocks_;
   std::vector<std::optional<gpu::Event>> formed_;
   gpu::DeviceBuffer<T> t_;  ///< side by side
-  std::vector<ReflectorQueue<T>> queues_;
+  std::shared_ptr<ReflectorWorkspace<T>> workspace_;
 };
 
 }  // namespace tandem::hybrid

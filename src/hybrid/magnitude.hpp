@@ -1,0 +1,38 @@
+// What the drivers ask about the size of a matrix's entries before they begin.
+#pragma once
+
+#include <cmath>
+#include <optional>
+
+#include "gpublas/elementwise.hpp"
+#include "gpublas/householder.hpp"
+#include "hybrid/result_cell.hpp"
+
+namespace tandem::hybrid {
+
+/// The largest modulus in `a`, or NaN if there is one. Waits for the cell's queue.
+template <Scalar T>
+Real<T> largest_entry(const ResultCell<Real<T>>& cell, gpu::In<T> a) {
+  gpu::largest_magnitude<T>(cell.queue(), a, cell.view());
+  return cell.read();
+}
+
+/// Likewise, unless a NaN or an infinity is there.
+template <Scalar T>
+std::optional<Real<T>> finite_norm(const ResultCell<Real<T>>& cell, gpu::In<T> a) {
+  const Real<T> largest = largest_entry<T>(cell, a);
+  return std::isfinite(largest) ? std::optional(largest) : std::nullopt;
+}
+
+/// The power of two by which a matrix with that largest entry is multiplied. Nothing squares an entry
+/// unscaled, so a large matrix needs only room for its sums, and keeps its small entries.
+template <class R>
+int scaling_exponent(R largest) {
+  constexpr int limit = gpu::math::Format<R>::bias;
+  constexpr int headroom = 32;
+  const int exponent = gpu::math::exponent(largest);
+  if (exponent > limit - headroom) return -headroom;
+  return exponent < -limit / 4 ? -exponent : 0;
+}
+
+}  // namespace tandem::hybrid
