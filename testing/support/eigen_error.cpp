@@ -1,74 +1,19 @@
-// Each check multiplies the adjoint of a residual by some trial vectors: the identity, or as a probe one
-// random vector. Either way row j of the product has about the length of column j of the residual.
 #include "support/eigen_error.hpp"
 
 #include <cmath>
-#include <functional>
-#include <limits>
 
 #include "support/columns.hpp"
 #include "support/host_lapack.hpp"
 #include "support/qr_error.hpp"
 #include "support/reflectors.hpp"
+#include "support/trials.hpp"
 
 namespace tandem::testing {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
-/// Below the normal range, rounding errors no longer shrink with the numbers.
 template <Scalar T>
-constexpr double smallest = std::numeric_limits<Real<T>>::min();
-
-template <Scalar W>
-Matrix<W> trial_vectors(Index n, bool probe) {
-  Matrix<W> y(n, probe ? 1 : n);
-  fill_with(y.view(), [probe](Index i, Index j) { return probe ? probe_weight(i) : (i == j ? 1.0 : 0.0); });
-  return y;
-}
-
-template <Scalar T>
-Matrix<Wide<T>> operator*(const Operator<T>& a, const Matrix<Wide<T>>& x) {
-  using W = Wide<T>;
-  Matrix<W> y(a.rows(), x.cols());
-  if (x.cols() == 1) {
-    const std::vector<W> column =
-        a.apply(std::vector<W>(x.data(), x.data() + x.rows()), std::multiplies<W>());
-    std::copy(column.begin(), column.end(), y.data());
-  } else {
-    host::gemm(Op::none, Op::none, 1, a.dense(), x, 0, y.view());
-  }
-  return y;
-}
-
-/// The worst row j of `left` - `right`, against size(j).
-template <Scalar W>
-double worst_row(const Matrix<W>& left, const Matrix<W>& right, const std::function<double(Index)>& size,
-                 double tolerance) {
-  Matrix<W> rows(left.cols(), left.rows());
-  fill_with(rows.view(), [&](Index i, Index j) { return left(j, i) - right(j, i); });
-  return worst_of(rows.cols(), rows.rows(),
-                  [&](Index j) { return ratio(length(rows.view(), j), size(j), tolerance); });
-}
-
-/// From below, by the power method. The 1-norm of a random matrix is sqrt(n) times larger, and would hide
-/// that much more.
-template <Scalar T>
-double two_norm(Index n, const std::function<Matrix<Wide<T>>(const Matrix<Wide<T>>&)>& multiply) {
-  constexpr int steps = 3;
-  Matrix<Wide<T>> x = trial_vectors<Wide<T>>(n, true);
-  double norm = length(x.view(), 0);
-  for (int step = 0; step < steps && norm != 0; ++step) {
-    for (Index i = 0; i < n; ++i) x(i) /= norm;
-    x = multiply(x);
-    norm = length(x.view(), 0);
-  }
-  return norm + smallest<T>;
-}
-
-template <Scalar T>
-double two_norm(const Operator<T>& hermitian) {
-  return two_norm<T>(hermitian.rows(), [&](const Matrix<Wide<T>>& x) { return hermitian * x; });
+double hermitian_norm(const Operator<T>& hermitian) {
+  return power_method<T>(hermitian.rows(), [&](const Matrix<Wide<T>>& x) { return hermitian * x; });
 }
 
 template <std::floating_point R>
@@ -133,8 +78,8 @@ double residual_error(const Eigenproblem<T>& problem, HostView<const Real<T>> w,
   Matrix<W> right = z_adjoint * (weighted ? b * y : y);
   fill_with(right.view(), [&](Index i, Index j) { return right(i, j) * double{w(i, 0)}; });
 
-  const double norm_a = two_norm(a);
-  const double norm_b = problem.pencil ? two_norm(b) : 1;
+  const double norm_a = hermitian_norm(a);
+  const double norm_b = problem.pencil ? hermitian_norm(b) : 1;
   const auto size = [&](Index j) {
     return (weighted ? norm_a + std::abs(w(j, 0)) * norm_b : norm_a * norm_b) * length(z, j);
   };
@@ -203,7 +148,7 @@ double hetrd_error(Uplo uplo, Input<T> a, Input<T> factors, Input<Real<T>> d, In
     const W below = i + 1 < n ? double{e(i, 0)} * both(i + 1, j) : 0;
     return above + double{d(i, 0)} * both(i, j) + below;
   });
-  const double norm = two_norm(whole);
+  const double norm = hermitian_norm(whole);
   const Matrix<W> left(both.view().col_block(second));
   return worse(q.unitarity_error(),
                worst_row(left, right, [norm](Index) { return norm; }, allowance<T>(n, n)));
@@ -267,7 +212,7 @@ double hegst_error(Pencil pencil, Uplo uplo, Input<T> a, Input<T> factor, Input<
 
   const Matrix<W> y = trial_vectors<W>(n, probes(method, n, n, n));
   const double size =
-      two_norm(inner) * two_norm<T>(n, [&](const Matrix<W>& x) { return left * (right * x); });
+      hermitian_norm(inner) * power_method<T>(n, [&](const Matrix<W>& x) { return left * (right * x); });
   return worst_row(
       outer * y, left * (inner * (right * y)), [size](Index) { return size + smallest<T>; },
       allowance<T>(n, n));

@@ -130,9 +130,25 @@ void fill_graded_hermitian(HostView<T> a, RandomEntries<T> random, double cond) 
 
 double singular_value(const Recipe& recipe, Index index, Index count) {
   if (index == 0) return 1;
+  if (recipe.kind == Kind::low_rank) return index < 5 ? 1 / static_cast<double>(index + 1) : 0;
+  if (recipe.kind == Kind::staircase) {
+    const double steps = std::ceil(std::sqrt(static_cast<double>(count)));
+    double step = 0;
+    const double within = std::modf(static_cast<double>(index) / steps, &step);
+    return 1 - (step + within / recipe.cond) / steps;
+  }
   const double position = static_cast<double>(index) / static_cast<double>(count - 1);
   if (recipe.kind == Kind::arithmetic) return (1 - position) + position / recipe.cond;
   return recipe.kind == Kind::geometric ? std::pow(recipe.cond, -position) : 1 / recipe.cond;
+}
+
+std::vector<double> prescribed_singular_values(const Recipe& recipe, Index count) {
+  if (!has_prescribed_singular_values(recipe.kind)) {
+    throw std::invalid_argument("this kind has no chosen singular values");
+  }
+  std::vector<double> values(count);
+  for (Index k = 0; k < count; ++k) values[k] = singular_value(recipe, k, count);
+  return values;
 }
 
 // The rows' scales keep the form: D A D is positive definite, and D^-1 A D keeps a triangle's diagonal.
@@ -202,9 +218,9 @@ void generate(HostView<T> a, const Recipe& recipe) {
     case Kind::arithmetic:
     case Kind::geometric:
     case Kind::clustered:
-      return fill_with_singular_values(a, recipe);
+    case Kind::staircase:
     case Kind::low_rank:
-      return fill_with_spectrum(a, recipe);
+      return fill_with_singular_values(a, recipe);
     case Kind::diagonal:
     case Kind::tridiagonal:
     case Kind::laplacian:

@@ -26,8 +26,10 @@ enum class Kind : std::uint8_t {
   arithmetic,  ///< evenly spaced
   geometric,   ///< in a constant ratio
   clustered,   ///< all but the first equal to 1 / cond
+  // Random singular vectors too:
+  staircase,  ///< sqrt(n) evenly spaced clusters of singular values, each 1 / cond of their distance wide
+  low_rank,   ///< all singular values but five are zero; neither positive definite nor triangular
   // For the Hermitian form only:
-  low_rank,         ///< all eigenvalues but five are zero
   diagonal,         ///< random
   tridiagonal,      ///< random
   laplacian,        ///< 2 on the diagonal and -1 beside it: eigenvectors that are nowhere small
@@ -37,13 +39,19 @@ enum class Kind : std::uint8_t {
 
 constexpr bool has_prescribed_condition(Kind kind) {
   return kind == Kind::graded || kind == Kind::arithmetic || kind == Kind::geometric ||
-         kind == Kind::clustered || kind == Kind::glued_wilkinson;
+         kind == Kind::clustered || kind == Kind::staircase || kind == Kind::glued_wilkinson;
 }
 
-constexpr bool is_hermitian_only(Kind kind) { return kind >= Kind::low_rank; }
+/// In every form but the Hermitian one, whose eigenvalues are in hermitian_matrices.hpp.
+constexpr bool has_prescribed_singular_values(Kind kind) {
+  return kind >= Kind::arithmetic && kind <= Kind::low_rank;
+}
+
+constexpr bool is_hermitian_only(Kind kind) { return kind >= Kind::diagonal; }
 
 constexpr bool is_never_definite_or_triangular(Kind kind) {
-  return kind == Kind::positive || kind == Kind::half_rank || kind == Kind::repeated || kind == Kind::graded;
+  return kind == Kind::positive || kind == Kind::half_rank || kind == Kind::repeated ||
+         kind == Kind::graded || kind == Kind::low_rank;
 }
 
 /// What the routine needs of the matrix. Both triangles are always filled. M, J and G ignore the form.
@@ -64,8 +72,11 @@ struct Recipe {
   double cond = 1000;
 };
 
-/// Singular value `index` of `count`, for the arithmetic, geometric and clustered kinds.
+/// Singular value `index` of `count`, for the kinds that prescribe them. They descend.
 double singular_value(const Recipe& recipe, Index index, Index count);
+
+/// All of them.
+std::vector<double> prescribed_singular_values(const Recipe& recipe, Index count);
 
 /// The powers of two by which the rows and the columns of a random matrix were multiplied.
 struct Scales {
@@ -85,6 +96,13 @@ void fill_hermitian(HostView<T> a, auto entry) {
     if (i == j) return T(std::real(below));
     return i > j ? below : conjugate(below);
   });
+}
+
+/// Sets to zero what lies below the diagonal outside the rows and columns `active`, as gehrd takes it to be.
+template <Scalar T>
+void make_triangular_outside(Range active, HostView<T> a) {
+  fill_with(
+      a, [&](Index i, Index j) { return i > j && (j < active.begin || i >= active.end) ? T(0) : a(i, j); });
 }
 
 /// Throws std::invalid_argument if the shape or the kind does not go with the form.

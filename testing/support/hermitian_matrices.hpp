@@ -9,8 +9,7 @@ namespace tandem::testing {
 
 /// The kinds whose Hermitian form is a dense matrix with chosen eigenvalues.
 constexpr bool has_prescribed_spectrum(Kind kind) {
-  return kind == Kind::half_rank || kind == Kind::low_rank || kind == Kind::repeated ||
-         kind == Kind::arithmetic || kind == Kind::geometric || kind == Kind::clustered;
+  return kind == Kind::half_rank || kind == Kind::repeated || has_prescribed_singular_values(kind);
 }
 
 /// The eigenvalues of such a matrix before its entries are rounded, in ascending order.

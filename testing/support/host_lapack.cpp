@@ -15,6 +15,7 @@
 // The _work forms leave out LAPACKE's scan for NaN, which would count against the host in a timing.
 #define LAPACKE(name) \
   pick<T>(LAPACKE_s##name##_work, LAPACKE_d##name##_work, LAPACKE_c##name##_work, LAPACKE_z##name##_work)
+#define LAPACKE_DRIVER(name) pick<T>(LAPACKE_s##name, LAPACKE_d##name, LAPACKE_c##name, LAPACKE_z##name)
 #define LAPACKE_OR_UN(name)                                                             \
   pick<T>(LAPACKE_sor##name##_work, LAPACKE_dor##name##_work, LAPACKE_cun##name##_work, \
           LAPACKE_zun##name##_work)
@@ -125,6 +126,16 @@ Index refine(auto real, auto complex, HostView<const T> b, HostView<T> x, Index&
   }
   iter = steps;
   return info;
+}
+
+/// Calls routine(w) or, if T is real, routine(w, wi).
+template <Scalar T>
+Index with_eigenvalues(HostView<T> w, Reals<T> wi, auto routine) {
+  if constexpr (is_complex<T>) {
+    return routine(w.data());
+  } else {
+    return routine(w.data(), wi.data());
+  }
 }
 
 CBLAS_TRANSPOSE cblas_option(Op op) {
@@ -375,6 +386,97 @@ Index hegvx(Pencil pencil, Job job, const Subset& subset, Uplo uplo, HostView<T>
 }
 
 template <Scalar T>
+Index gehrd(Range active, HostView<T> a, HostView<T> tau) {
+  return with_workspace<T>(LAPACKE(gehrd), narrow(a.rows()), narrow(active.begin + 1), narrow(active.end),
+                           a.data(), narrow(a.ld()), tau.data());
+}
+
+template <Scalar T>
+Index unghr(Range active, HostView<T> a, Input<T> tau) {
+  return with_workspace<T>(LAPACKE_OR_UN(ghr), narrow(a.rows()), narrow(active.begin + 1), narrow(active.end),
+                           a.data(), narrow(a.ld()), tau.data());
+}
+
+template <Scalar T>
+Index unmhr(Side side, Op trans, Range active, Input<T> a, Input<T> tau, HostView<T> c) {
+  return with_workspace<T>(LAPACKE_OR_UN(mhr), letter(side), adjoint_letter<T>(trans), narrow(c.rows()),
+                           narrow(c.cols()), narrow(active.begin + 1), narrow(active.end), a.data(),
+                           narrow(a.ld()), tau.data(), c.data(), narrow(c.ld()));
+}
+
+template <Scalar T>
+Index gebrd(HostView<T> a, Reals<T> d, Reals<T> e, HostView<T> tauq, HostView<T> taup) {
+  return with_workspace<T>(LAPACKE(gebrd), narrow(a.rows()), narrow(a.cols()), a.data(), narrow(a.ld()),
+                           d.data(), e.data(), tauq.data(), taup.data());
+}
+
+template <Scalar T>
+Index ungbr(BidiagonalFactor factor, Index k, HostView<T> a, Input<T> tau) {
+  return with_workspace<T>(LAPACKE_OR_UN(gbr), letter(factor), narrow(a.rows()), narrow(a.cols()), narrow(k),
+                           a.data(), narrow(a.ld()), tau.data());
+}
+
+template <Scalar T>
+Index unmbr(BidiagonalFactor factor, Side side, Op trans, Index k, Input<T> a, Input<T> tau, HostView<T> c) {
+  return with_workspace<T>(LAPACKE_OR_UN(mbr), letter(factor), letter(side), adjoint_letter<T>(trans),
+                           narrow(c.rows()), narrow(c.cols()), narrow(k), a.data(), narrow(a.ld()),
+                           tau.data(), c.data(), narrow(c.ld()));
+}
+
+template <Scalar T>
+Index gesdd(SingularVectors job, HostView<T> a, Reals<T> s, HostView<T> u, HostView<T> vt) {
+  return LAPACKE_DRIVER(gesdd)(layout, letter(job), narrow(a.rows()), narrow(a.cols()), a.data(),
+                               narrow(a.ld()), s.data(), u.data(), narrow(u.ld()), vt.data(),
+                               narrow(vt.ld()));
+}
+
+template <Scalar T>
+Index gesvd(SingularVectors jobu, SingularVectors jobvt, HostView<T> a, Reals<T> s, HostView<T> u,
+            HostView<T> vt) {
+  Matrix<Real<T>> superb(s.rows() + 1, 1);
+  return LAPACKE_DRIVER(gesvd)(layout, letter(jobu), letter(jobvt), narrow(a.rows()), narrow(a.cols()),
+                               a.data(), narrow(a.ld()), s.data(), u.data(), narrow(u.ld()), vt.data(),
+                               narrow(vt.ld()), superb.data());
+}
+
+template <Scalar T>
+Index gelsd(HostView<T> a, HostView<T> b, Reals<T> s, Real<T> rcond, Index& rank) {
+  // LAPACKE's scan would take the rows of B that are only written for input.
+  fill(b.row_block({a.rows(), b.rows()}), 0);
+  lapack_int found = 0;
+  const Index info =
+      LAPACKE_DRIVER(gelsd)(layout, narrow(a.rows()), narrow(a.cols()), narrow(b.cols()), a.data(),
+                            narrow(a.ld()), b.data(), narrow(b.ld()), s.data(), rcond, &found);
+  rank = found;
+  return info;
+}
+
+template <Scalar T>
+Index geev(Job jobvl, Job jobvr, HostView<T> a, HostView<T> w, Reals<T> wi, HostView<T> vl, HostView<T> vr) {
+  return with_eigenvalues(w, wi, [&](auto... values) {
+    return LAPACKE_DRIVER(geev)(layout, letter(jobvl), letter(jobvr), narrow(a.rows()), a.data(),
+                                narrow(a.ld()), values..., vl.data(), narrow(vl.ld()), vr.data(),
+                                narrow(vr.ld()));
+  });
+}
+
+template <Scalar T>
+Index geevx(Balance balance, Job jobvl, Job jobvr, Sense sense, HostView<T> a, HostView<T> w, Reals<T> wi,
+            HostView<T> vl, HostView<T> vr, Range& active, Reals<T> scale, Real<T>& abnrm, Reals<T> rconde,
+            Reals<T> rcondv) {
+  lapack_int ilo = 1;
+  lapack_int ihi = 0;
+  const Index info = with_eigenvalues(w, wi, [&](auto... values) {
+    return LAPACKE_DRIVER(geevx)(layout, letter(balance), letter(jobvl), letter(jobvr), letter(sense),
+                                 narrow(a.rows()), a.data(), narrow(a.ld()), values..., vl.data(),
+                                 narrow(vl.ld()), vr.data(), narrow(vr.ld()), &ilo, &ihi, scale.data(),
+                                 &abnrm, rconde.data(), rcondv.data());
+  });
+  active = {ilo - 1, ihi};
+  return info;
+}
+
+template <Scalar T>
 void gemm(Op op_a, Op op_b, std::type_identity_t<T> alpha, Input<T> a, Input<T> b,
           std::type_identity_t<T> beta, HostView<T> c) {
   const Index depth = op_a == Op::none ? a.cols() : a.rows();
@@ -384,42 +486,54 @@ void gemm(Op op_a, Op op_b, std::type_identity_t<T> alpha, Input<T> a, Input<T> 
       narrow(c.ld()));
 }
 
-#define INSTANTIATE(T)                                                                               \
-  template Index getrf(HostView<T>, HostView<Index>);                                                \
-  template Index getrs(Op, Input<T>, HostView<const Index>, HostView<T>);                            \
-  template Index gesv(HostView<T>, HostView<Index>, HostView<T>);                                    \
-  template Index potrf(Uplo, HostView<T>);                                                           \
-  template Index potrs(Uplo, Input<T>, HostView<T>);                                                 \
-  template Index posv(Uplo, HostView<T>, HostView<T>);                                               \
-  template Index trtrs(Uplo, Op, Diag, Input<T>, HostView<T>);                                       \
-  template Index geqrf(HostView<T>, HostView<T>);                                                    \
-  template Index gelqf(HostView<T>, HostView<T>);                                                    \
-  template Index ungqr(HostView<T>, Input<T>);                                                       \
-  template Index unglq(HostView<T>, Input<T>);                                                       \
-  template Index unmqr(Side, Op, Input<T>, Input<T>, HostView<T>);                                   \
-  template Index unmlq(Side, Op, Input<T>, Input<T>, HostView<T>);                                   \
-  template Index gels(Op, HostView<T>, HostView<T>);                                                 \
-  template Index getri(HostView<T>, HostView<const Index>);                                          \
-  template Index trtri(Uplo, Diag, HostView<T>);                                                     \
-  template Index lauum(Uplo, HostView<T>);                                                           \
-  template Index potri(Uplo, HostView<T>);                                                           \
-  template Index gecon<T>(Norm, Input<T>, Real<T>, Real<T>&);                                        \
-  template Index pocon<T>(Uplo, Input<T>, Real<T>, Real<T>&);                                        \
-  template Index trcon<T>(Norm, Uplo, Diag, Input<T>, Real<T>&);                                     \
-  template void hemv(Uplo, T, Input<T>, Input<T>, T, HostView<T>);                                   \
-  template Index hetrd(Uplo, HostView<T>, Reals<T>, Reals<T>, HostView<T>);                          \
-  template Index ungtr(Uplo, HostView<T>, Input<T>);                                                 \
-  template Index unmtr(Side, Uplo, Op, Input<T>, Input<T>, HostView<T>);                             \
-  template Index stedc(Basis, Reals<T>, Reals<T>, HostView<T>);                                      \
-  template Index heevd(Job, Uplo, HostView<T>, Reals<T>);                                            \
-  template Index heev(Job, Uplo, HostView<T>, Reals<T>);                                             \
-  template Index heevr(Job, const Subset&, Uplo, HostView<T>, Index&, Reals<T>, HostView<T>);        \
-  template Index heevx(Job, const Subset&, Uplo, HostView<T>, Index&, Reals<T>, HostView<T>);        \
-  template Index hegst(Pencil, Uplo, HostView<T>, Input<T>);                                         \
-  template Index hegvd(Pencil, Job, Uplo, HostView<T>, HostView<T>, Reals<T>);                       \
-  template Index hegv(Pencil, Job, Uplo, HostView<T>, HostView<T>, Reals<T>);                        \
-  template Index hegvx(Pencil, Job, const Subset&, Uplo, HostView<T>, HostView<T>, Index&, Reals<T>, \
-                       HostView<T>);                                                                 \
+#define INSTANTIATE(T)                                                                                     \
+  template Index getrf(HostView<T>, HostView<Index>);                                                      \
+  template Index getrs(Op, Input<T>, HostView<const Index>, HostView<T>);                                  \
+  template Index gesv(HostView<T>, HostView<Index>, HostView<T>);                                          \
+  template Index potrf(Uplo, HostView<T>);                                                                 \
+  template Index potrs(Uplo, Input<T>, HostView<T>);                                                       \
+  template Index posv(Uplo, HostView<T>, HostView<T>);                                                     \
+  template Index trtrs(Uplo, Op, Diag, Input<T>, HostView<T>);                                             \
+  template Index geqrf(HostView<T>, HostView<T>);                                                          \
+  template Index gelqf(HostView<T>, HostView<T>);                                                          \
+  template Index ungqr(HostView<T>, Input<T>);                                                             \
+  template Index unglq(HostView<T>, Input<T>);                                                             \
+  template Index unmqr(Side, Op, Input<T>, Input<T>, HostView<T>);                                         \
+  template Index unmlq(Side, Op, Input<T>, Input<T>, HostView<T>);                                         \
+  template Index gels(Op, HostView<T>, HostView<T>);                                                       \
+  template Index getri(HostView<T>, HostView<const Index>);                                                \
+  template Index trtri(Uplo, Diag, HostView<T>);                                                           \
+  template Index lauum(Uplo, HostView<T>);                                                                 \
+  template Index potri(Uplo, HostView<T>);                                                                 \
+  template Index gecon<T>(Norm, Input<T>, Real<T>, Real<T>&);                                              \
+  template Index pocon<T>(Uplo, Input<T>, Real<T>, Real<T>&);                                              \
+  template Index trcon<T>(Norm, Uplo, Diag, Input<T>, Real<T>&);                                           \
+  template void hemv(Uplo, T, Input<T>, Input<T>, T, HostView<T>);                                         \
+  template Index hetrd(Uplo, HostView<T>, Reals<T>, Reals<T>, HostView<T>);                                \
+  template Index ungtr(Uplo, HostView<T>, Input<T>);                                                       \
+  template Index unmtr(Side, Uplo, Op, Input<T>, Input<T>, HostView<T>);                                   \
+  template Index stedc(Basis, Reals<T>, Reals<T>, HostView<T>);                                            \
+  template Index heevd(Job, Uplo, HostView<T>, Reals<T>);                                                  \
+  template Index heev(Job, Uplo, HostView<T>, Reals<T>);                                                   \
+  template Index heevr(Job, const Subset&, Uplo, HostView<T>, Index&, Reals<T>, HostView<T>);              \
+  template Index heevx(Job, const Subset&, Uplo, HostView<T>, Index&, Reals<T>, HostView<T>);              \
+  template Index hegst(Pencil, Uplo, HostView<T>, Input<T>);                                               \
+  template Index hegvd(Pencil, Job, Uplo, HostView<T>, HostView<T>, Reals<T>);                             \
+  template Index hegv(Pencil, Job, Uplo, HostView<T>, HostView<T>, Reals<T>);                              \
+  template Index hegvx(Pencil, Job, const Subset&, Uplo, HostView<T>, HostView<T>, Index&, Reals<T>,       \
+                       HostView<T>);                                                                       \
+  template Index gehrd(Range, HostView<T>, HostView<T>);                                                   \
+  template Index unghr(Range, HostView<T>, Input<T>);                                                      \
+  template Index unmhr(Side, Op, Range, Input<T>, Input<T>, HostView<T>);                                  \
+  template Index gebrd(HostView<T>, Reals<T>, Reals<T>, HostView<T>, HostView<T>);                         \
+  template Index ungbr(BidiagonalFactor, Index, HostView<T>, Input<T>);                                    \
+  template Index unmbr(BidiagonalFactor, Side, Op, Index, Input<T>, Input<T>, HostView<T>);                \
+  template Index gesdd(SingularVectors, HostView<T>, Reals<T>, HostView<T>, HostView<T>);                  \
+  template Index gesvd(SingularVectors, SingularVectors, HostView<T>, Reals<T>, HostView<T>, HostView<T>); \
+  template Index gelsd(HostView<T>, HostView<T>, Reals<T>, Real<T>, Index&);                               \
+  template Index geev(Job, Job, HostView<T>, HostView<T>, Reals<T>, HostView<T>, HostView<T>);             \
+  template Index geevx(Balance, Job, Job, Sense, HostView<T>, HostView<T>, Reals<T>, HostView<T>,          \
+                       HostView<T>, Range&, Reals<T>, Real<T>&, Reals<T>, Reals<T>);                       \
   template void gemm(Op, Op, T, Input<T>, Input<T>, T, HostView<T>);
 TANDEM_TESTING_EACH_SCALAR(INSTANTIATE)
 

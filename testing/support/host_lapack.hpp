@@ -135,6 +135,44 @@ template <Scalar T>
 Index hegvx(Pencil pencil, Job job, const Subset& subset, Uplo uplo, HostView<T> a, HostView<T> b,
             Index& found, Reals<T> w, HostView<T> z);
 
+template <Scalar T>
+Index gehrd(Range active, HostView<T> a, HostView<T> tau);
+
+template <Scalar T>
+Index unghr(Range active, HostView<T> a, Input<T> tau);
+
+template <Scalar T>
+Index unmhr(Side side, Op trans, Range active, Input<T> a, Input<T> tau, HostView<T> c);
+
+template <Scalar T>
+Index gebrd(HostView<T> a, Reals<T> d, Reals<T> e, HostView<T> tauq, HostView<T> taup);
+
+template <Scalar T>
+Index ungbr(BidiagonalFactor factor, Index k, HostView<T> a, Input<T> tau);
+
+template <Scalar T>
+Index unmbr(BidiagonalFactor factor, Side side, Op trans, Index k, Input<T> a, Input<T> tau, HostView<T> c);
+
+template <Scalar T>
+Index gesdd(SingularVectors job, HostView<T> a, Reals<T> s, HostView<T> u, HostView<T> vt);
+
+template <Scalar T>
+Index gesvd(SingularVectors jobu, SingularVectors jobvt, HostView<T> a, Reals<T> s, HostView<T> u,
+            HostView<T> vt);
+
+/// `b` has max(m, n) rows.
+template <Scalar T>
+Index gelsd(HostView<T> a, HostView<T> b, Reals<T> s, Real<T> rcond, Index& rank);
+
+/// If T is real, `w` gets the real parts and `wi` the imaginary ones. If not, `wi` is not used.
+template <Scalar T>
+Index geev(Job jobvl, Job jobvr, HostView<T> a, HostView<T> w, Reals<T> wi, HostView<T> vl, HostView<T> vr);
+
+template <Scalar T>
+Index geevx(Balance balance, Job jobvl, Job jobvr, Sense sense, HostView<T> a, HostView<T> w, Reals<T> wi,
+            HostView<T> vl, HostView<T> vr, Range& active, Reals<T> scale, Real<T>& abnrm, Reals<T> rconde,
+            Reals<T> rcondv);
+
 /// C = alpha op(A) op(B) + beta C
 template <Scalar T>
 void gemm(Op op_a, Op op_b, std::type_identity_t<T> alpha, Input<T> a, Input<T> b,

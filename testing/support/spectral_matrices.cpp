@@ -144,8 +144,7 @@ void fill_tall(HostView<T> a, const Recipe& recipe) {
   const Index n = a.cols();
   const auto u = random_unitary<Wide<T>>(m, recipe.seed);
   const auto v = recipe.form == Form::positive_definite ? u : random_unitary<Wide<T>>(n, ~recipe.seed);
-  std::vector<double> values(n);
-  for (Index k = 0; k < n; ++k) values[k] = singular_value(recipe, k, n);
+  const std::vector<double> values = prescribed_singular_values(recipe, n);
 
   parallel_for((n + together - 1) / together, passes * m, [&](Range groups) {
     Column x(m);

@@ -84,7 +84,7 @@ struct Case {
 inline constexpr float hemv_alpha = 0.75;
 inline constexpr float hemv_beta = -0.5;
 
-inline constexpr std::array<std::pair<std::string_view, Kind>, 20> kind_names{{
+inline constexpr std::array<std::pair<std::string_view, Kind>, 21> kind_names{{
     {"random", Kind::random},
     {"dominant", Kind::dominant},
     {"min_ij", Kind::min_ij},
@@ -99,6 +99,7 @@ inline constexpr std::array<std::pair<std::string_view, Kind>, 20> kind_names{{
     {"arithmetic", Kind::arithmetic},
     {"geometric", Kind::geometric},
     {"clustered", Kind::clustered},
+    {"staircase", Kind::staircase},
     {"low_rank", Kind::low_rank},
     {"diagonal", Kind::diagonal},
     {"tridiagonal", Kind::tridiagonal},

@@ -51,14 +51,13 @@ test('tester checks', executable('checks_test', 'checks_test.cpp', dependencies:
   suite: 'testers',
   timeout: 300,
 )
-test('eigensolver checks',
-  executable('eigen_checks_test', 'eigen_checks_test.cpp',
-    dependencies: support_dep,
-    override_options: ['optimization=0'],
-  ),
-  suite: 'testers',
-  timeout: 300,
-)
+foreach name, source : {'eigensolver checks': 'eigen_checks_test', 'two-sided checks': 'two_sided_checks_test'}
+  test(name,
+    executable(source, source + '.cpp', dependencies: support_dep, override_options: ['optimization=0']),
+    suite: 'testers',
+    timeout: 300,
+  )
+endforeach
 test('tester command line', python,
   args: [files('command_line_test.py'), tester],
   depends: tester_links['testing_zposv'],
