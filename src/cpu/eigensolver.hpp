@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
-#include <memory>
 #include <optional>
 #include <variant>
 
@@ -13,22 +12,6 @@
 #include "tandem/eigen.hpp"
 
 namespace tandem::cpu {
-
-/// Memory that is left unwritten.
-template <class T>
-class Scratch {
- public:
-  explicit Scratch(Index length)
-      : length_(length),
-        bytes_(std::make_unique_for_overwrite<std::byte[]>(sizeof(T) * static_cast<std::size_t>(length))) {}
-
-  [[nodiscard]] T* data() const { return reinterpret_cast<T*>(bytes_.get()); }
-  [[nodiscard]] Int length() const { return narrow(length_); }
-
- private:
-  Index length_;
-  std::unique_ptr<std::byte[]> bytes_;
-};
 
 /// The least that LAPACK accepts of `work`, `rwork` and `iwork`.
 struct Lengths {

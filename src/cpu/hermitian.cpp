@@ -5,30 +5,16 @@
 #include <bit>
 #include <cmath>
 #include <optional>
-#include <span>
 #include <utility>
 #include <vector>
 
 #include "cpu/eigensolver.hpp"
+#include "cpu/finite.hpp"
 #include "cpu/lapack.hpp"
 #include "cpu/lapacke_call.hpp"
 
 namespace tandem::cpu {
 namespace {
-
-constexpr Info not_finite{1};
-
-/// Not 0 if there is a NaN or an infinity, for which alone 0 x is not 0. Without branches or sums of
-/// floating-point numbers, the loop is vectorized.
-template <Scalar T>
-auto poison_in(const T* numbers, Index count) {
-  using Bits = std::conditional_t<sizeof(Real<T>) == sizeof(float), std::uint32_t, std::uint64_t>;
-  Bits poison = 0;
-  for (const Real<T> part :
-       std::span(reinterpret_cast<const Real<T>*>(numbers), (is_complex<T> ? 2 : 1) * count))
-    poison |= std::bit_cast<Bits>(part * 0);
-  return poison << 1;  // without the sign of -0
-}
 
 template <Scalar T>
 bool triangle_is_finite(Uplo uplo, HostView<T> a) {

@@ -10,6 +10,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "core/error.hpp"
@@ -85,6 +86,29 @@ inline std::vector<Int> narrow_pivots(HostView<const Index> ipiv, Index count) {
   return pivots;
 }
 
+/// Memory that is left unwritten.
+template <class T>
+class Scratch {
+ public:
+  explicit Scratch(Index length)
+      : length_(length),
+        bytes_(std::make_unique_for_overwrite<std::byte[]>(sizeof(T) * static_cast<std::size_t>(length))) {}
+
+  [[nodiscard]] T* data() const { return reinterpret_cast<T*>(bytes_.get()); }
+  [[nodiscard]] Int length() const { return narrow(length_); }
+
+ private:
+  Index length_;
+  std::unique_ptr<std::byte[]> bytes_;
+};
+
+/// With more than a block of reflectors, LAPACK works in `across` rows of a block's width, and does not
+/// notice when their size overflows its integers.
+inline void require_room_for_blocks(Index reflectors, Index across) {
+  constexpr Index lapack_block = 32;
+  if (reflectors > lapack_block) narrow(across * lapack_block);
+}
+
 /// LAPACK's `work`. It is left unwritten, since LAPACK often asks for more than it touches, and a short one,
 /// such as a panel's, needs no allocation.
 template <Scalar T>
@@ -117,6 +141,17 @@ class Workspace {
 template <Scalar T, class Name, class... Args>
 core::Info lapacke_with_workspace(Index least, Name name, Args... args) {
   const auto routine = [&](T* work, Int lwork) { return lapacke<T>(name, args..., work, lwork); };
+  return Workspace<T>(least, routine).lend_to(routine);
+}
+
+/// Calls one that has `work` and `lwork` between `args` and the workspaces that have no length: `if_real` or
+/// `if_complex`, which are tuples.
+template <Scalar T, class Name, class IfReal, class IfComplex, class... Args>
+core::Info lapacke_with_workspaces(Index least, IfReal if_real, IfComplex if_complex, Name name, Args... args) {
+  const auto routine = [&](T* work, Int lwork) {
+    const auto finish = [&](auto... last) { return lapacke<T>(name, args..., work, lwork, last...); };
+    return std::apply(finish, std::get<is_complex<T> ? 1 : 0>(std::tie(if_real, if_complex)));
+  };
   return Workspace<T>(least, routine).lend_to(routine);
 }
 

@@ -19,13 +19,6 @@ constexpr char letter_for(Op trans) {
   return is_complex<T> ? 'C' : 'T';
 }
 
-/// With more than a block of reflectors, LAPACK works in `across` rows of a block's width, and does not
-/// notice when their size overflows its integers.
-void require_room_for_blocks(Index reflectors, Index across) {
-  constexpr Index lapack_block = 32;
-  if (reflectors > lapack_block) narrow(across * lapack_block);
-}
-
 template <Scalar T, class Name>
 Info factor(Name name, Index across, HostView<T> matrix, HostView<T> tau) {
   if (matrix.empty()) return {};

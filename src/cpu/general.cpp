@@ -1,0 +1,101 @@
+// General square matrices: the Hessenberg form and the eigensolvers.
+#include <tuple>
+
+#include "cpu/finite.hpp"
+#include "cpu/lapack.hpp"
+#include "cpu/lapacke_call.hpp"
+
+namespace tandem::cpu {
+namespace {
+
+/// Gives `use` the eigenvalues' arrays as LAPACK takes them.
+template <Scalar T, class Use>
+Info with_eigenvalues(HostView<T> w, HostView<Real<T>> wi, Use use) {
+  if constexpr (is_complex<T>) {
+    return use(w.data());
+  } else {
+    return use(w.data(), wi.data());
+  }
+}
+
+}  // namespace
+
+template <Scalar T>
+Info gehrd(Range active, HostView<T> a, HostView<T> tau) {
+  const Operand h(a);
+  return lapacke_with_workspace<T>(
+      a.rows(), [] { return "gehrd_work"; }, h.rows(), narrow(active.begin + 1), narrow(active.end), h.data(),
+      h.ld(), tau.data());
+}
+
+template <Scalar T>
+Info unghr(Range active, HostView<T> a, Given<HostView<const T>> tau) {
+  const Operand q(a);
+  return lapacke_with_workspace<T>(
+      a.rows(), [] { return is_complex<T> ? "unghr_work" : "orghr_work"; }, q.rows(),
+      narrow(active.begin + 1), narrow(active.end), q.data(), q.ld(), tau.data());
+}
+
+template <Scalar T>
+Info unmhr(Side side, Op trans, Range active, Given<HostView<const T>> a, Given<HostView<const T>> tau,
+           HostView<T> c) {
+  const Range head{active.begin, active.end - 1};
+  const Range tail{active.begin + 1, active.end};
+  return unmqr(side, trans, a(tail, head), tau.row_block(head),
+               side == Side::left ? c.row_block(tail) : c.col_block(tail));
+}
+
+template <Scalar T>
+Info geev(Job jobvl, Job jobvr, HostView<T> a, HostView<T> w, HostView<Real<T>> wi, HostView<T> vl,
+          HostView<T> vr) {
+  if (!all_finite(a)) return not_finite;
+  const Index n = a.rows();
+  const Operand t(a);
+  const Operand left(vl);
+  const Operand right(vr);
+  const Scratch<Real<T>> rwork(is_complex<T> ? 2 * n : 0);
+  return with_eigenvalues(w, wi, [&](auto... values) {
+    return lapacke_with_workspaces<T>(
+        4 * n, std::tuple(), std::tuple(rwork.data()), [] { return "geev_work"; }, static_cast<char>(jobvl),
+        static_cast<char>(jobvr), t.rows(), t.data(), t.ld(), values..., left.data(), left.ld(), right.data(),
+        right.ld());
+  });
+}
+
+template <Scalar T>
+Info geevx(Balance balanc, Job jobvl, Job jobvr, Sense sense, HostView<T> a, HostView<T> w,
+           HostView<Real<T>> wi, HostView<T> vl, HostView<T> vr, Index& ilo, Index& ihi,
+           HostView<Real<T>> scale, Real<T>& abnrm, HostView<Real<T>> rconde, HostView<Real<T>> rcondv) {
+  if (!all_finite(a)) return not_finite;
+  const Index n = a.rows();
+  const Operand t(a);
+  const Operand left(vl);
+  const Operand right(vr);
+  const Scratch<Real<T>> rwork(is_complex<T> ? 2 * n : 0);
+  const Scratch<Int> iwork(is_complex<T> ? 0 : 2 * n);
+  Int first = 1;
+  Int last = 0;
+  const Info info = with_eigenvalues(w, wi, [&](auto... values) {
+    return lapacke_with_workspaces<T>(
+        rcondv.empty() ? 3 * n : n * (n + 6), std::tuple(iwork.data()), std::tuple(rwork.data()),
+        [] { return "geevx_work"; }, static_cast<char>(balanc), static_cast<char>(jobvl),
+        static_cast<char>(jobvr), static_cast<char>(sense), t.rows(), t.data(), t.ld(), values...,
+        left.data(), left.ld(), right.data(), right.ld(), &first, &last, scale.data(), &abnrm, rconde.data(),
+        rcondv.data());
+  });
+  ilo = first;
+  ihi = last;
+  return info;
+}
+
+#define TANDEM_INSTANTIATE(T)                                                                             \
+  template Info gehrd<T>(Range, HostView<T>, HostView<T>);                                                \
+  template Info unghr<T>(Range, HostView<T>, HostView<const T>);                                          \
+  template Info unmhr<T>(Side, Op, Range, HostView<const T>, HostView<const T>, HostView<T>);             \
+  template Info geev<T>(Job, Job, HostView<T>, HostView<T>, HostView<Real<T>>, HostView<T>, HostView<T>); \
+  template Info geevx<T>(Balance, Job, Job, Sense, HostView<T>, HostView<T>, HostView<Real<T>>,           \
+                         HostView<T>, HostView<T>, Index&, Index&, HostView<Real<T>>, Real<T>&,           \
+                         HostView<Real<T>>, HostView<Real<T>>);
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::cpu
