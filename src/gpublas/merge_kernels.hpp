@@ -1,10 +1,11 @@
-// The kernels for the tridiagonal divide and conquer that each back end provides. merge_operations.hpp checks
+// The kernels for the divide and conquer that each back end provides. merge_operations.hpp checks
 // their arguments. A block diagonal matrix is stored without its zeros: each block keeps its rows, and starts
 // in the first column.
 #pragma once
 
 #include "gpublas/kernels.hpp"
 #include "gpublas/merge_tables.hpp"
+#include "gpublas/oriented.hpp"
 
 namespace tandem::gpu {
 
@@ -23,18 +24,21 @@ class MergeKernels {
 
   [[nodiscard]] virtual MergeLimits limits() const = 0;
 
-  /// Takes every SecularStep for all merges, in double precision whatever T is.
+  /// Takes every SecularStep but the last for all merges, in double precision whatever T is.
   virtual void solve_secular(MergeLevel level, const MergeTables& tables) = 0;
 
+  /// Takes the last.
+  virtual void find_left_norms(MergeLevel level, const MergeTables& tables) = 0;
+
   /// Column j of `u` gets column cols[j] of every merge's U.
-  virtual void expand(MergeLevel level, const MergeTables& tables, DeviceView<const Index> cols,
+  virtual void expand(Side side, MergeLevel level, const MergeTables& tables, DeviceView<const Index> cols,
                       DeviceView<R> u) = 0;
 
   /// Z = Q U, where Q is block diagonal with the halves of the merges.
   virtual void multiply_narrow(MergeLevel level, DeviceView<const R> q, DeviceView<const R> u,
                                DeviceView<R> z) = 0;
 
-  virtual void copy_real(DeviceView<const R> from, DeviceView<T> to) = 0;
+  virtual void copy_real(DeviceView<const R> from, Oriented<T> to) = 0;
 };
 
 }  // namespace tandem::gpu

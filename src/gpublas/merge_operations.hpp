@@ -1,4 +1,4 @@
-// The operations of the tridiagonal divide and conquer, in the manner of operations.hpp. merge_kernels.hpp
+// The operations of the divide and conquer, in the manner of operations.hpp. merge_kernels.hpp
 // says what they compute. `tables` is the column of bytes that holds a level's MergeTables.
 #pragma once
 
@@ -14,14 +14,22 @@ inline void solve_secular(Queue& queue, MergeLevel level, DeviceView<std::byte> 
   });
 }
 
+inline void find_left_norms(Queue& queue, MergeLevel level, DeviceView<std::byte> tables, Site site = {}) {
+  core::require(tables.rows() == MergeTables::size(level.n), "find_left_norms: the shapes do not agree",
+                site);
+  queue.submit({"left norms", site, {writes(tables)}}, [&](Stream& stream) {
+    stream.kernels<double>().merges().find_left_norms(level, {tables.data(), level.n});
+  });
+}
+
 template <std::floating_point R>
-void expand_merges(Queue& queue, MergeLevel level, DeviceView<std::byte> tables, DeviceView<const Index> cols,
-                   DeviceView<R> u, Site site = {}) {
+void expand_merges(Queue& queue, Side side, MergeLevel level, DeviceView<std::byte> tables,
+                   DeviceView<const Index> cols, DeviceView<R> u, Site site = {}) {
   core::require(tables.rows() == MergeTables::size(level.n) && u.rows() == level.n && u.cols() == cols.rows(),
                 "expand_merges: the shapes do not agree", site);
   if (u.empty()) return;
   queue.submit({"expand", site, {reads(tables), reads(cols), writes(u)}}, [&](Stream& stream) {
-    stream.kernels<R>().merges().expand(level, {tables.data(), level.n}, cols, u);
+    stream.kernels<R>().merges().expand(side, level, {tables.data(), level.n}, cols, u);
   });
 }
 
@@ -49,10 +57,10 @@ void multiply_halves(Queue& queue, MergeLevel level, In<R> q, In<R> u, DeviceVie
 }
 
 template <Scalar T>
-void copy_real(Queue& queue, In<Real<T>> from, DeviceView<T> to, Site site = {}) {
+void copy_real(Queue& queue, In<Real<T>> from, Oriented<T> to, Site site = {}) {
   core::require(from.rows() == to.rows() && from.cols() == to.cols(), "copy_real: the shapes differ", site);
   if (to.empty()) return;
-  queue.submit({"copy", site, {reads(from), writes(to)}},
+  queue.submit({"copy", site, {reads(from), writes(to.stored)}},
                [&](Stream& stream) { stream.kernels<T>().merges().copy_real(from, to); });
 }
 

@@ -1,10 +1,14 @@
-// One level of the tridiagonal divide and conquer, as the host, the kernels and the simulated device share
-// it.
+// One level of a divide and conquer, as the host, the kernels and the simulated device share it.
 //
 // A merge joins two neighbouring blocks whose eigenvectors Q1 and Q2 are known. Its own are diag(Q1, Q2) U,
 // where U holds those of diag(d) + y y^T. Deflation leaves a secular equation, in which each pole stands for
 // a chain of nearly equal d_i. U has a column for each root, and then one for each eigenvalue that was
 // deflated. The tables describe every U of a level in O(n) numbers.
+//
+// The right singular vectors of a merge have the same form, with squares for poles, of which the first is 0.
+// The left ones come from the same tables. For a root they have sqrt(pole) times the elements of the right
+// one, and 1 in the row of rank 0, before either is normalized. The chain of the first pole does not rotate
+// them.
 #pragma once
 
 #include <cstddef>
@@ -87,6 +91,7 @@ struct MergeTables {
   // For the device alone.
   math::Root* roots;
   double* corrections;
+  double* left_inverse_norms;
 
   MergeTables(std::byte* block, Index n) {
     const auto place = [&]<class Entry>(Entry*& array) {
@@ -101,6 +106,7 @@ struct MergeTables {
     place(columns);
     place(roots);
     place(corrections);
+    place(left_inverse_norms);
   }
 
   /// The bytes that go to the device, those that come back, and the size of the block.
@@ -109,7 +115,7 @@ struct MergeTables {
     return {vectors ? 0 : for_vectors, for_vectors + bytes_of<Index, math::Pole, Ends>(n)};
   }
   static Range output(Index n) { return {input(n, true).end, input(n, true).end + bytes_of<RootColumn>(n)}; }
-  static Index size(Index n) { return output(n).end + bytes_of<math::Root, double>(n); }
+  static Index size(Index n) { return output(n).end + bytes_of<math::Root, double, double>(n); }
 
  private:
   /// An even length keeps every array aligned.
@@ -119,8 +125,9 @@ struct MergeTables {
   }
 };
 
-/// Each step needs the one before it to be complete for the whole merge.
-enum class SecularStep : std::uint8_t { root, correction, column };
+/// Each step needs the one before it to be complete for the whole merge. Only left singular vectors need
+/// the last.
+enum class SecularStep : std::uint8_t { root, correction, column, left_norm };
 
 template <class Team>
 TANDEM_SHARED RootColumn root_column(Team team, const MergeTables& tables, Index begin, math::Root root) {
@@ -140,6 +147,18 @@ TANDEM_SHARED RootColumn root_column(Team team, const MergeTables& tables, Index
           {team.sum(ends.first) * inverse_norm, team.sum(ends.last) * inverse_norm}};
 }
 
+template <class Team>
+TANDEM_SHARED double left_inverse_norm(Team team, const MergeTables& tables, Index begin, math::Root root) {
+  const Index end = begin + tables.pole_count[begin];
+  double squares = 0;
+  for (Index i = begin + team.member(); i < end; i += Team::size) {
+    const math::Pole pole = tables.poles[i];
+    const double factor = tables.corrections[i] / root.minus(pole.value);
+    squares += pole.value * pole.weight * factor * factor;
+  }
+  return 1 / std::sqrt(1 + team.sum(squares));
+}
+
 /// Fills place i of that step's table, if its merge has so many poles.
 template <SecularStep Step, class Team>
 TANDEM_SHARED void take_secular_step(Team team, MergeLevel level, const MergeTables& tables, Index i) {
@@ -154,34 +173,45 @@ TANDEM_SHARED void take_secular_step(Team team, MergeLevel level, const MergeTab
   if (Step == SecularStep::correction)
     store(tables.corrections, equation.correction(i - begin, tables.roots + begin));
   if (Step == SecularStep::column) store(tables.columns, root_column(team, tables, begin, tables.roots[i]));
+  if (Step == SecularStep::left_norm)
+    store(tables.left_inverse_norms, left_inverse_norm(team, tables, begin, tables.roots[i]));
 }
 
-/// Row i of the level, which is a row of one merge's U followed by zeros.
+/// Row i of the level, which is a row of one merge's U followed by zeros. Eigenvectors count as right ones.
 class MergeRow {
  public:
-  TANDEM_SHARED MergeRow(MergeLevel level, const MergeTables& tables, Index i)
-      : tables_(tables),
+  TANDEM_SHARED MergeRow(Side side, MergeLevel level, const MergeTables& tables, Index i)
+      : left_(side == Side::left),
+        tables_(tables),
         merge_(level.around(i)),
         roots_(tables.pole_count[merge_.begin]),
         coupling_(tables.couplings[i]) {
-    if (coupling_.pole == Coupling::no_pole) return;
+    if (left_ && coupling_.pole == 0) coupling_ = {0, Coupling::no_pole, coupling_.rank};
+    if (!coupled()) return;
     pole_ = tables.poles[merge_.begin + coupling_.pole].value;
     corrected_ = coupling_.y * tables.corrections[merge_.begin + coupling_.pole];
+    if (left_) corrected_ *= std::sqrt(pole_);
   }
 
   TANDEM_SHARED double operator[](Index col) const {
     const Index at = merge_.begin + col;
     if (at >= merge_.end) return 0;
     if (col < roots_) {
-      if (coupling_.pole == Coupling::no_pole) return 0;
-      return corrected_ / tables_.roots[at].minus(pole_) * tables_.columns[at].inverse_norm;
+      if (!coupled()) return left_ && coupling_.rank == 0 ? inverse_norm(at) : 0;
+      return corrected_ / tables_.roots[at].minus(pole_) * inverse_norm(at);
     }
     const Deflated column = tables_.deflated[at];
-    if (coupling_.rank == column.rank) return column.own;
+    if (coupling_.rank == column.rank) return left_ && !coupled() ? 1 : column.own;
     return column.first <= coupling_.rank && coupling_.rank < column.rank ? column.earlier * coupling_.y : 0;
   }
 
  private:
+  [[nodiscard]] TANDEM_SHARED bool coupled() const { return coupling_.pole != Coupling::no_pole; }
+  [[nodiscard]] TANDEM_SHARED double inverse_norm(Index at) const {
+    return left_ ? tables_.left_inverse_norms[at] : tables_.columns[at].inverse_norm;
+  }
+
+  bool left_;
   MergeTables tables_;
   Merge merge_;
   Index roots_;

@@ -59,9 +59,8 @@ TANDEM_SHARED double rational_step(double t, double weight, const PoleSums& g) {
   return b > 0 ? 2 * c / (b + radical) : (radical - b) / (2 * a);
 }
 
-/// The poles ascend. They and the sum of the weights are below 4, while their gaps and the square roots of
-/// the weights exceed about epsilon. So offsets exceed about epsilon^3, and nothing here overflows or
-/// underflows.
+/// The poles ascend. They and the sum of the weights are below 8, while their gaps exceed about epsilon^2 and
+/// the weights 2^-128. So offsets exceed `least_offset`, and nothing here overflows or underflows.
 template <class Team>
 class SecularEquation {
  public:

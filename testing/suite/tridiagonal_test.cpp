@@ -1,56 +1,17 @@
 // The tridiagonal divide and conquer, on the matrices that strain its deflation and its secular equation.
 #include <cmath>
-#include <limits>
 #include <numbers>
 #include <vector>
 
 #include "catch.hpp"
 #include "hybrid/routines.hpp"
 #include "hybrid/tridiagonal/solver.hpp"
-#include "on_device.hpp"
-#include "support/host_lapack.hpp"
-#include "support/random.hpp"
-#include "support/residual.hpp"
+#include "two_diagonals.hpp"
 
 namespace tandem::suite {
 namespace {
 
-using testing::Matrix;
-using testing::worse;
-
-/// The limits of the precision under test.
-struct Precision {
-  double epsilon;
-  double least;
-  double most;
-};
-
-template <class T, class Limits = std::numeric_limits<Real<T>>>
-constexpr Precision precision_of{Limits::epsilon(), Limits::min(), Limits::max()};
-
-/// What the elements of row i may depend on. x and y are random, between -1 and 1.
-struct Place : Precision {
-  double i;
-  double n;
-  double x;
-  double y;
-
-  [[nodiscard]] double modulo(double period) const { return std::fmod(i, period); }
-  /// From near underflow at 0 to near overflow at 1.
-  [[nodiscard]] double grade(double part) const {
-    return std::pow(least, 1 - part) * std::pow(most / 8, part);
-  }
-};
-
-struct Row {
-  double d;
-  double e;
-};
-
-struct Kind {
-  const char* name;
-  Row (*row)(Place);
-};
+using namespace two_diagonals;
 
 // clang-format off
 constexpr Kind random_kind{"random", [](Place p) { return Row{p.x, p.y}; }};
@@ -74,20 +35,6 @@ constexpr Kind kinds[] = {
 };
 // clang-format on
 
-/// The diagonal and the off-diagonal, as two columns.
-template <Scalar T>
-Matrix<Real<T>> tridiagonal(Kind kind, Index n) {
-  const testing::RandomEntries<double> random(n);
-  Matrix<Real<T>> t(n, 2);
-  for (Index i = 0; i < n; ++i) {
-    const Row row = kind.row(
-        {precision_of<T>, static_cast<double>(i), static_cast<double>(n), random(i, 0), random(i, 1)});
-    t(i, 0) = static_cast<Real<T>>(row.d);
-    t(i, 1) = i + 1 < n ? static_cast<Real<T>>(row.e) : testing::poison<Real<T>>();
-  }
-  return t;
-}
-
 template <Scalar T>
 struct Solution {
   std::vector<double> values;
@@ -106,8 +53,7 @@ Solution<T> solve(const Matrix<Real<T>>& t, Range which) {
   return {{values.begin(), values.end()}, device.download(z)};
 }
 
-/// The worst element of T Z - Z W over |T|, and of Z^T Z - I, in units of epsilon. Like solve_error, it is
-/// divided by sqrt(n / 64) beyond n = 64. Infinite unless Z is real.
+/// The worst element of T Z - Z W over |T|, and of Z^T Z - I, in roundings. Infinite unless Z is real.
 template <Scalar T>
 double error_of(const Matrix<Real<T>>& t, const Solution<T>& found, Range which) {
   const Index n = t.rows();
@@ -128,19 +74,14 @@ double error_of(const Matrix<Real<T>>& t, const Solution<T>& found, Range which)
       error = worse(error, std::abs((d[i] / norm - value) * x[i] + beside));
     }
   }
-  Matrix<double> gram(m, m);
-  testing::host::gemm<double>(Op::transpose, Op::none, 1, wide, wide, 0, gram.view());
-  for (Index j = 0; j < m; ++j) {
-    const double* const column = &gram(0, j);
-    for (Index i = 0; i <= j; ++i) error = worse(error, std::abs(column[i] - (i == j ? 1 : 0)));
-  }
-  return error / precision_of<T>.epsilon / std::sqrt(std::max(1.0, static_cast<double>(n) / 64));
+  error = worse(error, loss_of_orthogonality(wide));
+  return in_roundings<T>(error, n);
 }
 
 template <Scalar T>
 std::vector<double> check(Kind kind, Index n, Range which) {
   INFO(kind.name << ", n = " << n << ", vectors from " << which.begin << " to " << which.end);
-  const auto t = tridiagonal<T>(kind, n);
+  const auto t = elements_of<T>(kind, n);
   const Solution<T> found = solve<T>(t, which);
   REQUIRE(std::ssize(found.values) == n);
   CHECK(std::ranges::is_sorted(found.values));
@@ -149,17 +90,12 @@ std::vector<double> check(Kind kind, Index n, Range which) {
   return found.values;
 }
 
-gpu::MergeLimits limits() { return OnDevice().ctx.panel.stream().kernels<double>().merges().limits(); }
-
-/// Has two wide levels, a short last block, and several chunks.
-Index wide_order() { return 2 * limits().narrow + 47; }
-
 SCALAR_TEST_CASE("the divide and conquer finds all vectors or some, with the same eigenvalues",
                  "[tridiagonal][operations]") {
   const Index n = wide_order();
   const std::vector<double> values = check<TestType>(glued, n, {0, n});
   CHECK(check<TestType>(glued, n, {n / 3, n / 3 + 19}) == values);
-  CHECK(solve<TestType>(tridiagonal<TestType>(glued, n), {}).values == values);
+  CHECK(solve<TestType>(elements_of<TestType>(glued, n), {}).values == values);
   check<TestType>(random_kind, 1, {0, 1});
   check<TestType>(one_two_one, 37, {36, 37});
 }
@@ -186,7 +122,7 @@ TEST_CASE("the eigenvalues of 1, 2, 1 are the known ones", "[tridiagonal]") {
 
 TEST_CASE("a diagonal matrix is only sorted, and a decoupled block keeps its own accuracy", "[tridiagonal]") {
   constexpr Index n = 50;
-  Matrix<double> t = tridiagonal<double>(diagonal, n);
+  Matrix<double> t = elements_of<double>(diagonal, n);
   std::vector<double> sorted(t.data(), t.data() + n);
   std::ranges::sort(sorted);
   const Solution<double> found = solve<double>(t, {0, n});
@@ -194,19 +130,19 @@ TEST_CASE("a diagonal matrix is only sorted, and a decoupled block keeps its own
   CHECK(error_of(t, found, {0, n}) == 0);
 
   constexpr Index small = 19;
-  t = tridiagonal<double>(one_two_one, n);
+  t = elements_of<double>(one_two_one, n);
   for (Index i = 0; i < n; ++i) {
     for (const Index j : {0, 1}) t(i, j) *= i < small ? 0x1p-900 : 0x1p900;
   }
   const std::vector<double> values = solve<double>(t, {}).values;
-  const std::vector<double> alone = solve<double>(tridiagonal<double>(one_two_one, small), {}).values;
+  const std::vector<double> alone = solve<double>(elements_of<double>(one_two_one, small), {}).values;
   for (Index k = 0; k < small; ++k) CHECK(std::abs(values[k] * 0x1p900 - alone[k]) < 16 * DBL_EPSILON);
 }
 
 TEST_CASE("a tridiagonal matrix that is not finite has no eigenvalues", "[tridiagonal]") {
   for (const double bad : {testing::poison<double>(), -HUGE_VAL}) {
     for (const auto& [i, j] : {std::pair{0, 0}, {8, 0}, {0, 1}, {7, 1}}) {
-      Matrix<double> t = tridiagonal<double>(random_kind, 9);
+      Matrix<double> t = elements_of<double>(random_kind, 9);
       t(i, j) = bad;
       CHECK(solve<double>(t, {0, 9}).values.empty());
     }
@@ -228,7 +164,7 @@ TEST_CASE("bisection alone finds the roots that rational steps do", "[tridiagona
 SCALAR_TEST_CASE("stedc multiplies a given basis by the vectors", "[tridiagonal]") {
   using T = TestType;
   const Index n = wide_order();
-  const auto t = tridiagonal<T>(random_kind, n);
+  const auto t = elements_of<T>(random_kind, n);
   const Matrix<T> vectors = solve<T>(t, {0, n}).vectors;
   Matrix<T> basis(n, n, 1);
   testing::fill_with(basis.view(), testing::RandomEntries<T>(1));

@@ -1,4 +1,4 @@
-// Which kernel serves each request of the tridiagonal divide and conquer.
+// Which kernel serves each request of the divide and conquer.
 #pragma once
 
 #include "gpublas/cuda/merge_launch.hpp"
@@ -18,9 +18,13 @@ class CudaMergeKernels final : public MergeKernels<T> {
     cuda::solve_secular(on_, level, tables);
   }
 
-  void expand(MergeLevel level, const MergeTables& tables, DeviceView<const Index> cols,
+  void find_left_norms(MergeLevel level, const MergeTables& tables) override {
+    cuda::find_left_norms(on_, level, tables);
+  }
+
+  void expand(Side side, MergeLevel level, const MergeTables& tables, DeviceView<const Index> cols,
               DeviceView<R> u) override {
-    expand_merges(on_, level, tables, cols, u);
+    expand_merges(on_, side, level, tables, cols, u);
   }
 
   void multiply_narrow(MergeLevel level, DeviceView<const R> q, DeviceView<const R> u,
@@ -28,7 +32,7 @@ class CudaMergeKernels final : public MergeKernels<T> {
     cuda::multiply_narrow(on_, level, q, u, z);
   }
 
-  void copy_real(DeviceView<const R> from, DeviceView<T> to) override { cuda::copy_real(on_, from, to); }
+  void copy_real(DeviceView<const R> from, Oriented<T> to) override { cuda::copy_real(on_, from, to); }
 
  private:
   const Launch& on_;

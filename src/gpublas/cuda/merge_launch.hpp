@@ -8,9 +8,10 @@
 namespace tandem::gpu::cuda {
 
 void solve_secular(const Launch& on, MergeLevel level, const MergeTables& tables);
+void find_left_norms(const Launch& on, MergeLevel level, const MergeTables& tables);
 
 template <class R>
-void expand_merges(const Launch& on, MergeLevel level, const MergeTables& tables,
+void expand_merges(const Launch& on, Side side, MergeLevel level, const MergeTables& tables,
                    DeviceView<const Index> cols, DeviceView<R> u);
 
 template <class R>
@@ -18,6 +19,6 @@ void multiply_narrow(const Launch& on, MergeLevel level, DeviceView<const R> q, 
                      DeviceView<R> z);
 
 template <class T>
-void copy_real(const Launch& on, DeviceView<const Real<T>> from, DeviceView<T> to);
+void copy_real(const Launch& on, DeviceView<const Real<T>> from, Oriented<T> to);
 
 }  // namespace tandem::gpu::cuda

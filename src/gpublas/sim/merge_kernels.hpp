@@ -1,4 +1,4 @@
-// The simulated device's kernels for the tridiagonal divide and conquer.
+// The simulated device's kernels for the divide and conquer.
 #pragma once
 
 #include "gpublas/merge_kernels.hpp"
@@ -23,11 +23,15 @@ class SimMergeKernels final : public MergeKernels<T> {
     });
   }
 
-  void expand(MergeLevel level, const MergeTables& tables, DeviceView<const Index> cols,
+  void find_left_norms(MergeLevel level, const MergeTables& tables) override {
+    stream_.defer([level, tables] { take_step<SecularStep::left_norm>(level, tables); });
+  }
+
+  void expand(Side side, MergeLevel level, const MergeTables& tables, DeviceView<const Index> cols,
               DeviceView<R> u) override {
-    stream_.defer([level, tables, cols = open(cols), u = open(u)] {
+    stream_.defer([side, level, tables, cols = open(cols), u = open(u)] {
       for (Index i = 0; i < u.rows(); ++i) {
-        const MergeRow row(level, tables, i);
+        const MergeRow row(side, level, tables, i);
         for (Index j = 0; j < u.cols(); ++j) u(i, j) = static_cast<R>(row[cols(j, 0)]);
       }
     });
@@ -47,9 +51,11 @@ class SimMergeKernels final : public MergeKernels<T> {
     });
   }
 
-  void copy_real(DeviceView<const R> from, DeviceView<T> to) override {
-    stream_.defer([from = open(from), to = open(to)] {
-      for (Index j = 0; j < to.cols(); ++j) std::copy_n(&from(0, j), to.rows(), &to(0, j));
+  void copy_real(DeviceView<const R> from, Oriented<T> to) override {
+    stream_.defer([from = open(from), plain = to.plain(), to = open(to.stored)] {
+      for (Index j = 0; j < from.cols(); ++j) {
+        for (Index i = 0; i < from.rows(); ++i) (plain ? to(i, j) : to(j, i)) = from(i, j);
+      }
     });
   }
 

@@ -1,4 +1,4 @@
-// The merges of the tridiagonal divide and conquer, all those of a level in each launch.
+// The merges of a divide and conquer, all those of a level in each launch.
 //
 // In the secular steps a warp owns one root or pole, and its lanes share the sums. In the others a thread
 // owns a few columns of one row. Nothing that a thread reads is written in its launch, so there is no
@@ -30,6 +30,12 @@ __global__ void __launch_bounds__(threads) secular_kernel(MergeLevel level, Merg
   if (i < level.n) take_secular_step<Step>(Warp{}, level, tables, i);
 }
 
+template <SecularStep Step>
+void take_step(const Launch& on, MergeLevel level, const MergeTables& tables) {
+  const Shape shape{block_count(level.n, threads / warp_size), threads};
+  launch(on, secular_kernel<Step>, shape, level, tables);
+}
+
 /// A thread's row, and the first of its `Cols` columns.
 template <int Cols>
 struct Tile {
@@ -48,11 +54,11 @@ using ExpandTile = Tile<16>;
 using ProductTile = Tile<8>;
 
 template <class R>
-__global__ void __launch_bounds__(threads)
-    expand_kernel(MergeLevel level, MergeTables tables, const Index* cols, Index count, Matrix<R> u) {
+__global__ void __launch_bounds__(threads) expand_kernel(Side side, MergeLevel level, MergeTables tables,
+                                                         const Index* cols, Index count, Matrix<R> u) {
   const ExpandTile tile;
   if (tile.row >= level.n) return;
-  const MergeRow row(level, tables, tile.row);
+  const MergeRow row(side, level, tables, tile.row);
   // All loads come before the first store, which they could not pass.
   R values[ExpandTile::cols];
 #pragma unroll
@@ -89,7 +95,7 @@ __global__ void __launch_bounds__(threads)
 
 template <class T>
 __global__ void __launch_bounds__(Sweep::threads)
-    copy_real_kernel(Sweep sweep, Matrix<const math::RealOf<T>> from, Matrix<T> to) {
+    copy_real_kernel(Sweep sweep, Strided<const math::RealOf<T>> from, Matrix<T> to) {
   sweep.for_each([&](Index i, Index j) { return from(i, j); },
                  [&](Index i, Index j, math::RealOf<T> value) { to(i, j) = from_real<T>(value); });
 }
@@ -97,16 +103,20 @@ __global__ void __launch_bounds__(Sweep::threads)
 }  // namespace
 
 void solve_secular(const Launch& on, MergeLevel level, const MergeTables& tables) {
-  const Shape shape{block_count(level.n, threads / warp_size), threads};
-  launch(on, secular_kernel<SecularStep::root>, shape, level, tables);
-  launch(on, secular_kernel<SecularStep::correction>, shape, level, tables);
-  launch(on, secular_kernel<SecularStep::column>, shape, level, tables);
+  take_step<SecularStep::root>(on, level, tables);
+  take_step<SecularStep::correction>(on, level, tables);
+  take_step<SecularStep::column>(on, level, tables);
+}
+
+void find_left_norms(const Launch& on, MergeLevel level, const MergeTables& tables) {
+  take_step<SecularStep::left_norm>(on, level, tables);
 }
 
 template <class R>
-void expand_merges(const Launch& on, MergeLevel level, const MergeTables& tables,
+void expand_merges(const Launch& on, Side side, MergeLevel level, const MergeTables& tables,
                    DeviceView<const Index> cols, DeviceView<R> u) {
-  launch(on, expand_kernel<R>, tiles_of<ExpandTile>(u), level, tables, cols.data(), u.cols(), native(u));
+  launch(on, expand_kernel<R>, tiles_of<ExpandTile>(u), side, level, tables, cols.data(), u.cols(),
+         native(u));
 }
 
 template <class R>
@@ -117,21 +127,24 @@ void multiply_narrow(const Launch& on, MergeLevel level, DeviceView<const R> q, 
 }
 
 template <class T>
-void copy_real(const Launch& on, DeviceView<const Real<T>> from, DeviceView<T> to) {
-  const Sweep sweep(on, to.rows(), to.cols());
-  launch(on, copy_real_kernel<Native<T>>, sweep.shape(), sweep, native(from), native(to));
+void copy_real(const Launch& on, DeviceView<const Real<T>> from, Oriented<T> to) {
+  // Reads across the columns waste no memory traffic: neighbouring blocks find the rest of each line in L2.
+  const Sweep sweep(on, to.stored.rows(), to.stored.cols());
+  const auto source = native(from).strided();
+  launch(on, copy_real_kernel<Native<T>>, sweep.shape(), sweep, to.plain() ? source : source.transposed(),
+         native(to.stored));
 }
 
-#define TANDEM_INSTANTIATE_REAL(R)                                                                       \
-  template void expand_merges<R>(const Launch&, MergeLevel, const MergeTables&, DeviceView<const Index>, \
-                                 DeviceView<R>);                                                         \
-  template void multiply_narrow<R>(const Launch&, MergeLevel, DeviceView<const R>, DeviceView<const R>,  \
+#define TANDEM_INSTANTIATE_REAL(R)                                                                      \
+  template void expand_merges<R>(const Launch&, Side, MergeLevel, const MergeTables&,                   \
+                                 DeviceView<const Index>, DeviceView<R>);                               \
+  template void multiply_narrow<R>(const Launch&, MergeLevel, DeviceView<const R>, DeviceView<const R>, \
                                    DeviceView<R>);
 TANDEM_INSTANTIATE_REAL(float)
 TANDEM_INSTANTIATE_REAL(double)
 
 #define TANDEM_INSTANTIATE(T) \
-  template void copy_real<T>(const Launch&, DeviceView<const Real<T>>, DeviceView<T>);
+  template void copy_real<T>(const Launch&, DeviceView<const Real<T>>, Oriented<T>);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 
 }  // namespace tandem::gpu::cuda
