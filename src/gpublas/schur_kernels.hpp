@@ -1,14 +1,44 @@
-// The kernels for the eigenvectors of a Schur form that each back end provides.
+// The kernels that each back end provides for the steps around a Schur form: balancing before it, and
+// eigenvectors after it. schur_operations.hpp checks their arguments.
+//
+// A real Schur form has a 2 x 2 block with equal diagonal elements for each conjugate pair. The two columns
+// of that block hold the real and the imaginary part of the vector whose eigenvalue has a positive imaginary
+// part.
 #pragma once
 
+#include "gpublas/balancing_steps.hpp"
 #include "gpublas/kernels.hpp"
 
 namespace tandem::gpu {
+
+/// The most rows for `back_substitute`: a block, and the other half of a pair at its edge.
+inline constexpr Index substitution_rows = 128 + 1;
+
+/// Eigenvectors of a balanced matrix, and what leads back to those of the original. Without `lines` the two
+/// are the same.
+template <Scalar T>
+struct BalancedVectors {
+  DeviceView<const T> vectors;
+  Side side;
+  DeviceView<const BalancedLine> lines{};
+};
 
 template <Scalar T>
 class SchurKernels {
  public:
   virtual ~SchurKernels() = default;
+
+  /// balancing_steps.hpp says what each step does.
+  virtual void balance(BalancingStep step, DeviceView<T> a, Range active, DeviceView<BalancedLine> lines) = 0;
+
+  /// Finds those rows of all eigenvectors of the Schur form T, which split no pair. X holds the rows below,
+  /// and in the others what those contribute: -T X. A whole vector is scaled down where an element would
+  /// exceed 2^(ceiling + 4).
+  virtual void back_substitute(DeviceView<const T> t, Range rows, int ceiling, DeviceView<T> x) = 0;
+
+  /// Undoes the balancing, and gives each vector the length 1. A complex one gets a positive element of
+  /// largest modulus. The Schur form T says where the pairs are.
+  virtual void normalize(DeviceView<const T> t, const BalancedVectors<T>& from, DeviceView<T> to) = 0;
 };
 
 }  // namespace tandem::gpu

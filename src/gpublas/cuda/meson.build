@@ -75,6 +75,7 @@ kernels = [
   'rearrange',
   'reconstruct',
   'round',
+  'schur',
   'swap_rows',
   'triangle',
   'tridiagonal_panel',

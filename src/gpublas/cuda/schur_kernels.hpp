@@ -1,4 +1,4 @@
-// The host's view of our kernels for the eigenvectors of a Schur form.
+// The host's view of our kernels around a Schur form. gpublas/schur_kernels.hpp says what they compute.
 #pragma once
 
 #include "gpublas/cuda/launch.hpp"
@@ -7,9 +7,31 @@
 namespace tandem::gpu::cuda {
 
 template <class T>
+void balance(const Launch& on, BalancingStep step, DeviceView<T> a, Range active,
+             DeviceView<BalancedLine> lines);
+
+template <class T>
+void back_substitute(const Launch& on, DeviceView<const T> t, Range rows, int ceiling, DeviceView<T> x);
+
+template <class T>
+void normalize(const Launch& on, DeviceView<const T> t, const BalancedVectors<T>& from, DeviceView<T> to);
+
+template <class T>
 class CudaSchurKernels final : public SchurKernels<T> {
  public:
   explicit CudaSchurKernels(const Launch& on) : on_(on) {}
+
+  void balance(BalancingStep step, DeviceView<T> a, Range active, DeviceView<BalancedLine> lines) override {
+    cuda::balance(on_, step, a, active, lines);
+  }
+
+  void back_substitute(DeviceView<const T> t, Range rows, int ceiling, DeviceView<T> x) override {
+    cuda::back_substitute(on_, t, rows, ceiling, x);
+  }
+
+  void normalize(DeviceView<const T> t, const BalancedVectors<T>& from, DeviceView<T> to) override {
+    cuda::normalize(on_, t, from, to);
+  }
 
  private:
   const Launch& on_;
