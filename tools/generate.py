@@ -4,6 +4,7 @@
 import argparse
 from pathlib import Path
 
+import lapack_symbols
 import library_sources
 import public_headers
 import routine_list
@@ -13,7 +14,7 @@ WRITERS = {
     "routines.hpp": public_headers.cpp_header,
     "calls.hpp": library_sources.calls_header,
     "routines.cpp": library_sources.c_source,
-    "lapack_symbols.cpp": library_sources.dropin_source,
+    "lapack_symbols.cpp": lapack_symbols.source,
 }
 
 

@@ -1,32 +1,11 @@
-"""Writes the generated parts of libtandem.so and libtandem_lapack.so."""
+"""Writes the generated parts of libtandem.so, and the structs of arguments that the drop-in shares."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from arguments.arrays import Workspace
-from arguments.base import Types
 from arguments.options import Active, Option, Pencil
 from arguments.values import Magnitude, Result, Size
-from routine_list import PRECISIONS, Precision, Routine, commas, generated
-
-
-class Spelling(NamedTuple):
-    pattern: str
-    integer: str
-    width: str
-    """Whether the name settles the width of the integers."""
-
-
-SPELLINGS = (
-    Spelling("{}_", "int32_t", "Width::to_be_probed"),
-    Spelling("{}_64_", "int64_t", "Width::in_the_name"),
-    Spelling("scipy_{}_", "int32_t", "Width::in_the_name"),
-    Spelling("scipy_{}_64_", "int64_t", "Width::in_the_name"),
-)
-
-
-def _entries(routines: list[Routine]) -> list[tuple[Routine, Precision]]:
-    return [(routine, precision) for routine in routines for precision in routine.precisions]
+from routine_list import PRECISIONS, Precision, Routine, commas, entries_of, generated
 
 
 def _threshold(routine: Routine, precision: Precision) -> str:
@@ -55,7 +34,7 @@ def _call_struct(routine: Routine, entries: list[str]) -> Iterator[str]:
     large = " || ".join(f"({_reaches(routine, least)})" for least in routine.thresholds) or "false"
     in_double = routine.scope(size="double({})", number="double")
     flops = in_double(routine.flops)
-    lengths = [work.best or work.least for work in routine.of_kind(Workspace) if work.least]
+    lengths = [length for work in routine.of_kind(Workspace) if (length := work.best or work.least or work.told)]
     best_workspace = in_double(f"max({commas(lengths or [0])})")
     shown = [a for a in routine.arguments if isinstance(a, Size | Option | Active | Pencil)]
     names = [field.name for argument in shown for field in argument.fields()]
@@ -89,12 +68,13 @@ def _call_struct(routine: Routine, entries: list[str]) -> Iterator[str]:
 def calls_header(routines: list[Routine]) -> Iterator[str]:
     yield '#pragma once\n\n#include <array>\n\n#include "api/arguments.hpp"\n\nnamespace tandem::api {\n'
     yield "inline constexpr std::array entries{"
-    for routine, precision in _entries(routines):
+    for routine, precision in entries_of(routines):
         name, panels = routine.name_in(precision), str(routine.panels).lower()
         threshold = "nullptr" if routine.by_hand else f'"{_threshold(routine, precision)}"'
-        yield f'    Entry{{{routines.index(routine)}, "{name}", {threshold}, {panels}}},'
+        note = routine.device_note and " " + routine.device_note
+        yield f'    Entry{{{routines.index(routine)}, "{name}", {threshold}, {panels}, "{note}"}},'
     yield "};\n"
-    names = [routine.name_in(precision) for routine, precision in _entries(routines)]
+    names = [routine.name_in(precision) for routine, precision in entries_of(routines)]
     for routine in routines:
         yield from _call_struct(routine, names)
     yield "}  // namespace tandem::api"
@@ -124,54 +104,11 @@ def c_source(routines: list[Routine]) -> Iterator[str]:
         yield from _algorithm(routine, on_device=False)
         yield from _algorithm(routine, on_device=True)
     yield "constinit const std::array<dropin::Runner, entries.size()> dropin_runners{"
-    for routine, precision in _entries(routines):
+    for routine, precision in entries_of(routines):
         runner = f"run_for_dropin<{routine.call_type(precision.cpp_type)}>"
         yield f"    {runner if routine.dropin else 'nullptr'},"
     yield "};\n\n}  // namespace tandem::api\n\nusing namespace tandem::api;\n"
-    for routine, precision in _entries(generated(routines)):
+    for routine, precision in entries_of(generated(routines)):
         values = commas(value for argument in routine.arguments for value in argument.from_c(precision.in_c))
         call = f"{routine.call_type(precision.cpp_type)}{{{values}}}"
         yield f"{routine.c_prototype(precision)} {{ return run({call}); }}"
-
-
-def _workspaces(routine: Routine, precision: Precision, order: list[str]) -> Iterator[str]:
-    """The dropin::Workspace of each that has a length. Sums are in double, so that none overflows."""
-    code = routine.scope(size="double(*{})", option="upper_case(*{})", number="double")
-    for work in routine.lapack_arguments_in(precision):
-        if isinstance(work, Workspace) and work.least:
-            short = f'{{{order.index(work.length) + 1}, "{work.length} is too small"}}'
-            needs = f"{code(work.least)}, {code(work.best or work.least)}"
-            yield f"Workspace({work.name}, *{work.length}, {needs}, {short})"
-
-
-def _lapack_symbol(routine: Routine, precision: Precision, spelling: Spelling) -> Iterator[str]:
-    name = spelling.pattern.format(routine.name_in(precision))
-    types = Types(precision.cpp_type, precision.real_type, spelling.integer, precision.domain)
-    parameters = [
-        p for argument in routine.lapack_arguments_in(precision) for p in argument.parameters(types)
-    ]
-    order = [p.name for p in parameters]
-    declared = commas(p if p.type.endswith("*") else f"const {p.type}* {p.name}" for p in parameters)
-    values = commas(value for argument in routine.arguments for value in argument.from_lapack(types))
-    lengths = {work.length for work in routine.of_kind(Workspace)}
-    untouched = [f"Length({name})" if name in lengths else name for name in order]
-    untouched += ["info", *("string_length" for _ in routine.of_kind(Option))]
-    workspaces = list(_workspaces(routine, precision, order))
-
-    yield f'extern "C" [[gnu::visibility("default")]] void {name}({declared}, {spelling.integer}* info) {{'
-    yield f"  using T = {precision.cpp_type};"
-    yield f'  static constinit Symbol symbol("{name}", {spelling.width});'
-    yield "  const Target target = symbol.target_for(__builtin_return_address(0));"
-    yield f"  const {routine.call_type('T')} call{{{values}}};"
-    yield f"  if (forward_if_small(target, call, {commas(untouched)})) return;"
-    yield f"  const std::array<Workspace, {len(workspaces)}> workspaces{{{commas(workspaces)}}};"
-    yield f"  intercept(target, call, workspaces, info, {commas(untouched)});"
-    yield "}\n"
-
-
-def dropin_source(routines: list[Routine]) -> Iterator[str]:
-    yield '#include "api/calls.hpp"\n#include "api/dropin/intercept.hpp"\n'
-    yield "using namespace tandem;\nusing namespace tandem::api;\nusing namespace tandem::api::dropin;\n"
-    for routine, precision in _entries(routines):
-        for spelling in SPELLINGS if routine.dropin else ():
-            yield from _lapack_symbol(routine, precision, spelling)

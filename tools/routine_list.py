@@ -152,3 +152,7 @@ def load(paths: list[Path]) -> list[Routine]:
 def generated(routines: list[Routine]) -> list[Routine]:
     """Those whose interfaces are not written by hand."""
     return [routine for routine in routines if not routine.by_hand]
+
+
+def entries_of(routines: list[Routine]) -> list[tuple[Routine, Precision]]:
+    return [(routine, precision) for routine in routines for precision in routine.precisions]

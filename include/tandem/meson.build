@@ -10,6 +10,7 @@ generator_modules = files(
   '../../tools/arguments/options.py',
   '../../tools/arguments/values.py',
   '../../tools/formula.py',
+  '../../tools/lapack_symbols.py',
   '../../tools/library_sources.py',
   '../../tools/public_headers.py',
   '../../tools/routine_list.py',

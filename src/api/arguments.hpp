@@ -21,6 +21,7 @@ struct Entry {
   const char* name;
   const char* threshold;  ///< as a condition, for people to read; null if `tandem info` leaves it out
   bool factors_panels;
+  const char* device_note;  ///< the end of its line in the log, on a device
 };
 
 template <Scalar T>

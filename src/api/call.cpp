@@ -6,7 +6,7 @@
 
 namespace tandem::api {
 
-std::string Call::title() const {
+std::string Description::title() const {
   std::string text = entries.at(entry).name;
   for (const Named& scalar : scalars) {
     const bool printable = scalar.value > ' ' && scalar.value <= '~';

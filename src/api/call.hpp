@@ -17,7 +17,11 @@ struct Home {
   std::optional<gpu::Card> card;  ///< none for the CPU
 };
 
-struct Call {
+/// What the arguments are.
+struct Description {
+  /// Such as "dgetrs trans=N n=300 nrhs=1".
+  [[nodiscard]] std::string title() const;
+
   int entry;  ///< an index into `entries`
   std::span<const Named> scalars;
   std::span<const Array> arrays;
@@ -28,14 +32,15 @@ struct Call {
   Index size;
   bool over_threshold;
   double flops;
+};
+
+/// That, and what to do with them.
+struct Call : Description {
   std::function<void()> quick_return = {};  ///< all that an empty call does
   std::function<core::Info()> on_cpu = {};
   std::function<core::Info(gpu::Card, const gpu::Lease&)> on_device = {};
   std::optional<Home> home = {};              ///< if the call can run nowhere else
   std::function<std::string()> outcome = {};  ///< for the log, after a result that is not negative: "iter=3"
-
-  /// Such as "dgetrs trans=N n=300 nrhs=1".
-  [[nodiscard]] std::string title() const;
 };
 
 }  // namespace tandem::api

@@ -146,6 +146,7 @@ class Job {
     line += fmt::format(" info={}", info);
     if (info >= 0 && call_.outcome) line += ' ' + call_.outcome();
     line += fmt::format(" time={:.3f}ms", static_cast<double>(nanoseconds) / 1e6);
+    if (on_a_device) line += entries.at(call_.entry).device_note;
     if (place_ == Place::cpu) line += fmt::format(" reason=\"{}\"", reason_);
     if (info < 0) line += fmt::format(" error=\"{}\"", tandem_last_error());
     core::print_line(line);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <string>
+#include <span>
 
 #include "api/call.hpp"
 #include "api/calls.hpp"
@@ -11,12 +11,10 @@
 
 namespace tandem::api {
 
-/// Gives `use` a Call that says what the arguments are, and not yet what to do with them.
-template <class Arguments, class Use>
-Index with_description(const Arguments& arguments, Use use) {
-  const auto scalars = arguments.scalars();
-  const auto arrays = arguments.arrays();
-  Call call{
+/// `scalars` and `arrays` are those of the arguments, and must outlive the result.
+template <class Arguments>
+Description description_of(const Arguments& arguments, std::span<const Named> scalars, std::span<const Array> arrays) {
+  return {
       .entry = Arguments::entry,
       .scalars = scalars,
       .arrays = arrays,
@@ -26,33 +24,47 @@ Index with_description(const Arguments& arguments, Use use) {
       .over_threshold = arguments.over_threshold(),
       .flops = arguments.flops(),
   };
+}
+
+/// Gives `use` a Call that says what the arguments are, and not yet what to do with them.
+template <class Arguments, class Use>
+Index with_description(const Arguments& arguments, Use use) {
+  const auto scalars = arguments.scalars();
+  const auto arrays = arguments.arrays();
+  Call call{description_of(arguments, scalars, arrays)};
   return use(call);
 }
 
-/// `on_cpu` and `on_device` are generated for each struct.
-template <class Arguments, class Dispatch>
-Index with_call(const Arguments& arguments, Dispatch dispatch) {
-  return with_description(arguments, [&](Call& call) {
-    call.quick_return = [&] { arguments.quick_return(); };
-    call.on_cpu = [&] { return on_cpu(arguments); };
-    call.on_device = [&](gpu::Card, const gpu::Lease& lease) {
-      return on_device(lease.context(), arguments);
-    };
-    if constexpr (requires { arguments.iter; })
-      call.outcome = [&] { return "iter=" + std::to_string(arguments.iter.get(0)); };
-    return dispatch(call);
-  });
-}
+/// A generated routine's actions. They are plain functions of its struct, since a std::function for each
+/// action, routine and precision takes the compiler several times as long.
+struct Actions {
+  const void* arguments;
+  void (*quick_return)(const void* arguments);
+  core::Info (*on_cpu)(const void* arguments);
+  core::Info (*on_device)(gpu::Context& ctx, const void* arguments);
+  const Integers<Index>* iter = nullptr;  ///< for the log
+};
 
+/// `lapack` is null for the C interface.
+Index run(const Description& description, const Actions& actions, const dropin::ProgramLapack* lapack);
+
+/// `on_cpu` and `on_device` are generated for each struct.
 template <class Arguments>
-Index run(const Arguments& arguments) {
-  return with_call(arguments, dispatch);
+[[gnu::noinline]] Index run(const Arguments& arguments, const dropin::ProgramLapack* lapack = nullptr) {
+  using Typed = const Arguments*;
+  Actions actions{
+      &arguments,
+      [](const void* call) { static_cast<Typed>(call)->quick_return(); },
+      [](const void* call) { return on_cpu(*static_cast<Typed>(call)); },
+      [](gpu::Context& ctx, const void* call) { return on_device(ctx, *static_cast<Typed>(call)); },
+  };
+  if constexpr (requires { arguments.iter; }) actions.iter = &arguments.iter;
+  return run(description_of(arguments, arguments.scalars(), arguments.arrays()), actions, lapack);
 }
 
 template <class Arguments>
 Index run_for_dropin(const void* arguments, dropin::ProgramLapack lapack) {
-  return with_call(*static_cast<const Arguments*>(arguments),
-                   [&](const Call& call) { return dispatch_for_dropin(call, lapack); });
+  return run(*static_cast<const Arguments*>(arguments), &lapack);
 }
 
 /// In the order of `entries`.

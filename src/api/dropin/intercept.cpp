@@ -7,10 +7,12 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 
 #include "api/calls.hpp"
+#include "api/dropin/protocol.hpp"
 #include "api/tally.hpp"
 #include "core/log.hpp"
 
@@ -19,6 +21,12 @@ namespace tandem::api::dropin {
 constinit std::atomic<bool> forward_small_calls = false;
 
 namespace {
+
+struct Offer : Assessment {
+  const char* obstacle = nullptr;  ///< why it must go to the program's LAPACK, or null
+  ProgramLapack lapack = {};
+  ProgramLapack query = {};  ///< the same call with -1 for each workspace's length
+};
 
 /// The little that the drop-in must know before, or without, libtandem.so, which validates the settings.
 struct Environment {
@@ -80,6 +88,12 @@ const Library& libtandem() {
   return library;
 }
 
+/// `body` must outlive the result.
+template <class Body>
+ProgramLapack running(const Body& body) {
+  return {[](const void* closure) { return (*static_cast<const Body*>(closure))(); }, &body};
+}
+
 /// Logs before the call, which need not return, and so without its result.
 Index forward(const Offer& offer, const char* reason) {
   if (environment().log) core::print_line(entries[offer.entry].name, " on=cpu reason=\"", reason, "\"");
@@ -105,9 +119,7 @@ Index run(Runner runner, const Offer& offer) {
     forwarded = true;
     return offer.lapack();
   };
-  const ProgramLapack lapack{[](const void* closure) { return (*static_cast<decltype(&noting)>(closure))(); },
-                             &noting};
-  const Index info = runner(offer.arguments, offer.lapack ? lapack : ProgramLapack{});
+  const Index info = runner(offer.arguments, offer.lapack ? running(noting) : ProgramLapack{});
   if (!forwarded && info >= 0 && !offer.workspaces.empty()) answer_query(offer);
   return info;
 }
@@ -119,9 +131,7 @@ BadArgument short_workspace(const Offer& offer) {
   return {};
 }
 
-}  // namespace
-
-Index settle(Offer offer) {
+Index place(Offer offer) {
   const Environment& asked = environment();
   if (offer.obstacle != nullptr) return forward(offer, offer.obstacle);
 
@@ -148,6 +158,36 @@ Index settle(Offer offer) {
   if (offer.lapack && !asked.device_required) return forward(offer, library.obstacle.data());
   core::print_line(entries[offer.entry].name, ": ", library.obstacle.data());
   std::abort();
+}
+
+Index call_lapack(const Received& received, void* const* addresses) {
+  received.invoke(received.target.function, addresses);
+  return *received.info();
+}
+
+Index query_lapack(const Received& received, std::span<const Workspace> workspaces) {
+  std::int64_t query = Workspace::query;  // all its bits are set, so it serves either width
+  std::array<void*, Received::most> addresses{};
+  std::ranges::copy(received.addresses, addresses.begin());
+  for (const Workspace& workspace : workspaces) {
+    if (const int position = workspace.position_of_length()) addresses[position - 1] = &query;
+  }
+  return call_lapack(received, addresses.data());
+}
+
+}  // namespace
+
+void settle(const Received& received, const Assessment& assessment) {
+  const auto whole = [&] { return call_lapack(received, received.addresses.data()); };
+  const auto query = [&] { return query_lapack(received, assessment.workspaces); };
+  Offer offer{assessment, received.target.obstacle};
+  if (received.target.function != nullptr) {
+    offer.lapack = running(whole);
+    offer.query = running(query);
+    if (offer.obstacle == nullptr) offer.obstacle = assessment.reason_lapacks_differ;
+  }
+  const Integers<Index> info = received.info();
+  info.set(0, place(offer));
 }
 
 }  // namespace tandem::api::dropin

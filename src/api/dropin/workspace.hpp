@@ -4,8 +4,10 @@
 
 #include <complex>
 #include <cstdint>
+#include <limits>
 
 #include "api/arguments.hpp"
+#include "api/dropin/received.hpp"
 
 namespace tandem::api::dropin {
 
@@ -18,16 +20,17 @@ class Workspace {
   static constexpr int query = -1;
 
   /// LAPACK accepts `least` elements, and would like about `best`.
-  template <class T, class Integer>
-  Workspace(T* work, Integer length, double least, double best, BadArgument if_short)
-      : work_(work),
-        element_(element_of(work)),
-        complex_(requires { work->imag(); }),
-        wide_(sizeof(Integer) == sizeof(std::int64_t)),
-        length_(length),
-        least_(least),
-        best_(best),
-        if_short_(if_short) {}
+  template <class Address>
+  Workspace(Address work, IntegerAddress length, double least, double best, BadArgument if_short)
+      : Workspace(work, *length, length.wide, least, best, if_short) {}
+
+  /// One that has no length, and is taken to be long enough, but of which a query tells what LAPACK `needs`.
+  template <class Address>
+  Workspace(Address work, bool wide, double needs)
+      : Workspace(work, std::numeric_limits<Index>::max(), wide, needs, needs, {}) {}
+
+  /// From 1, or 0 if there is none.
+  [[nodiscard]] int position_of_length() const { return if_short_.position; }
 
   [[nodiscard]] bool is_query() const { return length_ == query; }
 
@@ -51,8 +54,21 @@ class Workspace {
   static constexpr Element element_of(const double* /*work*/) { return Element::float64; }
   static constexpr Element element_of(const std::complex<float>* /*work*/) { return Element::float32; }
   static constexpr Element element_of(const std::complex<double>* /*work*/) { return Element::float64; }
-  static constexpr Element element_of(const std::int32_t* /*work*/) { return Element::int32; }
-  static constexpr Element element_of(const std::int64_t* /*work*/) { return Element::int64; }
+  static constexpr Element element_of(IntegerAddress work) { return work.wide ? Element::int64 : Element::int32; }
+
+  static void* start_of(void* work) { return work; }
+  static void* start_of(IntegerAddress work) { return work.address; }
+
+  template <class Address>
+  Workspace(Address work, Index length, bool wide, double least, double best, BadArgument if_short)
+      : work_(start_of(work)),
+        element_(element_of(work)),
+        complex_(requires { work->imag(); }),
+        wide_(wide),
+        length_(length),
+        least_(least),
+        best_(best),
+        if_short_(if_short) {}
 
   [[nodiscard]] double longest() const;
   [[nodiscard]] double load() const;

@@ -1,0 +1,24 @@
+#include "api/run.hpp"
+
+#include <string>
+#include <string_view>
+
+namespace tandem::api {
+
+Index run(const Description& description, const Actions& actions, const dropin::ProgramLapack* lapack) {
+  Call call{description};
+  call.quick_return = [&] { actions.quick_return(actions.arguments); };
+  call.on_cpu = [&] { return actions.on_cpu(actions.arguments); };
+  call.on_device = [&](gpu::Card, const gpu::Lease& lease) {
+    return actions.on_device(lease.context(), actions.arguments);
+  };
+  if (actions.iter != nullptr) call.outcome = [&] { return "iter=" + std::to_string(actions.iter->get(0)); };
+  return lapack != nullptr ? dispatch_for_dropin(call, *lapack) : dispatch(call);
+}
+
+}  // namespace tandem::api
+
+// libtandem.so's end of the drop-in's protocol.
+const tandem::api::dropin::Runner* tandem_private_runners(const char* version) {
+  return std::string_view(version) == TANDEM_VERSION ? tandem::api::dropin_runners.data() : nullptr;
+}
