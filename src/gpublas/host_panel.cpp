@@ -3,8 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "cpu/blas.hpp"
-#include "gpublas/householder.hpp"
+#include "gpublas/host_reflector.hpp"
 
 namespace tandem::gpu {
 namespace {
@@ -19,13 +18,6 @@ class Coefficients {
   std::array<T, 2 * HostPanel<T>::most_columns> values_;
 };
 
-template <Scalar T>
-T inner_product(core::Given<HostView<const T>> x, core::Given<HostView<const T>> y) {
-  T result{};
-  cpu::gemv<T>(Op::adjoint, 1, x, y, 0, {&result, 1, 1});
-  return result;
-}
-
 }  // namespace
 
 template <Scalar T>
@@ -35,19 +27,8 @@ void HostPanel<T>::take_diagonal(Index j) const {
 
 template <Scalar T>
 void HostPanel<T>::reflect(Index j) const {
-  const HostView<T> x = panel_.a(rows(j), {j, j + 1});
-  const HostView<T> tail = v(j).row_block({1, x.rows()});
-  int e = math::least_exponent<Real<T>>;
-  for (Index i = 1; i < x.rows(); ++i) e = std::max(e, math::exponent(x(i, 0)));
-  for (Index i = 1; i < x.rows(); ++i) tail(i - 1, 0) = x(i, 0) * math::power_of_two<Real<T>>(-e);
-  const math::Reflection<T> h(x(0, 0), std::real(inner_product<T>(tail, tail)), e);
-
-  for (Index i = 1; i < x.rows(); ++i) {
-    tail(i - 1, 0) = x(i, 0) =
-        h.element(x(i, 0), static_cast<std::uint32_t>(i), static_cast<std::uint32_t>(j));
-  }
-  v(j)(0, 0) = 1;
-  x(0, 0) = panel_.e(j, 0) = h.beta();
+  const math::Reflection<T> h = make_reflector(j, panel_.a(rows(j), {j, j + 1}), v(j));
+  panel_.e(j, 0) = h.beta();
   panel_.tau(j, 0) = h.tau();
 }
 

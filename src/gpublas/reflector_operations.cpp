@@ -12,11 +12,6 @@ ReflectorKernels<T>& kernels(Queue& queue) {
   return queue.stream().kernels<T>().reflectors();
 }
 
-template <class Matrix>
-bool is_square(Matrix a, Index order) {
-  return a.rows() == order && a.cols() == order;
-}
-
 template <Scalar T>
 bool fits_leaf(Queue& queue, Index order) {
   return 0 < order && order <= queue.stream().kernels<T>().limits().cholesky_leaf;
@@ -50,8 +45,9 @@ void divide_by_upper(Queue& queue, Oriented<T> b, In<T> u, Site site) {
 
 template <Scalar T>
 void multiply_upper(Queue& queue, Oriented<T> a, In<T> r, Site site) {
-  require(is_square(a, r.rows()) && is_square(r, r.rows()) && fits_leaf<T>(queue, r.rows()),
-          "multiply_upper: the triangles do not fit", site);
+  require(
+      has_shape(a, r.rows(), r.rows()) && has_shape(r, r.rows(), r.rows()) && fits_leaf<T>(queue, r.rows()),
+      "multiply_upper: the triangles do not fit", site);
   queue.submit({"multiply upper", site, {reads(r), writes(a.stored)}},
                [&](Stream&) { kernels<T>(queue).multiply_upper(a, r); });
 }
@@ -69,8 +65,8 @@ void unpack_reflectors(Queue& queue, OrientedIn<T> v, Index first_row, DeviceVie
 // tau may be 0.
 template <Scalar T>
 void block_factor(Queue& queue, In<T> tau, DeviceView<T> gram, DeviceView<T> t, Site site) {
-  require(is_square(gram, tau.rows()) && is_square(t, tau.rows()), "block_factor: the shapes do not agree",
-          site);
+  require(has_shape(gram, tau.rows(), tau.rows()) && has_shape(t, tau.rows(), tau.rows()),
+          "block_factor: the shapes do not agree", site);
   if (t.empty()) return;
   queue.submit({"weigh gram", site, {reads(tau), writes(gram), writes(t)}},
                [&](Stream&) { kernels<T>(queue).weigh_gram(tau, gram, t); });
@@ -89,7 +85,8 @@ void householder_strip(Queue& queue, Oriented<T> a, DeviceView<T> tau, Site site
 template <Scalar T>
 void reconstruct(Queue& queue, const Reconstruction<T>& panel, Site site) {
   const Index n = panel.tau.rows();
-  require(is_square(panel.r, n) && is_square(panel.top, n) && is_square(panel.u, n) && fits_leaf<T>(queue, n),
+  require(has_shape(panel.r, n, n) && has_shape(panel.top, n, n) && has_shape(panel.u, n, n) &&
+              fits_leaf<T>(queue, n),
           "reconstruct: the panel does not fit", site);
   queue.submit({"reconstruct",
                 site,

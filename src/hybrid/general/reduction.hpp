@@ -29,7 +29,7 @@ class HessenbergReduction {
   gpu::DeviceBuffer<T> storage_;
   DeviceView<T> a_;
   gpu::DeviceBuffer<T> tau_;
-  std::unique_ptr<HessenbergPanels<T>> panels_;
+  std::unique_ptr<HessenbergReducer<T>> panels_;
   gpu::DeviceBuffer<T> work_;
   gpu::DeviceBuffer<T> square_;
 };

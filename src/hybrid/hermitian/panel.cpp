@@ -13,26 +13,13 @@ using gpu::reads;
 using gpu::TridiagonalPanel;
 using gpu::writes;
 
-/// Our kernel. The host never waits.
-template <Scalar T>
-class GpuReducer final : public PanelReducer<T> {
- public:
-  GpuReducer(Context& ctx, Index width) : ctx_(ctx), width_(width) {}
-
-  [[nodiscard]] Index width() const override { return width_; }
-  void reduce(const TridiagonalPanel<T>& panel) override { gpu::reduce_panel(ctx_.panel, panel); }
-
- private:
-  Context& ctx_;
-  Index width_;
-};
-
 /// The host BLAS takes the steps within the panel, while the device multiplies by the trailing matrix.
 template <Scalar T>
-class CpuReducer final : public PanelReducer<T> {
+class CpuReducer final : public TridiagonalReducer<T> {
  public:
   CpuReducer(Context& ctx, Index order, Index width)
-      : ctx_(ctx),
+      : TridiagonalReducer<T>(width),
+        ctx_(ctx),
         columns_(ctx.pinned_memory, order, width),
         vw_(ctx.pinned_memory, order, 2 * width),
         diagonals_(ctx.pinned_memory, width, 2),
@@ -40,8 +27,6 @@ class CpuReducer final : public PanelReducer<T> {
         product_(ctx.pinned_memory, order, 1) {
     cpu::host_library();  // Its absence must show before the matrix is written.
   }
-
-  [[nodiscard]] Index width() const override { return columns_.view().cols(); }
 
   void reduce(const TridiagonalPanel<T>& panel) override {
     const Range all{0, panel.a.rows()};
@@ -97,16 +82,18 @@ class CpuReducer final : public PanelReducer<T> {
 }  // namespace
 
 template <Scalar T>
-std::unique_ptr<PanelReducer<T>> PanelReducer<T>::make(Context& ctx, Index order) {
+std::unique_ptr<TridiagonalReducer<T>> make_tridiagonal_reducer(Context& ctx, Index order) {
   const gpu::TridiagonalTuning& tuning = ctx.tuning.tridiagonal;
   const Index kernel_width = ctx.panel.stream().template kernels<T>().hermitian().panel_width();
   if (ctx.tuning.panel == core::Panel::gpu && kernel_width > 0)
-    return std::make_unique<GpuReducer<T>>(ctx, std::min({tuning.block, kernel_width, order}));
+    return std::make_unique<GpuReducer<TridiagonalPanel<T>>>(ctx,
+                                                             std::min({tuning.block, kernel_width, order}));
   return std::make_unique<CpuReducer<T>>(
       ctx, order, std::min({tuning.cpu_block, gpu::HostPanel<T>::most_columns, order}));
 }
 
-#define TANDEM_INSTANTIATE(T) template class PanelReducer<T>;
+#define TANDEM_INSTANTIATE(T) \
+  template std::unique_ptr<TridiagonalReducer<T>> make_tridiagonal_reducer<T>(Context&, Index);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 
 }  // namespace tandem::hybrid

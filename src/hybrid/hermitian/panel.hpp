@@ -1,26 +1,18 @@
-// The panel policies of the reduction to tridiagonal form: who takes the vector steps.
+// The panel policies of the reduction to tridiagonal form.
 #pragma once
 
 #include <memory>
 
-#include "gpublas/context.hpp"
 #include "gpublas/hermitian_kernels.hpp"
+#include "hybrid/panel_reducer.hpp"
 
 namespace tandem::hybrid {
 
 template <Scalar T>
-class PanelReducer {
- public:
-  /// The policy that `ctx.tuning` names, with all its memory for matrices of up to that order.
-  static std::unique_ptr<PanelReducer> make(gpu::Context& ctx, Index order);
+using TridiagonalReducer = PanelReducer<gpu::TridiagonalPanel<T>>;
 
-  virtual ~PanelReducer() = default;
-
-  /// The most columns that `reduce` takes.
-  [[nodiscard]] virtual Index width() const = 0;
-
-  /// In the order of the panel queue. Of `vw`, only the rows below the panel's columns need be written.
-  virtual void reduce(const gpu::TridiagonalPanel<T>& panel) = 0;
-};
+/// The policy that `ctx.tuning` names, with all its memory, for a matrix of that order.
+template <Scalar T>
+std::unique_ptr<TridiagonalReducer<T>> make_tridiagonal_reducer(gpu::Context& ctx, Index order);
 
 }  // namespace tandem::hybrid

@@ -9,7 +9,7 @@ template <Scalar T>
 Reduction<T>::Reduction(gpu::Context& ctx, const WorkingCopy<T>& a, Index vectors)
     : ctx_(ctx),
       a_(a),
-      panels_(PanelReducer<T>::make(ctx, a.order())),
+      panels_(make_tridiagonal_reducer<T>(ctx, a.order())),
       diagonals_(ctx.device_memory, a.order(), 2),
       vw_(ctx.device_memory, a.order(), 2 * panels_->width()),
       wv_(ctx.device_memory, a.order(), 2 * panels_->width()) {

@@ -27,7 +27,7 @@ class Reduction {
  private:
   gpu::Context& ctx_;
   const WorkingCopy<T>& a_;
-  std::unique_ptr<PanelReducer<T>> panels_;
+  std::unique_ptr<TridiagonalReducer<T>> panels_;
   gpu::DeviceBuffer<Real<T>> diagonals_;
   gpu::DeviceBuffer<T> vw_;
   gpu::DeviceBuffer<T> wv_;

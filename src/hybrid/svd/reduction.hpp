@@ -43,7 +43,7 @@ class BidiagonalReduction {
   DeviceView<T> a_;
   gpu::DeviceBuffer<Real<T>> diagonals_;
   gpu::DeviceBuffer<T> tau_;
-  std::unique_ptr<BidiagonalPanels<T>> panels_;
+  std::unique_ptr<BidiagonalReducer<T>> panels_;
   gpu::DeviceBuffer<T> vx_;
   gpu::DeviceBuffer<T> yu_;
 };

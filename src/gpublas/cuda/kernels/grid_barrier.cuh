@@ -5,6 +5,15 @@
 
 namespace tandem::gpu::cuda {
 
+/// A warp gathers one number from each block in five loads.
+inline constexpr int most_blocks = 5 * warp_size;
+
+inline Shape cooperative(Shape shape) {
+  shape.attribute.id = cudaLaunchAttributeCooperative;
+  shape.attribute.val.cooperative = 1;
+  return shape;
+}
+
 /// What any thread wrote before it arrived is visible to all once they have waited. Each half is a barrier
 /// for the block too, and lets its first warp do a last or a first small job.
 class GridBarrier {

@@ -1,10 +1,12 @@
-// Moving elements: a triangle to its mirror image, columns in pairs, and rows back to front.
+// Moving elements: a triangle or a matrix to its mirror image, columns in pairs, and rows back to front.
 //
 // In the expansion a block owns a square of the given triangle and its image. It reads what it needs into
-// shared memory before a barrier and writes both after it, so source and target may be one matrix. Elsewhere
-// a thread owns every element that it reads or writes.
+// shared memory before a barrier and writes both after it, so source and target may be one matrix. The
+// adjoint passes through shared memory in the same way. Elsewhere a thread owns every element that it reads
+// or writes.
 #include "gpublas/cuda/hermitian_kernels.hpp"
 #include "gpublas/cuda/kernels/sweep.cuh"
+#include "gpublas/cuda/reduction_kernels.hpp"
 
 namespace tandem::gpu::cuda {
 namespace {
@@ -46,6 +48,28 @@ __global__ void __launch_bounds__(expand_warps* warp_size)
 }
 
 template <class T>
+__global__ void __launch_bounds__(expand_warps* warp_size)
+    adjoint_kernel(Index rows, Index cols, Matrix<const T> from, Matrix<T> to) {
+  __shared__ T square[warp_size][warp_size + 1];
+  const Index squares_down = (rows + warp_size - 1) / warp_size;
+  const Index top = blockIdx.x % squares_down * warp_size;
+  const Index left = blockIdx.x / squares_down * warp_size;
+
+  const int lane = lane_id();
+#pragma unroll
+  for (int step = 0; step < warp_size; step += expand_warps) {
+    const int k = step + warp_id();
+    if (top + lane < rows && left + k < cols) square[k][lane] = from(top + lane, left + k);
+  }
+  __syncthreads();
+#pragma unroll
+  for (int step = 0; step < warp_size; step += expand_warps) {
+    const int k = step + warp_id();
+    if (top + k < rows && left + lane < cols) to(left + lane, top + k) = math::conj(square[lane][k]);
+  }
+}
+
+template <class T>
 __global__ void __launch_bounds__(Sweep::threads)
     swap_pairs_kernel(Sweep sweep, Matrix<const T> from, Matrix<T> to) {
   sweep.for_each([&](Index i, Index j) { return from(i, j ^ 1); },
@@ -78,6 +102,13 @@ void expand_hermitian(const Launch& on, std::optional<Uplo> uplo, DeviceView<con
 }
 
 template <class T>
+void copy_adjoint(const Launch& on, DeviceView<const T> from, DeviceView<T> to) {
+  const unsigned squares = block_count(from.rows(), warp_size) * block_count(from.cols(), warp_size);
+  launch(on, adjoint_kernel<Native<T>>, {squares, expand_warps * warp_size}, from.rows(), from.cols(),
+         native(from), native(to));
+}
+
+template <class T>
 void swap_pairs(const Launch& on, DeviceView<const T> from, DeviceView<T> to) {
   const Sweep sweep(on, to.rows(), to.cols());
   launch(on, swap_pairs_kernel<Native<T>>, sweep.shape(), sweep, native(from), native(to));
@@ -94,6 +125,7 @@ void reverse_rows(const Launch& on, Oriented<T> a) {
 
 #define TANDEM_INSTANTIATE(T)                                                                                \
   template void expand_hermitian<T>(const Launch&, std::optional<Uplo>, DeviceView<const T>, DeviceView<T>); \
+  template void copy_adjoint<T>(const Launch&, DeviceView<const T>, DeviceView<T>);                          \
   template void swap_pairs<T>(const Launch&, DeviceView<const T>, DeviceView<T>);                            \
   template void reverse_rows<T>(const Launch&, Oriented<T>);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)

@@ -14,6 +14,7 @@
 #include <cstdint>
 
 #include "gpublas/cuda/kernels/cache_share.cuh"
+#include "gpublas/cuda/kernels/sums.cuh"
 
 namespace tandem::gpu::cuda {
 
@@ -26,17 +27,6 @@ template <class T>
 inline constexpr int lane_rows = 32 / sizeof(T);
 template <class T>
 inline constexpr int band_rows = lane_rows<T> * warp_size;
-
-/// Adds by halves.
-template <int Begin = 0, int End = -1, class T, int N>
-__device__ T total(const T (&terms)[N]) {
-  constexpr int end = End < 0 ? N : End;
-  if constexpr (end - Begin == 1) {
-    return terms[Begin];
-  } else {
-    return total<Begin, (Begin + end) / 2>(terms) + total<(Begin + end) / 2, end>(terms);
-  }
-}
 
 /// Which elements of a tile count. A tile on the diagonal has one side of it.
 enum class Part : std::uint8_t { all, below, above };
@@ -196,37 +186,6 @@ struct RowSums {
     return cuda::total(sums);
   }
 };
-
-/// By value: a choice between two elements of an array would move the array to memory.
-template <class T>
-__device__ T choose(bool first, T a, T b) {
-  if constexpr (math::is_real<T>) {
-    return first ? a : b;
-  } else {
-    return {choose(first, a.re, b.re), choose(first, a.im, b.im)};
-  }
-}
-
-/// Gives each lane the warp's sum for column `lane_id() % patch_cols`. At each step a lane keeps half of its
-/// columns and hands the others to its partner.
-template <class T, int Cols>
-__device__ T sum_columns(const T (&sums)[Cols]) {
-  if constexpr (Cols == 1) {
-    return sum_over_groups<patch_cols>(sums[0]);
-  } else {
-    constexpr int half = Cols / 2;
-    const bool keeps_second = (lane_id() & half) != 0;
-    T kept[half];
-#pragma unroll
-    for (int c = 0; c < half; ++c) {
-      const T first = sums[c];
-      const T second = sums[c + half];
-      kept[c] = choose(keeps_second, second, first) +
-                from_lane(choose(keeps_second, first, second), lane_id() ^ half);
-    }
-    return sum_columns(kept);
-  }
-}
 
 /// The two products of one tile. All threads of the block take part.
 template <class T>

@@ -15,7 +15,6 @@
 #include "gpublas/cuda/hermitian_kernels.hpp"
 #include "gpublas/cuda/kernels/grid_barrier.cuh"
 #include "gpublas/cuda/kernels/tile_product.cuh"
-#include "gpublas/householder.hpp"
 
 namespace tandem::gpu::cuda {
 namespace {
@@ -24,40 +23,9 @@ using math::RealOf;
 
 constexpr int most_slices = 16;
 constexpr int warp_slots = Tiling::most_slots / tile_warps;
-constexpr int most_blocks = 5 * warp_size;
 constexpr int paired_cols = 2 * tridiagonal_panel_cols;
 static_assert(paired_cols == tile_warps * patch_cols);
 static_assert(Tiling::most_slots * (Tiling::most_slots - 1) / 2 + most_slices <= most_blocks);
-
-/// y^H y, where y is part of a column divided by 2^exponent.
-template <class R>
-struct Squares {
-  R sum;
-  int exponent;
-
-  __device__ static Squares none() { return {0, math::least_exponent<R>}; }
-
-  template <class T>
-  __device__ static Squares of(T x) {
-    const int e = math::exponent(x);
-    return {math::squared_modulus(x * math::power_of_two<R>(-e)), e};
-  }
-
-  [[nodiscard]] __device__ R under(int larger) const {
-    const R factor = math::power_of_two<R>(exponent - larger);
-    return sum * (factor * factor);
-  }
-
-  __device__ Squares operator+(Squares other) const {
-    const int larger = max(exponent, other.exponent);
-    return {under(larger) + other.under(larger), larger};
-  }
-
-  [[nodiscard]] __device__ Squares over_warp() const {
-    const int largest = __reduce_max_sync(all_lanes, exponent);
-    return {sum_over_warp(under(largest)), largest};
-  }
-};
 
 /// What the blocks tell each other, at the start of the scratch memory. The tiles' slots follow.
 template <class T>
@@ -166,9 +134,7 @@ class Reducer {
 #pragma unroll
     for (int k = 0; k < most_blocks / warp_size; ++k) {
       const unsigned block = k * warp_size + lane_id();
-      const Squares<R>& part = panel_.exchange->squares[block];
-      parts[k] =
-          block < gridDim.x ? Squares<R>{__ldcg(&part.sum), __ldcg(&part.exponent)} : Squares<R>::none();
+      parts[k] = block < gridDim.x ? Squares<R>::load(panel_.exchange->squares[block]) : Squares<R>::none();
     }
     const Squares<R> all = total(parts).over_warp();
     const math::Reflection<T> h(alpha, all.sum, all.exponent);
@@ -350,9 +316,8 @@ void reduce_panel(const Launch& on, const TridiagonalPanel<T>& panel) {
   const Index slice_rows =
       core::round_up(ceil_div(n, std::min(blocks - tiling.tiles(), most_slices)), warp_size);
 
-  Shape shape{tiling.tiles() + block_count(n, slice_rows), tile_threads, sizeof(Shared<N>)};
-  shape.attribute.id = cudaLaunchAttributeCooperative;
-  shape.attribute.val.cooperative = 1;
+  const Shape shape =
+      cooperative({tiling.tiles() + block_count(n, slice_rows), tile_threads, sizeof(Shared<N>)});
   auto* const exchange = reinterpret_cast<Exchange<N>*>(on.scratch);
   check(cudaMemsetAsync(exchange, 0, sizeof exchange->arrivals, on.stream), "clear memory");
   launch(on, tridiagonal_panel_kernel<N>, shape,

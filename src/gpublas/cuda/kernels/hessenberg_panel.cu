@@ -1,0 +1,342 @@
+// A panel of the reduction to Hessenberg form, in one cooperative launch with two barriers for each column.
+//
+// A block owns some rows of A (shuttle.cuh) and of V, Y and Z (panel_sums.cuh), so the product A v needs no
+// sum over blocks. Its threads form teams, each with a piece of every row, which take the columns in turn.
+//
+// At the first barrier the updated column x is complete, and so are the tallies of x and V. Every block finds
+// the same reflector, then y and z in its rows, and the next column b as the reflectors leave it from the
+// right. At the second barrier the tallies of b and Z are complete, and b - V Z^H b is the next x.
+//
+// All that a block reads of another's was written before the last barrier, and is next written after the
+// coming one. The panel's columns change while the shuttle may hold them, but are then multiplied by zeros.
+#include "gpublas/cuda/kernels/shuttle.cuh"
+
+namespace tandem::gpu::cuda {
+namespace {
+
+constexpr int batch_pieces = 4;
+constexpr int window_bytes = 32 << 10;
+
+/// At the start of the scratch memory. The column x follows.
+template <class T>
+struct alignas(256) Exchange {
+  unsigned arrivals;
+  alignas(256) Board<T> of_x;
+  Board<T> of_b;
+
+  TANDEM_SHARED T* x() { return reinterpret_cast<T*>(this + 1); }
+};
+
+template <class T>
+struct Panel {
+  Matrix<T> a;
+  Matrix<T> v;
+  Matrix<T> z;
+  Matrix<T> y;
+  T* tau;
+  int order;
+  int width;
+  int headroom;
+  int team_size;  ///< the pieces in a block's rows
+  int teams;
+  int window_batches;
+  Stages stages;
+  Exchange<T>* exchange;
+};
+
+template <class T>
+struct alignas(128) Shared {
+  struct Sums {
+    Piece<T> of_threads[panel_threads];
+    RunSums<T> y;
+    RunSums<T> z;
+    RunSums<T> next;
+  };
+
+  union {
+    T window[window_bytes / sizeof(T)];  ///< down(x) for some batches
+    Sums sums;
+  };
+  T z[run_length<T>];
+  T next[run_length<T>];
+  ScaledReflection<T> reflection;
+};
+
+template <class T>
+class Reducer {
+ public:
+  __device__ Reducer(const Panel<T>& panel, Shared<T>& shared)
+      : panel_(panel),
+        shared_(shared),
+        shuttle_(panel.stages, &shared + 1, (panel.order + batch_cols() - 1) / batch_cols(), fetcher()) {}
+
+  __device__ void run() {
+    Tally<T> tally(panel_.headroom);
+    for (int top = own_top(); top < own_end(); top += run_length<T>) {
+      const auto x = column_run(top, 0, 2);
+      if (warp_ == 0) store_x(top, column_run(top, 0, 0));
+      tally.add(x, {});
+    }
+    post(tally, panel_.exchange->of_x, 0);
+
+    for (int j = 0; reflect(j); ++j) apply_from_left(j + 1);
+  }
+
+ private:
+  [[nodiscard]] __device__ int batch_cols() const { return batch_pieces * panel_.teams; }
+  [[nodiscard]] __device__ int own_top() const {
+    return static_cast<int>(blockIdx.x) * panel_.team_size * piece_length<T>;
+  }
+  [[nodiscard]] __device__ int own_end() const {
+    return min(panel_.order, own_top() + panel_.team_size * piece_length<T>);
+  }
+
+  [[nodiscard]] __device__ auto fetcher() const {
+    return [this](int batch, Stage<T> to, CacheShare cache) {
+      const int row = own_top() + member_ * piece_length<T>;
+      const int bytes = team_ < panel_.teams ? bytes_within<T>(panel_.order - row) : 0;
+#pragma unroll
+      for (int k = 0; k < batch_pieces; ++k) {
+        const int col = batch * batch_cols() + k * panel_.teams + team_;
+        cache.copy(&panel_.a(row, col), col < panel_.order ? bytes : 0, &to[k]);
+      }
+    };
+  }
+
+  /// Column j of A in the run from `top`, with zeros above row `first`.
+  [[nodiscard]] __device__ Piece<T> column_run(int top, int j, int first) const {
+    return Piece<T>::of_run([&](int i) {
+      return first <= top + i && top + i < own_end() ? load_shared_by_blocks(&panel_.a(top + i, j)) : T{};
+    });
+  }
+
+  __device__ void store_x(int top, const Piece<T>& x) const {
+    x.for_run([&](int i, T value) {
+      if (top + i < own_end()) panel_.exchange->x()[top + i] = value;
+    });
+  }
+
+  __device__ void load(Bundle<T>& bundle, Matrix<T> vectors, int top, int count) const {
+    bundle.load(0, own_end() - top, count, [&](int i, int q) { return &vectors(top + i, q); });
+  }
+
+  __device__ void post(const Tally<T>& tally, Board<T>& board, int count) {
+    tally.post(board, static_cast<int>(blockIdx.x), count);
+    barrier_.arrive([] {});
+  }
+
+  using Window = T[window_bytes / sizeof(T) / panel_threads];
+
+  /// This thread's elements of x, without its head, for the window with the shuttle's batch. Returns the
+  /// first batch.
+  __device__ int load_window(int j, Window& x) const {
+    const int first = shuttle_.batch() - shuttle_.batch() % panel_.window_batches;
+#pragma unroll
+    for (int k = 0; k < sizeof x / sizeof(T); ++k) {
+      const int col = first * batch_cols() + k * panel_threads + static_cast<int>(threadIdx.x);
+      x[k] = j + 1 < col && col < panel_.order ? load_shared_by_blocks(panel_.exchange->x() + col) : T{};
+    }
+    return first;
+  }
+
+  /// Leaves in shared memory the threads' parts of A down(x). `x` is the window from the batch `first`.
+  __device__ void multiply(int j, Scale<T> scale, int first, Window& x) {
+    Piece<T> sum{};
+    while (true) {
+#pragma unroll
+      for (int k = 0; k < sizeof x / sizeof(T); ++k)
+        shared_.window[k * panel_threads + threadIdx.x] = scale.down(x[k]);
+      __syncthreads();
+      do {
+        const T* const factors =
+            shared_.window + (shuttle_.batch() - first) * batch_cols() + min(team_, panel_.teams - 1);
+        const Stage<T> stage = shuttle_.await();
+#pragma unroll
+        for (int k = 0; k < batch_pieces; ++k) sum.add(stage[k], factors[k * panel_.teams]);
+        shuttle_.advance(fetcher());
+      } while (shuttle_.more() && first <= shuttle_.batch() &&
+               shuttle_.batch() < first + panel_.window_batches);
+      if (!shuttle_.more()) break;
+      first = load_window(j, x);
+      __syncthreads();
+    }
+    shuttle_.turn();
+    __syncthreads();
+    shared_.sums.of_threads[threadIdx.x] = sum;
+    __syncthreads();
+  }
+
+  /// Some of the teams' parts of that product, in the run from `top`.
+  [[nodiscard]] __device__ Piece<T> product_run(int top) const {
+    const T* const parts = shared_.sums.of_threads[0].at + (top - own_top());
+    Piece<T> sum{};
+    for (int team = warp_; team < panel_.teams; team += panel_warps) {
+      sum = Piece<T>::of([&](int r) {
+        const int i = r * warp_size + lane_id();
+        return top + i < own_end() ? sum.at[r] + parts[team * panel_.team_size * piece_length<T> + i] : T{};
+      });
+    }
+    return sum;
+  }
+
+  /// Ends the first phase for row i of the run from `top`, given its element of x.
+  __device__ void finish_row(int top, int i, int j, T x) const {
+    const math::Reflection<T>& h = shared_.reflection.h;
+    const int row = top + i;
+    const T v = row > j + 1 ? h.element(x, row, j) : from_real<T>(row == j + 1 ? 1 : 0);
+    const T y = shared_.sums.y[i];
+    shared_.z[i] = h.tau() * v + shared_.sums.z[i];
+    shared_.next[i] = shared_.sums.next[i] + -y;
+    if (row >= own_end()) return;
+
+    panel_.v(row, j) = v;
+    panel_.y(row, j) = y;
+    panel_.z(row, j) = shared_.z[i];
+    panel_.a(row, j) = row > j + 1 ? v : (row == j + 1 ? from_real<T>(h.beta()) : x);
+    if (j + 1 < panel_.width) panel_.a(row, j + 1) = shared_.next[i];
+    if (row == j + 1) panel_.tau[j] = h.tau();
+  }
+
+  /// The first phase. Returns whether the panel has another column.
+  __device__ bool reflect(int j) {
+    Exchange<T>& exchange = *panel_.exchange;
+    const int i = static_cast<int>(threadIdx.x);
+    Bundle<T> ys;
+    Bundle<T> zs;
+    Piece<T> old;
+    T x_row;
+    const auto load_run = [&](int top) {
+      load(ys, panel_.y, top, j);
+      load(zs, panel_.z, top, j);
+      old = warp_ == panel_warps - 1 ? column_run(top, j + 1, 0) : Piece<T>{};
+      x_row = i < run_length<T> && top + i < own_end() ? load_shared_by_blocks(exchange.x() + top + i) : T{};
+    };
+    barrier_.wait([] {});
+
+    Window x;
+    const int first = load_window(j, x);
+    const T alpha = load_shared_by_blocks(exchange.x() + j + 1);
+    const auto v_row =
+        Weights<T>::of(j, [&](int q) { return math::conj(load_shared_by_blocks(&panel_.v(j + 1, q))); });
+    const Totals<T> totals(exchange.of_x, static_cast<int>(gridDim.x), j, panel_.headroom);
+    load_run(own_top());
+    if (warp_ == panel_warps - 1) {
+      const ScaledReflection<T> found = totals.reflection(alpha);
+      if (lane_id() == 0) shared_.reflection = found;
+    }
+    multiply(j, totals.scale, first, x);
+
+    const ScaledReflection<T>& h = shared_.reflection;
+    const auto weights =
+        v_row.mapped([&](T top, int k) { return h.from_right(top, math::conj(totals.dots.at[k])); });
+    Tally<T> tally(panel_.headroom);
+    for (int top = own_top();;) {
+      const Piece<T> product = product_run(top);
+      const auto av = Piece<T>::of([&](int r) { return h.from_right(old.at[r], product.at[r]); });
+      shared_.sums.y.put(ys.subtracted_from(av, weights));
+      shared_.sums.z.put(zs.subtracted_from({}, weights));
+      shared_.sums.next.put(ys.subtracted_from(old, v_row));
+      __syncthreads();
+      if (i < run_length<T>) finish_row(top, i, j, x_row);
+      __syncthreads();
+      zs.put(j, Piece<T>::of_run([&](int k) { return shared_.z[k]; }));
+      tally.add(Piece<T>::of_run([&](int k) { return shared_.next[k]; }), zs);
+      top += run_length<T>;
+      if (top >= own_end()) break;
+      load_run(top);
+    }
+    if (j + 1 == panel_.width) return false;
+    post(tally, exchange.of_b, j + 1);
+    return true;
+  }
+
+  /// The second phase, which makes column j the next x.
+  __device__ void apply_from_left(int j) {
+    Bundle<T> vs;
+    Piece<T> b;
+    const auto load_run = [&](int top) {
+      load(vs, panel_.v, top, j);
+      b = warp_ == panel_warps - 1 ? column_run(top, j, 0) : Piece<T>{};
+    };
+    load_run(own_top());
+    barrier_.wait([] {});
+
+    const Totals<T> totals(panel_.exchange->of_b, static_cast<int>(gridDim.x), j, panel_.headroom);
+    const auto weights = totals.dots.mapped([&](T dot, int) { return totals.scale.up(math::conj(dot)); });
+    Tally<T> tally(panel_.headroom);
+    for (int top = own_top();;) {
+      shared_.sums.next.put(vs.subtracted_from(b, weights));
+      __syncthreads();
+      if (const int i = static_cast<int>(threadIdx.x); i < run_length<T>) {
+        const T x = shared_.sums.next[i];
+        shared_.next[i] = top + i > j + 1 ? x : T{};
+        if (top + i < own_end()) panel_.exchange->x()[top + i] = x;
+      }
+      __syncthreads();
+      tally.add(Piece<T>::of_run([&](int k) { return shared_.next[k]; }), vs);
+      top += run_length<T>;
+      if (top >= own_end()) break;
+      load_run(top);
+    }
+    post(tally, panel_.exchange->of_x, j);
+  }
+
+  const Panel<T>& panel_;
+  Shared<T>& shared_;
+  GridBarrier barrier_{&panel_.exchange->arrivals};
+  int warp_ = uniform_warp();
+  int team_ = static_cast<int>(threadIdx.x) / panel_.team_size;
+  int member_ = static_cast<int>(threadIdx.x) % panel_.team_size;
+  Shuttle<T> shuttle_;
+};
+
+template <class T>
+__global__ void __launch_bounds__(panel_threads, 1)
+    hessenberg_panel_kernel(const __grid_constant__ Panel<T> panel) {
+  Reducer<T>(panel, dynamic_shared<Shared<T>>()).run();
+}
+
+/// The pieces in a block's rows: whole sectors of memory.
+template <class T>
+Index team_size(const Hardware& hardware, Index rows) {
+  const Index multiple = KNOB(0, 4);
+  const Index blocks = std::min(hardware.multiprocessors, most_blocks);
+  return std::max<Index>(KNOB(1, 4), core::round_up(ceil_div(rows, blocks * piece_length<T>), multiple));
+}
+
+}  // namespace
+
+template <class T>
+Index hessenberg_width(const Hardware& hardware, Index rows) {
+  const bool fits = hardware.cooperative &&
+                    Stages::room(hardware, sizeof(Shared<Native<T>>)) >= batch_pieces &&
+                    team_size<T>(hardware, rows) <= panel_threads;
+  return fits ? panel_vectors : 0;
+}
+
+template <class T>
+void reduce_panel(const Launch& on, const HessenbergPanel<T>& panel) {
+  using N = Native<T>;
+  const Index n = panel.a.rows();
+  const auto members = static_cast<int>(team_size<T>(on.hardware, n));
+  const int teams = panel_threads / members;
+  const Stages stages{std::min(Stages::most, Stages::room(on.hardware, sizeof(Shared<N>)) / batch_pieces),
+                      batch_pieces,
+                      CacheShare::of(on.hardware, n * n * static_cast<Index>(sizeof(T)) * KNOB(2, 10) / 10)};
+
+  auto* const exchange = reinterpret_cast<Exchange<N>*>(on.scratch);
+  check(cudaMemsetAsync(exchange, 0, sizeof exchange->arrivals, on.stream), "clear memory");
+  launch(on, hessenberg_panel_kernel<N>,
+         cooperative({block_count(n, Index{members} * piece_length<T>), panel_threads,
+                      sizeof(Shared<N>) + stages.bytes()}),
+         {native(panel.a), native(panel.v), native(panel.z), native(panel.y), native(panel.tau).data,
+          static_cast<int>(n), static_cast<int>(panel.tau.rows()), math::headroom(n), members, teams,
+          static_cast<int>(window_bytes / sizeof(T)) / (batch_pieces * teams), stages, exchange});
+}
+
+#define TANDEM_INSTANTIATE(T)                                 \
+  template Index hessenberg_width<T>(const Hardware&, Index); \
+  template void reduce_panel<T>(const Launch&, const HessenbergPanel<T>&);
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::gpu::cuda

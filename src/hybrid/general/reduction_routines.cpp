@@ -1,0 +1,55 @@
+// gehrd, unghr and unmhr.
+#include "hybrid/routines.hpp"
+
+#include "gpublas/operations.hpp"
+#include "gpublas/staged.hpp"
+#include "hybrid/general/reduction.hpp"
+#include "hybrid/qr/subdiagonal_routines.hpp"
+
+namespace tandem::hybrid {
+namespace {
+
+/// The columns that have a reflector.
+Range reflected(Range active) { return {active.begin, active.end - 1}; }
+
+}  // namespace
+
+template <Scalar T>
+Info gehrd(Context& ctx, Range active, MatrixView<T> a, MatrixView<T> tau) {
+  gpu::Staged matrix(ctx, a);
+  gpu::Staged scalars(ctx, tau);
+  HessenbergReduction<T> reduction(ctx, a.rows(), active);
+
+  matrix.fetch();
+  matrix.await_all(ctx.panel);
+  gpu::copy(ctx.panel, matrix.view(), reduction.matrix());
+  reduction.reduce();
+  gpu::copy(ctx.panel, reduction.matrix(), matrix.view());
+  gpu::copy(ctx.panel, reduction.tau(), scalars.view());
+  const gpu::Event reduced = ctx.panel.record();
+  matrix.deliver_all(reduced);
+  scalars.deliver_all(reduced);
+  ctx.finish();
+  return {};
+}
+
+template <Scalar T>
+Info unghr(Context& ctx, Range active, MatrixView<T> a, Given<MatrixView<const T>> tau) {
+  return generate_subdiagonal(ctx, Op::none, active, a, tau.row_block(reflected(active)));
+}
+
+template <Scalar T>
+Info unmhr(Context& ctx, Side side, Op trans, Range active, Given<MatrixView<const T>> a,
+           Given<MatrixView<const T>> tau, MatrixView<T> c) {
+  return multiply_subdiagonal(ctx, Op::none, side, trans != Op::none, a(active, reflected(active)),
+                              tau.row_block(reflected(active)),
+                              side == Side::left ? c.row_block(active) : c.col_block(active));
+}
+
+#define TANDEM_INSTANTIATE(T)                                                  \
+  template Info gehrd<T>(Context&, Range, MatrixView<T>, MatrixView<T>);       \
+  template Info unghr<T>(Context&, Range, MatrixView<T>, MatrixView<const T>); \
+  template Info unmhr<T>(Context&, Side, Op, Range, MatrixView<const T>, MatrixView<const T>, MatrixView<T>);
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::hybrid

@@ -1,0 +1,77 @@
+// gebrd, ungbr and unmbr. The reflectors of a factor start on the diagonal, like those of QR or LQ, unless it
+// belongs to the short side of the reduced matrix; for a square one, that is P's.
+#include "hybrid/routines.hpp"
+
+#include "gpublas/reduction_operations.hpp"
+#include "hybrid/qr/subdiagonal_routines.hpp"
+#include "hybrid/svd/reduction.hpp"
+
+namespace tandem::hybrid {
+namespace {
+
+using gpu::Staged;
+
+template <Scalar T>
+void hand_over(Context& ctx, DeviceView<T> ours, Staged<T>& theirs) {
+  gpu::copy(ctx.panel, ours, theirs.view());
+  theirs.deliver_all(ctx.panel.record());
+}
+
+}  // namespace
+
+template <Scalar T>
+Info gebrd(Context& ctx, MatrixView<T> a, MatrixView<Real<T>> d, MatrixView<Real<T>> e, MatrixView<T> tauq,
+           MatrixView<T> taup) {
+  const bool tall = a.rows() >= a.cols();
+  Staged matrix(ctx, a, tall ? Op::none : Op::adjoint);
+  Staged diagonal(ctx, d);
+  Staged off_diagonal(ctx, e);
+  Staged left(ctx, tall ? tauq : taup);
+  Staged right(ctx, tall ? taup : tauq);
+  BidiagonalReduction<T> reduction(ctx, matrix.oriented().rows(), matrix.oriented().cols());
+
+  matrix.fetch();
+  matrix.await_all(ctx.panel);
+  gpu::copy_oriented<T>(ctx.panel, matrix.oriented(), {reduction.matrix()});
+  reduction.reduce();
+  gpu::copy_oriented<T>(ctx.panel, {reduction.matrix()}, matrix.oriented());
+  matrix.deliver_all(ctx.panel.record());
+  hand_over(ctx, reduction.d(), diagonal);
+  hand_over(ctx, reduction.e(), off_diagonal);
+  hand_over(ctx, reduction.tauq(), left);
+  hand_over(ctx, reduction.taup(), right);
+  ctx.finish();
+  return {};
+}
+
+template <Scalar T>
+Info ungbr(Context& ctx, BidiagonalFactor vect, Index k, MatrixView<T> a, Given<MatrixView<const T>> tau) {
+  const bool q = vect == BidiagonalFactor::q;
+  if (q && a.rows() >= k) return ungqr(ctx, a, tau);
+  if (!q && a.cols() > k) return unglq(ctx, a, tau);
+  return generate_subdiagonal(ctx, q ? Op::none : Op::adjoint, {0, a.rows()}, a,
+                              tau.row_block({0, a.rows() - 1}));
+}
+
+// The Q of LQ is P^H.
+template <Scalar T>
+Info unmbr(Context& ctx, BidiagonalFactor vect, Side side, Op trans, Index k, Given<MatrixView<const T>> a,
+           Given<MatrixView<const T>> tau, MatrixView<T> c) {
+  if (c.empty() || tau.empty()) return {};
+  const bool q = vect == BidiagonalFactor::q;
+  const Index order = side == Side::left ? c.rows() : c.cols();
+  if (q && order >= k) return unmqr(ctx, side, trans, a, tau, c);
+  if (!q && order > k) return unmlq(ctx, side, trans == Op::none ? Op::adjoint : Op::none, a, tau, c);
+  return multiply_subdiagonal(ctx, q ? Op::none : Op::adjoint, side, trans != Op::none, a,
+                              tau.row_block({0, order - 1}), c);
+}
+
+#define TANDEM_INSTANTIATE(T)                                                                              \
+  template Info gebrd<T>(Context&, MatrixView<T>, MatrixView<Real<T>>, MatrixView<Real<T>>, MatrixView<T>, \
+                         MatrixView<T>);                                                                   \
+  template Info ungbr<T>(Context&, BidiagonalFactor, Index, MatrixView<T>, MatrixView<const T>);           \
+  template Info unmbr<T>(Context&, BidiagonalFactor, Side, Op, Index, MatrixView<const T>,                 \
+                         MatrixView<const T>, MatrixView<T>);
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::hybrid
