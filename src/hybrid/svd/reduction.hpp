@@ -28,15 +28,6 @@ class BidiagonalReduction {
   [[nodiscard]] DeviceView<T> tauq() const { return tau_.view().col_block({0, 1}); }
   [[nodiscard]] DeviceView<T> taup() const { return tau_.view().col_block({1, 2}); }
 
-  /// Reserves what it takes to apply Q to that many columns.
-  [[nodiscard]] Reflectors<T> q(Index cols) const { return {ctx_, {a_}, tauq(), cols}; }
-
-  /// Likewise for P without its first row and column, which are those of the identity.
-  [[nodiscard]] Reflectors<T> trailing_p(Index cols) const {
-    const Index n = a_.cols();
-    return {ctx_, {a_({0, n - 1}, {1, n}), Op::adjoint}, taup().row_block({0, n - 1}), cols};
-  }
-
  private:
   gpu::Context& ctx_;
   gpu::DeviceBuffer<T> storage_;
