@@ -69,4 +69,10 @@ inline Owned<void*> allocate(std::size_t bytes) {
   return {block, cudaFree};
 }
 
+inline Owned<void*> allocate_pinned(std::size_t bytes) {
+  void* block = nullptr;
+  check(cudaMallocHost(&block, bytes), "cudaMallocHost");
+  return {block, cudaFreeHost};
+}
+
 }  // namespace tandem::testing::cuda

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cuda_resources.hpp"
+#include "device_clock.hpp"
 #include "gpublas/context.hpp"
 #include "gpublas/hermitian_operations.hpp"
 #include "support/generate.hpp"
@@ -19,6 +20,8 @@ namespace tandem::testing {
 namespace {
 
 using cuda::check;
+using cuda::on_default_stream;
+using cuda::seconds_per_call;
 
 constexpr const char* usage =
     "usage: hemv_rate PRECISIONS TRIANGLES ORDERS [PADDING]\n"
@@ -50,22 +53,7 @@ Request parse(const std::vector<std::string>& words) {
   return request;
 }
 
-/// Returns the device's seconds for the work that its argument queues.
-using Stopwatch = std::function<double(const std::function<void()>&)>;
-
-double on_default_stream(const std::function<void()>& work) {
-  const auto begin = cuda::create<cudaEvent_t>(cudaEventCreate, cudaEventDestroy, "cudaEventCreate");
-  const auto end = cuda::create<cudaEvent_t>(cudaEventCreate, cudaEventDestroy, "cudaEventCreate");
-  check(cudaEventRecord(begin.get()), "cudaEventRecord");
-  work();
-  check(cudaEventRecord(end.get()), "cudaEventRecord");
-  check(cudaEventSynchronize(end.get()), "cudaEventSynchronize");
-  float milliseconds = 0;
-  check(cudaEventElapsedTime(&milliseconds, begin.get(), end.get()), "cudaEventElapsedTime");
-  return milliseconds / 1e3;
-}
-
-Stopwatch on_queue(gpu::Queue& queue) {
+cuda::Stopwatch on_queue(gpu::Queue& queue) {
   return [&queue](const std::function<void()>& work) {
     const auto begin = queue.stream().record(gpu::Wait::timed);
     work();
@@ -73,36 +61,6 @@ Stopwatch on_queue(gpu::Queue& queue) {
     end->synchronize();
     return end->seconds_since(*begin);
   };
-}
-
-/// The median time of call(0), call(1), ..., each of which moves `bytes`. The first batch only warms up.
-double seconds_per_call(const Stopwatch& stopwatch, double bytes, const std::function<void(Index)>& call) {
-  constexpr int batches = 9;
-  constexpr double bytes_per_batch = 1e10;
-  const auto calls = static_cast<Index>(std::clamp(bytes_per_batch / bytes, 5.0, 200.0));
-  std::vector<double> times;
-  for (int batch = 0; batch <= batches; ++batch) {
-    const double seconds = stopwatch([&] {
-      for (Index i = 0; i < calls; ++i) call(batch * calls + i);
-    });
-    if (batch > 0) times.push_back(seconds / static_cast<double>(calls));
-  }
-  std::sort(times.begin(), times.end());
-  return times[batches / 2];
-}
-
-/// Bytes read and written in a second.
-double copy_rate() {
-  constexpr std::size_t bytes = std::size_t{1} << 30;
-  const auto from = cuda::allocate(bytes);
-  const auto to = cuda::allocate(bytes);
-  // Random data, like the matrices: zeros draw less power, and may travel compressed.
-  const Matrix<double> data = generate<double>(1024, bytes / 1024 / sizeof(double));
-  check(cudaMemcpy(from.get(), data.data(), bytes, cudaMemcpyHostToDevice), "copying up");
-  constexpr double moved = 2.0 * bytes;
-  return moved / seconds_per_call(on_default_stream, moved, [&](Index) {
-           check(cudaMemcpyAsync(to.get(), from.get(), bytes, cudaMemcpyDeviceToDevice), "copying");
-         });
 }
 
 /// A matrix, as many times as asked.
@@ -144,7 +102,7 @@ class Bench {
           "asking for L2's size");
     blas_ = cuda::create(cublasCreate, cublasDestroy, "cublasCreate");
     check(cublasSetAtomicsMode(blas_.get(), CUBLAS_ATOMICS_NOT_ALLOWED), "cublasSetAtomicsMode");
-    copy_rate_ = copy_rate();
+    copy_rate_ = cuda::copy_rate();
     fmt::print("# card: {}\n# copy: {:.0f} GB/s, read plus written\n", lease_.describe(), copy_rate_ / 1e9);
     fmt::print("# GB/s: of one triangle; share: of the copy's; ratio: cuBLAS's time over Tandem's\n");
     fmt::print(

@@ -2,7 +2,7 @@
 #include "testers/program.hpp"
 
 #ifdef TANDEM_HAVE_CUSOLVER
-#include "cusolver_peer.hpp"
+#include "cuda_peers.hpp"
 #endif
 
 int main(int argc, char** argv) {
@@ -14,8 +14,8 @@ int main(int argc, char** argv) {
       .benchmark = true,
   };
 #ifdef TANDEM_HAVE_CUSOLVER
-  const std::vector<PeerOffer> cusolver = cusolver_peers();
-  bench.peers.insert(bench.peers.begin(), cusolver.begin(), cusolver.end());
+  const std::vector<PeerOffer> on_gpu = cuda::peers();
+  bench.peers.insert(bench.peers.begin(), on_gpu.begin(), on_gpu.end());
 #endif
   return run_program(bench, argc, argv);
 }

@@ -11,7 +11,7 @@ if have_cuda
   cusolver_lib = cpp.find_library('cusolver', dirs: cuda_library_dir, required: false)
   if cusolver_lib.found()
     cublas_lib = cpp.find_library('cublas', dirs: cuda_library_dir)
-    bench_sources += files('cusolver_peer.cpp')
+    bench_sources += files('cuda_peers.cpp')
     bench_deps += declare_dependency(
       compile_args: '-DTANDEM_HAVE_CUSOLVER',
       dependencies: [
@@ -34,7 +34,9 @@ if have_cuda
   endif
 endif
 
+# The time is spent in the libraries that it calls.
 bench = executable('tandem-bench', bench_sources,
+  override_options: ['optimization=0'],
   dependencies: bench_deps,
   build_rpath: ':'.join(bench_rpath),
   install: true,

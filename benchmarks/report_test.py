@@ -1,6 +1,7 @@
 """Runs tandem-bench, the first argument, on the back end named by the second, and checks its JSON."""
 
 import json
+import os
 import re
 import statistics
 import subprocess
@@ -33,15 +34,16 @@ class Report(unittest.TestCase):
         for row in self.report["results"]:
             self.assertEqual((row["on"], row["ok"]), (BACKEND, True))
             self.assertIn("lapack", row["peers"])
-            for result in (row["tandem"], *row["peers"].values()):
+            solvers = {name: peer for name, peer in row["peers"].items() if name != "copy_rate"}
+            for result in (row["tandem"], *solvers.values()):
                 self.assertEqual(len(result["samples"]), self.report["niter"])
                 self.assertEqual(result["seconds"], statistics.median(result["samples"]))
                 self.assertAlmostEqual(result["gflops"] * 1e9 * result["seconds"] / row["flops"], 1)
                 self.assertTrue(0 <= result["error"] < 30)
             # Where the host LAPACK is the oracle, its own result or an estimate can agree in every bit.
             self.assertTrue(row["tandem"]["error"] > 0 or row["routine"].endswith("con"))
-            by_lapack = row["routine"].endswith(("con", "gqr", "glq", "mqr", "mlq", "gtr", "mtr"))
-            for name, peer in row["peers"].items():
+            by_lapack = row["routine"].endswith("con") or row["routine"][1:3] in ("or", "un")
+            for name, peer in solvers.items():
                 # So can a plain product whose terms are added in the order of the check's own.
                 may_agree = by_lapack if name == "lapack" else row["routine"].endswith("lauum")
                 self.assertTrue(peer["error"] > 0 or may_agree, f"{name} in {row['routine']}")
@@ -72,6 +74,38 @@ class Report(unittest.TestCase):
         subset = [rows["zhegvx"][key] for key in ("itype", "jobz", "range", "il", "iu", "found")]
         self.assertEqual(subset, [1, "V", "I", 11, 40, 30])
         self.assertLess(rows["zhegvx"]["flops"], rows["zhegvd"]["flops"])
+
+    def test_the_svd_and_the_general_eigensolvers(self) -> None:
+        rows = {row["routine"]: row for row in self.report["results"]}
+        version = tuple(map(int, self.report["versions"].get("cusolver", "0").split(".")))
+        with_peer = ["gebrd", "orgbr", "gesdd", "gesvd"] if version > (0,) else []
+        with_peer += ["geev"] if version >= (11, 7, 1) else []
+        for family in (
+            "gehrd",
+            "orghr",
+            "ormhr",
+            "geev",
+            "geevx",
+            "gebrd",
+            "orgbr",
+            "ormbr",
+            "gesdd",
+            "gesvd",
+            "gelsd",
+        ):
+            complex_family = re.sub("^or", "un", family)
+            for name in ("s" + family, "d" + family, "c" + complex_family, "z" + complex_family):
+                self.assertEqual("cusolver" in rows[name]["peers"], family in with_peer, name)
+        self.assertEqual((rows["zgesdd"]["jobz"], rows["zgelsd"]["rank"]), ("S", ORDER))
+
+    def test_the_bound_for_gehrd(self) -> None:
+        rows = {row["routine"]: row for row in self.report["results"] if "copy_rate" in row["peers"]}
+        sizes = {"sgehrd": 4, "dgehrd": 8, "cgehrd": 8, "zgehrd": 16}
+        self.assertEqual(set(rows), set(sizes) if "cusolver" in self.report["versions"] else set())
+        for name, row in rows.items():
+            bound = row["peers"]["copy_rate"]
+            self.assertTrue(1e10 < sizes[name] * ORDER**3 / 3 / bound["seconds"] < 1e14)
+            self.assertAlmostEqual(bound["ratio"], bound["seconds"] / row["tandem"]["seconds"])
 
     def test_the_mixed_precision_solvers(self) -> None:
         with_cusolver = "cusolver" in self.report["versions"]
@@ -106,8 +140,14 @@ def main() -> None:
         path = Path(directory, "report.json")
         flags = f"all -n {ORDER} --nb 64 --nrhs 2 --trans C -U --irange 11,40 --precision split_fp16"
         flags += f" --memory host,pinned,device --backend {BACKEND}"
+        # Before each measurement the bench waits for OpenBLAS's threads to stop spinning, unless there are none.
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
         finished = subprocess.run(
-            [BENCH, *flags.split(), "--json", path], stdout=subprocess.PIPE, text=True, check=False
+            [BENCH, *flags.split(), "--json", path],
+            env=environment,
+            stdout=subprocess.PIPE,
+            text=True,
+            check=False,
         )
         if finished.returncode != 0:
             print(finished.stdout)

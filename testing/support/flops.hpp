@@ -156,4 +156,47 @@ constexpr double hegv(Index order, Index vectors) {
   return potrf<T>(order) + hegst<T>(order) + heev<T>(order, vectors) + trtrs<T>(order, vectors);
 }
 
+/// `active` is ihi - ilo + 1. The other rows and columns meet Q from one side.
+template <Scalar T>
+constexpr double gehrd(Index order, Index active) {
+  const auto n = static_cast<double>(active);
+  const double both = 5 * n * n * n / 3;
+  return total<T>(both + n * n / 2 - 7 * n / 6, both - n * n - 2 * n / 3) + unmtr<T>(active, order - active);
+}
+
+template <Scalar T>
+constexpr double gebrd(Index rows, Index cols) {
+  const auto m = static_cast<double>(std::max(rows, cols));
+  const auto n = static_cast<double>(std::min(rows, cols));
+  const double both = 2 * m * n * n - 2 * n * n * n / 3;
+  return total<T>(both + 2 * n * n + 20 * n / 3, both + n * n - m * n + 5 * n / 3);
+}
+
+/// Nominal, like the eigensolvers' counts: the cheaper of gebrd with and without QR before it, and for each
+/// side that has vectors, divide and conquer and their product with one set of reflectors.
+template <Scalar T>
+constexpr double gesvd(Index rows, Index cols, Index left_vectors, Index right_vectors) {
+  const Index k = std::min(rows, cols);
+  const auto side = [k](Index order, Index vectors) {
+    return vectors == 0 ? 0 : stedc<T>(Basis::identity, k) + unmqr<T>(order, vectors, k);
+  };
+  return std::min(gebrd<T>(rows, cols), geqrf<T>(std::max(rows, cols), k) + gebrd<T>(k, k)) +
+         stedc<T>(Basis::none, k) + side(rows, left_vectors) + side(cols, right_vectors);
+}
+
+/// Nominal: the singular values, and both sets of reflectors applied to B.
+template <Scalar T>
+constexpr double gelsd(Index rows, Index cols, Index nrhs) {
+  const Index k = std::min(rows, cols);
+  return gesvd<T>(rows, cols, 0, 0) + unmqr<T>(rows, nrhs, k) + unmqr<T>(cols, nrhs, k);
+}
+
+/// Nominal: 10 n^3 for the eigenvalues, or 25 n^3 for the Schur form and 4 n^3 / 3 for each side's vectors.
+template <Scalar T>
+constexpr double geev(Index order, int sides) {
+  const auto n = static_cast<double>(order);
+  const double all = (sides == 0 ? 10 : 25 + 4.0 * sides / 3) * n * n * n;
+  return total<T>(all / 2, all / 2);
+}
+
 }  // namespace tandem::testing::flops

@@ -19,6 +19,11 @@ bool in_conjugate_pairs(const Eigenvalues& w) {
   return true;
 }
 
+Index nearest(const Eigenvalues& w, Complex value) {
+  const auto closer = [value](Complex x, Complex y) { return abs1(x - value) < abs1(y - value); };
+  return std::min_element(w.begin(), w.end(), closer) - w.begin();
+}
+
 /// In real storage, the other column of the pair that column j belongs to; j itself for a real eigenvalue.
 Index partner(const Eigenvalues& w, Index j) {
   if (w[j].imag() == 0) return j;
@@ -36,7 +41,7 @@ Complex entry(const Eigenvalues& w, HostView<const T> v, Index i, Index j) {
 }
 
 template <Scalar T>
-double normalization_error(const Eigenvalues& w, HostView<const T> v) {
+double normalization_error(const Eigenvalues& w, HostView<const T> v, Phase phase) {
   const Index n = v.rows();
   return worst_of(n, n, [&](Index j) {
     double largest = 0;
@@ -44,7 +49,7 @@ double normalization_error(const Eigenvalues& w, HostView<const T> v) {
     const double squares = sum_over({0, n}, [&](Index i) {
       const Complex x = entry(w, v, i, j);
       largest = std::max(largest, squared(x));
-      if (x.imag() == 0) largest_real = std::max(largest_real, squared(x));
+      if (x.imag() == 0 || phase == Phase::any) largest_real = std::max(largest_real, squared(x));
       return squared(x);
     });
     return worse(ratio(std::abs(std::sqrt(squares) - 1), 1, allowance<T>(n, 0)),
@@ -55,7 +60,7 @@ double normalization_error(const Eigenvalues& w, HostView<const T> v) {
 /// V^H A^H Y = Lambda^H V^H Y for right vectors, and V^H A Y = Lambda V^H Y for left ones.
 template <Scalar T>
 double vectors_error(Side side, HostView<const T> a, const Eigenvalues& w, HostView<const T> v, double norm,
-                     Method method) {
+                     Method method, Phase phase) {
   using W = Wide<T>;
   if (v.empty()) return 0;
   const Index n = a.rows();
@@ -74,7 +79,7 @@ double vectors_error(Side side, HostView<const T> a, const Eigenvalues& w, HostV
       return value.real() * along(i, j) + value.imag() * along(partner(w, i), j);
     }
   });
-  return worse(normalization_error(w, v),
+  return worse(normalization_error(w, v, phase),
                worst_row(left, right, [norm](Index) { return norm; }, allowance<T>(n, n)));
 }
 
@@ -138,13 +143,25 @@ std::optional<Similarity> similarity_of(const Balancing<T>& balancing) {
 }  // namespace
 
 template <Scalar T>
-double geev_error(Input<T> a, const Eigenvalues& w, Input<T> vl, Input<T> vr, Method method) {
+double geev_error(Input<T> a, const Eigenvalues& w, Input<T> vl, Input<T> vr, Method method, Phase phase) {
   require_shape(a, std::ssize(w), std::ssize(w));
   if (a.empty()) return 0;
   if (!is_complex<T> && !in_conjugate_pairs(w)) return infinity;
   const double norm = two_norm(a);
-  return worse(trace_error(a, w), worse(vectors_error(Side::left, a, w, vl, norm, method),
-                                        vectors_error(Side::right, a, w, vr, norm, method)));
+  return worse(trace_error(a, w), worse(vectors_error(Side::left, a, w, vl, norm, method, phase),
+                                        vectors_error(Side::right, a, w, vr, norm, method, phase)));
+}
+
+template <Scalar T>
+bool holds_schur_form(Input<T> t, const Eigenvalues& w) {
+  for (Index j = 0; j < t.cols(); ++j) {
+    if (Complex(t(j, j)) != (is_complex<T> ? w[j] : w[j].real())) return false;
+    const bool opens_block = !is_complex<T> && w[j].imag() > 0;
+    for (Index i = j + 1; i < t.rows(); ++i) {
+      if ((t(i, j) != T(0)) != (opens_block && i == j + 1)) return false;
+    }
+  }
+  return true;
 }
 
 template <Scalar T>
@@ -153,11 +170,10 @@ double spectrum_error(const Eigenvalues& known, Eigenvalues w) {
   double norm = smallest<T>;
   double distance = 0;
   for (const Complex value : known) {
-    const auto nearest = std::min_element(
-        w.begin(), w.end(), [value](Complex x, Complex y) { return abs1(x - value) < abs1(y - value); });
+    const auto match = w.begin() + nearest(w, value);
     norm = std::max(norm, std::abs(value));
-    distance = worse(distance, std::abs(*nearest - value));
-    w.erase(nearest);
+    distance = worse(distance, std::abs(*match - value));
+    w.erase(match);
   }
   return ratio(distance, norm, allowance<T>(std::ssize(known), std::ssize(known)));
 }
@@ -201,11 +217,40 @@ double rconde_error(const Balancing<T>& balancing, const Eigenvalues& w, Input<T
   });
 }
 
-#define INSTANTIATE(T)                                                                         \
-  template double geev_error<T>(Input<T>, const Eigenvalues&, Input<T>, Input<T>, Method);     \
-  template double spectrum_error<T>(const Eigenvalues&, Eigenvalues);                          \
-  template double balancing_error<T>(Input<T>, const Balancing<T>&);                           \
-  template double rconde_error<T>(const Balancing<T>&, const Eigenvalues&, Input<T>, Input<T>, \
+template <Scalar T>
+Separations host_separations(Balance balance, Input<T> a) {
+  using W = Wide<T>;
+  const Index n = a.rows();
+  Matrix<W> w(n, 1);
+  Matrix<double> wi(n, 1), scale(n, 1);
+  Separations found{{}, std::vector<double>(n)};
+  Range active;
+  const Index info =
+      host::geevx<W>(balance, Job::values, Job::values, Sense::vectors, widened(a).view(), w.view(),
+                     wi.view(), {}, {}, active, scale.view(), found.norm, {}, {found.rcondv.data(), n, 1});
+  if (info != 0) throw std::runtime_error("the host's geevx gave info " + std::to_string(info));
+  found.w = eigenvalues_of<W>(w, wi);
+  return found;
+}
+
+template <Scalar T>
+double rcondv_error(const Separations& known, const Eigenvalues& w, Input<Real<T>> rcondv) {
+  const Index n = std::ssize(w);
+  const double rounding = error_threshold * allowance<T>(n, n) * known.norm + smallest<T>;
+  return worst_of(n, n, [&](Index j) {
+    const double factor = (rcondv(j, 0) + rounding) / (known.rcondv[nearest(known.w, w[j])] + rounding);
+    return error_threshold * std::abs(std::log(factor)) / std::log(10 * std::sqrt(static_cast<double>(n)));
+  });
+}
+
+#define INSTANTIATE(T)                                                                            \
+  template double geev_error<T>(Input<T>, const Eigenvalues&, Input<T>, Input<T>, Method, Phase); \
+  template bool holds_schur_form<T>(Input<T>, const Eigenvalues&);                                \
+  template Separations host_separations<T>(Balance, Input<T>);                                    \
+  template double rcondv_error<T>(const Separations&, const Eigenvalues&, Input<Real<T>>);        \
+  template double spectrum_error<T>(const Eigenvalues&, Eigenvalues);                             \
+  template double balancing_error<T>(Input<T>, const Balancing<T>&);                              \
+  template double rconde_error<T>(const Balancing<T>&, const Eigenvalues&, Input<T>, Input<T>,    \
                                   Input<Real<T>>);
 TANDEM_TESTING_EACH_SCALAR(INSTANTIATE)
 

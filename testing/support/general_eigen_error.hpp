@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "support/residual.hpp"
+#include "tandem/eigen.hpp"
 
 namespace tandem::testing {
 
@@ -21,6 +22,9 @@ Eigenvalues eigenvalues_of(Input<T> w, Input<Real<T>> wi = {}) {
   return values;
 }
 
+/// Which of its multiples of length 1 a complex eigenvector has to be.
+enum class Phase : std::uint8_t { largest_real, any };
+
 /// `vl` and `vr` are stored as LAPACK stores them, and either may be empty. The worst of
 /// - the residuals A v - lambda v and u^H A - lambda u^H;
 /// - each vector's distance from length 1, and from having a largest entry that is real;
@@ -30,7 +34,11 @@ Eigenvalues eigenvalues_of(Input<T> w, Input<Real<T>> wi = {}) {
 /// these.
 template <Scalar T>
 double geev_error(Input<T> a, const Eigenvalues& w, Input<T> vl, Input<T> vr,
-                  Method method = Method::automatic);
+                  Method method = Method::automatic, Phase phase = Phase::largest_real);
+
+/// Whether `t` is triangular but for a block for each conjugate pair of a real T, with `w` on its diagonal.
+template <Scalar T>
+bool holds_schur_form(Input<T> t, const Eigenvalues& w);
 
 /// How far `w`, in any order, is from the `known` eigenvalues of a normal matrix, against the largest.
 template <Scalar T>
@@ -53,5 +61,20 @@ double balancing_error(Input<T> a, const Balancing<T>& balancing);
 template <Scalar T>
 double rconde_error(const Balancing<T>& balancing, const Eigenvalues& w, Input<T> vl, Input<T> vr,
                     Input<Real<T>> rconde);
+
+/// What the host's geevx finds, in double precision and O(n^3) time.
+struct Separations {
+  Eigenvalues w;
+  std::vector<double> rcondv;
+  double norm = 0;  ///< of B
+};
+
+template <Scalar T>
+Separations host_separations(Balance balance, Input<T> a);
+
+/// An estimate depends on the Schur form that it was made from, so the threshold stands for a factor of
+/// 10 sqrt(n) between `rcondv` and the host's value for the nearest eigenvalue.
+template <Scalar T>
+double rcondv_error(const Separations& known, const Eigenvalues& w, Input<Real<T>> rcondv);
 
 }  // namespace tandem::testing

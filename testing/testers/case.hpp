@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,6 +26,13 @@ struct Parameters {
   Shapes shapes = Shapes::square;
   bool k = false;
   bool nrhs = false;
+  bool active = false;  ///< ilo and ihi
+  bool rcond = false;
+  bool factor = false;
+  bool jobu = false;  ///< gesdd's one job too
+  bool jobvt = false;
+  bool sides = false;  ///< jobvl and jobvr
+  bool sense = false;  ///< and the balancing
   bool pencil = false;
   bool job = false;
   bool basis = false;
@@ -47,6 +55,10 @@ struct Routine {
 
   [[nodiscard]] bool is_real() const { return precision == 's' || precision == 'd'; }
 
+  [[nodiscard]] std::size_t element_size() const {
+    return (precision == 's' || precision == 'c' ? sizeof(float) : sizeof(double)) * (is_real() ? 1 : 2);
+  }
+
   [[nodiscard]] std::string real_family() const {
     std::string text(family);
     if (text.starts_with("un")) std::copy_n("or", 2, text.begin());
@@ -66,6 +78,15 @@ struct Case {
   Index n = 0;
   Index k = 0;  ///< reflectors
   Index nrhs = 1;
+  std::optional<Range> unreduced = {};  ///< the rows and columns that gehrd works on, if not all
+  double rcond = -1;
+  BidiagonalFactor factor = BidiagonalFactor::q;
+  SingularVectors jobu = SingularVectors::thin;
+  SingularVectors jobvt = SingularVectors::thin;
+  Balance balance = Balance::both;
+  Job jobvl = Job::values;
+  Job jobvr = Job::vectors;
+  Sense sense = Sense::none;
   Pencil pencil = Pencil::ax_lbx;
   Job job = Job::vectors;
   Basis basis = Basis::identity;  ///< if there are vectors
@@ -78,6 +99,14 @@ struct Case {
   Recipe matrix = {};  ///< the routine chooses the form
 
   [[nodiscard]] Basis compz() const { return job == Job::vectors ? basis : Basis::none; }
+  [[nodiscard]] Index steps() const { return std::min(m, n); }
+  [[nodiscard]] Range active() const { return unreduced.value_or(Range{0, n}); }
+
+  /// Of gebrd's Q or P.
+  [[nodiscard]] Index factor_order() const { return factor == BidiagonalFactor::q ? m : n; }
+
+  /// The k that ungbr and unmbr take for it.
+  [[nodiscard]] Index factor_k() const { return factor == BidiagonalFactor::q ? n : m; }
 };
 
 /// The factors of every symv and hemv. Neither is a value that has a shortcut.

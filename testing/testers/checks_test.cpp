@@ -241,6 +241,11 @@ void check_flops() {
   expect(is(flops::hetrd<double>(n), 4.0 / 3) && is(flops::hegst<double>(n), 1), "the reductions' flops");
   expect(is(flops::heev<double>(n, n), 14.0 / 3) && is(flops::hegv<double>(n, 0), 8.0 / 3),
          "the eigensolvers' flops");
+  expect(is(flops::gehrd<double>(n, n), 10.0 / 3) && is(flops::gehrd<double>(2 * n, n), 16.0 / 3),
+         "gehrd's flops");
+  expect(is(flops::gebrd<double>(n, 2 * n), 20.0 / 3) && is(flops::gesvd<double>(n, n, n, n), 28.0 / 3) &&
+             is(flops::gelsd<double>(4 * n, n, 1), 10),
+         "the SVD's flops");
 }
 
 /// Singular values are pinned down by the sum of their squares, and by their product, which is |det A|.
@@ -346,7 +351,7 @@ void check_case(const Case& spec) {
     };
     expect(failure_of(solve_and_damage) == "wrong result", routine.name() + " checks " + std::string(name));
   }
-  if (!routine.takes.subset) return;
+  if (!routine.takes.subset && !routine.takes.rcond) return;
   const auto solve_and_lose_the_last = [&] {
     const Index info = problem->run_host_lapack();
     --problem->found();
@@ -358,6 +363,13 @@ void check_case(const Case& spec) {
 void check_routine(const Routine& routine) {
   Case spec{.routine = &routine, .m = 40, .n = 40, .k = 40, .nrhs = 2, .trans = Op::adjoint};
   check_case(spec);
+  if (routine.takes.jobu || routine.takes.sides) {
+    spec.jobu = SingularVectors::overwrite;
+    spec.jobvt = SingularVectors::none;
+    spec.jobvl = Job::vectors;
+    spec.sense = Sense::both;
+    check_case(spec);
+  }
   if (!routine.takes.job) return;
   spec.basis = Basis::given;
   spec.pencil = Pencil::bax_lx;

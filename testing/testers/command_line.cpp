@@ -78,6 +78,41 @@ void add_problem_flags(CLI::App& app, Flags& flags) {
   app.add_option("--seed", flags.matrix.seed, "Chooses the random entries (default: 1)");
 }
 
+void add_two_sided_flags(CLI::App& app, Flags& flags) {
+  app.option_defaults()->group("The SVD and general eigenproblems");
+  add_choices(
+      app, "--jobu", flags.jobu, {"N", "S", "O", "A"},
+      "No left singular vectors, the thin ones, those in A's place, or all; gesdd's one job (default: S)");
+  add_choices(app, "--jobv,--jobvt", flags.jobvt, {"N", "S", "O", "A"},
+              "The same for gesvd's right ones (default: S)");
+  add_choices(app, "--vect", flags.factors, {"Q", "P"}, "Which of gebrd's factors (default: Q)");
+  add_list(app, "--rcond", flags.rconds,
+           "gelsd drops singular values up to this share of the largest (default: -1, for the roundoff)");
+  add_pairs(app, "--active", flags.actives, "ILO,IHI",
+            "The rows and columns that gehrd reduces, or all (default: all)");
+  add_choices(app, "--jobvl", flags.jobvl, {"V", "N"},
+              "Also -LV or -LN: left eigenvectors or none (default: N)");
+  add_choices(app, "-R,--jobvr", flags.jobvr, {"V", "N"},
+              "-RV or -RN: right eigenvectors or none (default: V)");
+  add_choices(app, "--balanc", flags.balancings, {"N", "P", "S", "B"},
+              "geevx does not balance, permutes, scales, or does both (default: B)");
+  add_choices(
+      app, "--sense", flags.senses, {"N", "E", "V", "B"},
+      "geevx finds no condition numbers, those of the eigenvalues, of the vectors, or both (default: N)");
+}
+
+/// The arguments in reverse order, as CLI11 takes them, with -LV and -LN spelled out. Before a shape, -LN is
+/// -L -N.
+std::vector<std::string> reversed_arguments(int argc, const char* const* argv) {
+  std::vector<std::string> words;
+  for (int i = argc - 1; i > 0; --i) {
+    const std::string word = argv[i];
+    const bool before_shape = !words.empty() && words.back().find_first_of("0123456789") == 0;
+    words.push_back(word == "-LV" || (word == "-LN" && !before_shape) ? "--jobvl=" + word.substr(2) : word);
+  }
+  return words;
+}
+
 void add_tandem_flags(CLI::App& app, Flags& flags) {
   app.option_defaults()->group("Tandem");
   app.add_option("--backend", flags.backend,
@@ -109,6 +144,10 @@ void add_measurement_flags(CLI::App& app, const Program& program, Flags& flags) 
   add_choices(
       app, "--peers", flags.peers, peers,
       program.benchmark ? "Who runs beside Tandem (default: all)" : "Who runs beside Tandem (default: none)");
+  app.add_option("--peer-once", flags.protocol.peer_once,
+                 "A peer's call that takes longer is its only one, even as a warm-up")
+      ->check(CLI::Range(0.0, 1e9).description(""))
+      ->type_name("SECONDS");
   app.add_flag("-l,--lapack")->description("Add the host LAPACK to the peers");
   app.add_option("--json", flags.json,
                  "Also write JSON to FILE; without FILE, print it in place of the table")
@@ -127,11 +166,12 @@ std::variant<Plan, ExitStatus> parse_command_line(const Program& program, int ar
   app.set_version_flag("--version", tandem_version());
   if (program.routine.empty()) add_routines(app, flags);
   add_problem_flags(app, flags);
+  add_two_sided_flags(app, flags);
   add_tandem_flags(app, flags);
   add_measurement_flags(app, program, flags);
 
   try {
-    app.parse(argc, argv);
+    app.parse(reversed_arguments(argc, argv));
     if (app.count("--lapack") > 0) flags.peers.emplace_back("lapack");
     if (app.count("--json") > 0 && flags.json.empty()) flags.json = "-";
     return make_plan(program, flags);

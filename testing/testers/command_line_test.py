@@ -121,7 +121,7 @@ class CommandLine(unittest.TestCase):
     def test_the_eigensolvers_take_every_kind_of_matrix(self) -> None:
         kinds = (
             "random,dominant,min_ij,ones,shifted_ones,scaled,positive,half_rank,repeated,graded,arithmetic,"
-            "geometric,clustered,low_rank,diagonal,tridiagonal,laplacian,wilkinson,glued_wilkinson"
+            "geometric,clustered,staircase,low_rank,diagonal,tridiagonal,laplacian,wilkinson,glued_wilkinson"
         )
         rows = results(
             f"ssyevd zhegvx -n 50 --nb 8 --fraction 0.4 --matrix {kinds} --cond 1e6", "matrix", "ok"
@@ -129,6 +129,52 @@ class CommandLine(unittest.TestCase):
         self.assertEqual(rows, [(kind, True) for kind in kinds.split(",")] * 2)
         (row,) = table(run("dgetrf -n 5 --matrix wilkinson"))
         self.assertIn("only for the Hermitian", row["status"])
+
+    def test_jobs_of_the_svd(self) -> None:
+        self.assertEqual(
+            results("dgesdd cgesvd -N 7,4 --jobu n,o --jobv o,a", "jobz", "jobu", "jobvt"),
+            [("N", None, None), ("O", None, None), (None, "N", "O"), (None, "N", "A"), (None, "O", "A")],
+        )
+        self.assertEqual(results("dgesvd -n 4 --jobvt N", "jobu", "jobvt"), [("S", "N")])
+
+    def test_jobs_of_the_general_eigensolvers(self) -> None:
+        keys = ("balanc", "jobvl", "jobvr", "sense")
+        self.assertEqual(results("dgeev -n 5", *keys), [(None, "N", "V", None)])
+        self.assertEqual(
+            results("zgeevx -n 5 -LN -LV -RV --balanc p --sense E,V", *keys),
+            [("P", "N", "V", "V"), ("P", "V", "V", "E"), ("P", "V", "V", "V")],
+        )
+        self.assertEqual([row["opts"] for row in table(run("dgeevx -n 5 -LV -RN"))], ["BVNN"])
+        self.assertEqual(results("dpotrf -U -LN 4,4", "n", "uplo"), [(4, "L"), (4, "U")])
+
+    def test_parts_of_the_reductions(self) -> None:
+        self.assertEqual(
+            results(
+                "dgehrd zunmbr -n 6 --active 2,5 --active 1,7 --active all --vect p", "ilo", "ihi", "vect"
+            ),
+            [(2, 5, None), (1, 6, None), (None, None, "P")],
+        )
+
+    def test_the_rank(self) -> None:
+        flags = "sgelsd -N 30,20 --matrix half_rank,low_rank --rcond 1e-4"
+        self.assertEqual(results(flags, "rcond", "rank", "found"), [(1e-4, 10, None), (1e-4, 5, None)])
+        self.assertEqual([row["rank"] for row in table(run(flags))], ["10", "5"])
+
+    def test_the_svd_takes_every_general_kind_of_matrix(self) -> None:
+        kinds = (
+            "random,dominant,min_ij,ones,shifted_ones,scaled,unbalanced,positive,half_rank,repeated,graded,"
+            "arithmetic,geometric,clustered,staircase,low_rank"
+        )
+        flags = f"-N 40,35 --nb 8 --matrix {kinds} --cond 1e6 --rcond 1e-3"
+        rows = results(f"sgesdd zgelsd {flags}", "matrix", "ok")
+        self.assertEqual(rows, [(kind, True) for kind in kinds.split(",")] * 2)
+
+    def test_a_slow_peer_runs_once(self) -> None:
+        for limit, samples in (("0", 1), ("1000", 3)):
+            ((ours, peers),) = results(
+                f"dgetrf -n 9 -l --warmup 1 --niter 3 --peer-once {limit}", "tandem", "peers"
+            )
+            self.assertEqual((len(ours["samples"]), len(peers["lapack"]["samples"])), (3, samples))
 
     def test_the_names_of_a_mixed_precision_solver(self) -> None:
         self.assertEqual(
@@ -230,6 +276,7 @@ class CommandLine(unittest.TestCase):
         )
         others += ("--cond 1e4:1e2:x10", "--cond 1:9:x1", "--cond 1:9", "--cond 1:1e9:1", "--precision fp8")
         others += ("--side B", "--norm F", "--itype 4", "--compz N")
+        others += ("--jobu V", "-RS", "-LS", "--vect V", "--sense A", "--peer-once -1")
         subsets = (
             "--irange 0,2",
             "--irange 3,2",
@@ -244,6 +291,9 @@ class CommandLine(unittest.TestCase):
             "dgetrx",
             "dpotrf -N 3,4",
             "dorgqr -k x",
+            "dgehrd -n 5 --active 0,3",
+            "dgelsd -n 5 --rcond x",
+            "dgeevx -n 5 --sense B",
             *(f"dgesv {flag}" for flag in sizes + others),
             *(f"dsyevx -n 5 {flag}" for flag in subsets + shares),
         ):

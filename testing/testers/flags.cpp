@@ -97,6 +97,11 @@ std::string unmet_need(const Case& spec) {
   if (spec.k > std::min(spec.m, spec.n)) return "k <= min(m, n)";
   if (const auto* places = std::get_if<Range>(&spec.subset); places != nullptr && places->end > spec.n)
     return "--irange within the order";
+  if (spec.active().end > spec.n) return "--active within the order";
+  if (spec.jobu == SingularVectors::overwrite && spec.jobvt == spec.jobu) return "one job O";
+  const bool both_sides = spec.jobvl == Job::vectors && spec.jobvr == Job::vectors;
+  if ((spec.sense == Sense::values || spec.sense == Sense::both) && !both_sides)
+    return "-LV -RV with --sense E or B";
   if (routine.takes.unitary && !routine.is_real() && spec.trans == Op::transpose)
     return "--trans N or C when complex";
   return {};
@@ -130,6 +135,27 @@ void set_subset(Case& spec, const std::string& subset) {
   if (subset[0] == 'F') spec.subset = parse_fraction(text, spec.n);
 }
 
+using Text = const std::string&;
+
+/// The options of the Hessenberg and bidiagonal reductions and of their drivers.
+void vary_two_sided(std::vector<Case>& cases, const Flags& flags) {
+  vary(cases, &Parameters::active, flags.actives, [](Case& c, Text pair) {
+    if (pair != "all") c.unreduced = parse_places(pair);
+  });
+  vary(cases, &Parameters::rcond, flags.rconds, [](Case& c, Text number) { c.rcond = parse_number(number); });
+  vary(cases, &Parameters::factor, flags.factors,
+       [](Case& c, Text letter) { c.factor = BidiagonalFactor{letter[0]}; });
+  vary(cases, &Parameters::jobu, flags.jobu,
+       [](Case& c, Text letter) { c.jobu = SingularVectors{letter[0]}; });
+  vary(cases, &Parameters::jobvt, flags.jobvt,
+       [](Case& c, Text letter) { c.jobvt = SingularVectors{letter[0]}; });
+  vary(cases, &Parameters::sense, flags.balancings,
+       [](Case& c, Text letter) { c.balance = Balance{letter[0]}; });
+  vary(cases, &Parameters::sides, flags.jobvl, [](Case& c, Text letter) { c.jobvl = Job{letter[0]}; });
+  vary(cases, &Parameters::sides, flags.jobvr, [](Case& c, Text letter) { c.jobvr = Job{letter[0]}; });
+  vary(cases, &Parameters::sense, flags.senses, [](Case& c, Text letter) { c.sense = Sense{letter[0]}; });
+}
+
 std::vector<Case> chosen_cases(const Flags& flags, std::set<std::string>& notes) {
   std::vector<Case> cases;
   const std::vector<Shape> shapes = chosen_shapes(flags);
@@ -142,13 +168,13 @@ std::vector<Case> chosen_cases(const Flags& flags, std::set<std::string>& notes)
   if (flags.lower || !flags.upper) triangles.emplace_back("L");
   if (flags.upper) triangles.emplace_back("U");
 
-  using Text = const std::string&;
   vary(cases, nullptr, flags.kinds, [](Case& c, Text name) { c.matrix.kind = kind_named(name); });
   vary_condition(cases, flags.conditions);
   vary(cases, &Parameters::k, flags.reflectors,
        [](Case& c, Text count) { c.k = count == "all" ? std::min(c.m, c.n) : parse_count(count); });
   vary(cases, &Parameters::nrhs, flags.nrhs,
        [](Case& c, Text count) { c.nrhs = count == "n" ? c.n : parse_count(count); });
+  vary_two_sided(cases, flags);
   vary(cases, &Parameters::pencil, flags.pencils,
        [](Case& c, Text digit) { c.pencil = static_cast<Pencil>(parse_count(digit)); });
   vary(cases, &Parameters::job, flags.jobs, [](Case& c, Text letter) { c.job = Job{letter[0]}; });
@@ -208,7 +234,8 @@ Plan make_plan(const Program& program, const Flags& flags) {
   plan.blocks = chosen_blocks(flags);
   plan.backend = flags.backend.empty() ? from_environment("TANDEM_BACKEND") : flags.backend;
   for (const PeerOffer& offer : program.peers) {
-    if (offer.mixed_only && !plan.has_mixed_case()) continue;
+    if (offer.only_with != nullptr && std::none_of(plan.cases.begin(), plan.cases.end(), offer.only_with))
+      continue;
     if (std::count(flags.peers.begin(), flags.peers.end(), offer.name) > 0) plan.peers.push_back(offer);
   }
   plan.protocol = flags.protocol;

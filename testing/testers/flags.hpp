@@ -16,6 +16,15 @@ struct Flags {
   List shapes;
   List reflectors{"all"};
   List nrhs{"1"};
+  List actives{"all"};
+  List rconds{"-1"};
+  List factors{"Q"};
+  List jobu{"S"};
+  List jobvt{"S"};
+  List balancings{"B"};
+  List jobvl{"N"};
+  List jobvr{"V"};
+  List senses{"N"};
   List pencils{"1"};
   List jobs{"V"};
   List bases{"I"};

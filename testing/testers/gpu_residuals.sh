@@ -7,13 +7,13 @@
 #   QR and inverses: qr tall hard q gels inverse condition
 #   eigensolvers:    hemv tridiagonal eigen spectra subsets pencils
 #   mixed precision: mixed
+#   SVD and geev:    hessenberg bidiagonal svd svd_jobs svd_tall gelsd geev, or two_sided for these seven
 
 tester=$(dirname "$0")/tandem-tester
 status=0
 
-run() {
-  echo "# tandem-tester $*"
-  "$tester" --backend cuda "$@"
+attempt() {
+  "$@"
   case $? in
     0) ;;
     77) exit 77 ;;
@@ -21,8 +21,13 @@ run() {
   esac
 }
 
+run() {
+  echo "# tandem-tester $*"
+  attempt "$tester" --backend cuda "$@"
+}
+
 [ $# -gt 0 ] || set -- shapes factor solve drivers large qr tall hard q gels inverse condition \
-  hemv tridiagonal eigen spectra subsets pencils mixed
+  hemv tridiagonal eigen spectra subsets pencils mixed two_sided
 for part; do
   case $part in
     shapes)
@@ -107,6 +112,42 @@ for part; do
         --precision split_fp16 --memory host,device --panel cpu,gpu
       run mixed_gels -N 3001,1031 -N 1031,3001 --trans N,C --precision fp32,fp16,split_fp16 --memory device \
         --panel gpu --nb 256
+      ;;
+    two_sided)
+      attempt sh "$0" hessenberg bidiagonal svd svd_jobs svd_tall gelsd geev
+      ;;
+    hessenberg)
+      run gehrd orghr ormhr -n 1153 --active all --active 70,1100 --nrhs 33 --side L,R --trans C --panel gpu,cpu
+      run dgehrd cgehrd -n 4099 --matrix geometric,half_rank --cond 1e12 --memory device --panel gpu
+      ;;
+    bidiagonal)
+      run gebrd orgbr ormbr -N 1301,1031 -N 1031,1301 --vect Q,P --nrhs 33 --trans C --panel gpu,cpu
+      run sgebrd zgebrd -n 4099 --matrix geometric,half_rank --cond 1e12 --memory device --panel gpu
+      ;;
+    svd)
+      kinds=geometric,graded,half_rank,low_rank,clustered,staircase
+      run dgesdd -n 4099 --matrix random,ones,$kinds --cond 1e12 --memory device --panel gpu
+      run sgesdd cgesdd zgesdd -n 2053 --matrix $kinds --cond 1e6 --memory device --panel gpu
+      ;;
+    svd_jobs)
+      run dgesdd cgesdd -N 1153,1031 -N 1031,2053 --jobu N,O,A --panel gpu
+      run gesvd -N 1031,1153 -N 2053,521 --jobu A --jobv O --matrix staircase --panel cpu
+      ;;
+    svd_tall)
+      run gesdd -N 70001,131 --matrix geometric,half_rank,staircase --cond 1e6 --memory device --panel gpu
+      run dgesdd -N 2000000,10 -N 131,70001 --panel gpu
+      ;;
+    gelsd)
+      run gelsd -N 3001,1031 -N 1031,2053 --nrhs 3 --matrix half_rank --rcond 1e-4 --memory device --panel gpu
+      run dgelsd -N 8209,3001 -N 70001,131 --matrix geometric,staircase --cond 1e10 --panel gpu
+      run dgelsd cgelsd -N 700,521 --matrix geometric --cond 1e6 --rcond 1e-3 --panel gpu,cpu
+      ;;
+    geev)
+      # The host's hseqr takes most of the time.
+      run geev -n 1031 -LV -RV --memory device --panel gpu
+      run dgeev -n 1031 --matrix geometric,half_rank,staircase --cond 1e12 --panel gpu
+      run geevx -n 211 -LV -RV --sense B --panel gpu,cpu
+      run dgeev -n 3001 --panel gpu
       ;;
     *)
       echo "$0: there is no part '$part'" >&2

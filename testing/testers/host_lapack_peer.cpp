@@ -10,8 +10,9 @@ class HostLapack final : public Peer {
   [[nodiscard]] bool host_only() const override { return true; }
   [[nodiscard]] bool solves(const Case& /*spec*/) const override { return true; }
 
-  Call prepare(Problem& problem) override {
-    return [&problem] { return problem.run_host_lapack(); };
+  Measurement measure(Problem& problem, Memory memory, const Protocol& protocol) override {
+    return measure_peer(problem, memory, protocol,
+                        [&] { return [&problem] { return problem.run_host_lapack(); }; });
   }
 };
 

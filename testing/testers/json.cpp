@@ -1,5 +1,6 @@
 // The report as JSON. docs/testing.md lists the keys, which scripts rely on.
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "testers/report.hpp"
 
@@ -40,7 +41,24 @@ void describe_subset(const Row& row, Json& json) {
   json["iu"] = places != nullptr ? Json(places->end) : Json();
   json["vl"] = values != nullptr ? Json(values->lower) : Json();
   json["vu"] = values != nullptr ? Json(values->upper) : Json();
-  json["found"] = or_null(row.found);
+  json["found"] = when(row.spec.routine->takes.subset, or_null(row.found));
+}
+
+void describe_two_sided(const Row& row, Json& json) {
+  const Case& spec = row.spec;
+  const Parameters& takes = spec.routine->takes;
+  json["ilo"] = when(takes.active, spec.active().begin + 1);
+  json["ihi"] = when(takes.active, spec.active().end);
+  json["vect"] = when(takes.factor, letter(spec.factor));
+  if (takes.jobu && !takes.jobvt) json["jobz"] = letter(spec.jobu);
+  json["jobu"] = when(takes.jobvt, letter(spec.jobu));
+  json["jobvt"] = when(takes.jobvt, letter(spec.jobvt));
+  json["rcond"] = when(takes.rcond, spec.rcond);
+  json["rank"] = when(takes.rcond, or_null(row.found));
+  json["balanc"] = when(takes.sense, letter(spec.balance));
+  json["jobvl"] = when(takes.sides, letter(spec.jobvl));
+  json["jobvr"] = when(takes.sides, letter(spec.jobvr));
+  json["sense"] = when(takes.sense, letter(spec.sense));
 }
 
 Json describe(const Plan& plan, const Row& row) {
@@ -56,6 +74,7 @@ Json describe(const Plan& plan, const Row& row) {
   json["jobz"] = when(takes.job && !takes.basis, letter(spec.job));
   json["compz"] = when(takes.basis, letter(spec.compz()));
   describe_subset(row, json);
+  describe_two_sided(row, json);
   json["norm"] = when(takes.norm, letter(spec.norm));
   json["side"] = when(takes.side, letter(spec.side));
   json["uplo"] = when(takes.uplo, letter(spec.uplo));
@@ -84,7 +103,7 @@ Json describe(const Plan& plan, const Row& row) {
 
 }  // namespace
 
-std::string json_document(const Plan& plan, const Machine& machine, const std::vector<Row>& rows) {
+JsonReport::JsonReport(const Plan& plan, const Machine& machine) : plan_(plan) {
   Json json;
   json["card"] = or_null(machine.card);
   json["host_threads"] = machine.host_threads;
@@ -92,8 +111,17 @@ std::string json_document(const Plan& plan, const Machine& machine, const std::v
   json["warmup"] = plan.protocol.warmup;
   json["niter"] = plan.protocol.iterations;
   json["results"] = Json::array();
-  for (const Row& row : rows) json["results"].push_back(describe(plan, row));
-  return json.dump(2) + '\n';
+  frame_ = json.dump(2) + '\n';
+}
+
+void JsonReport::add(const Row& row) {
+  if (!rows_.empty()) rows_ += ',';
+  std::istringstream lines(describe(plan_, row).dump(2));
+  for (std::string line; std::getline(lines, line);) rows_.append("\n    ").append(line);
+}
+
+std::string JsonReport::text() const {
+  return rows_.empty() ? frame_ : std::string(frame_).insert(frame_.rfind(']'), rows_ + "\n  ");
 }
 
 }  // namespace tandem::testing

@@ -37,7 +37,9 @@ void run(Problem& problem, const Protocol& protocol, const Call& call, Measureme
       result.failure = "info " + std::to_string(info);
       return;
     }
-    if (round >= 0) result.samples.push_back(elapsed.count());
+    const bool slow = protocol.peer && elapsed.count() > protocol.peer_once;
+    if (round >= 0 || slow) result.samples.push_back(elapsed.count());
+    if (slow) break;
   }
   if (!protocol.check) return;
   result.error = protocol.peer ? problem.peer_error() : problem.error();
@@ -61,6 +63,15 @@ Measurement measure(Problem& problem, const Protocol& protocol, const std::funct
     result.failure = error.what();
   }
   return result;
+}
+
+Measurement measure_peer(Problem& problem, Memory memory, Protocol protocol,
+                         const std::function<Call()>& prepare) {
+  protocol.peer = true;
+  return measure(problem, protocol, [&] {
+    problem.place(memory);
+    return prepare();
+  });
 }
 
 }  // namespace tandem::testing

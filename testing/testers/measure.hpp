@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,7 +18,9 @@ struct Protocol {
   int warmup = 0;
   int iterations = 1;
   bool check = true;
-  bool peer = false;    ///< the results are a peer's
+  bool peer = false;  ///< the results are a peer's
+  /// Seconds. A peer's call that takes longer counts even as a warm-up, and is its last.
+  double peer_once = std::numeric_limits<double>::infinity();
   bool settle = false;  ///< first let the BLAS threads of earlier work fall asleep
 };
 
@@ -36,5 +39,9 @@ struct Measurement {
 /// Restores the operands before every call, and checks the results of the last. `prepare` is not timed.
 /// An exception from either function becomes the failure.
 Measurement measure(Problem& problem, const Protocol& protocol, const std::function<Call()>& prepare);
+
+/// The same for a peer, with the operands in `memory`.
+Measurement measure_peer(Problem& problem, Memory memory, Protocol protocol,
+                         const std::function<Call()>& prepare);
 
 }  // namespace tandem::testing

@@ -41,19 +41,19 @@ every_path = [
   '--backend', 'sim', '-n', '1,45', '-N', '50,23', '-N', '23,50', '--nrhs', '1,n', '-L', '-U', '--trans', 'N,T,C',
   '--diag', 'N,U', '--side', 'L,R', '--norm', '1,I', '-k', '9,all',
   '-JV', '-JN', '--compz', 'I,V', '--itype', '1,2,3', '--fraction', '0.2,0.5', '--vrange', '-0.5,1',
+  '--active', 'all', '--active', '3,40', '--vect', 'Q,P', '--rcond', '-1,0.3', '--sense', 'N,B', '-LV', '-RV', '-RN',
   '--memory', 'host,pinned,device', '--panel', 'cpu,gpu', '--nb', '7,16', '--precision', 'auto,fp16,split_fp16',
 ]
 foreach name, link : tester_links
-  test(name, find_program('env'), args: [link, every_path], suite: 'testers', timeout: 120)
+  # The suite has every pair of gesvd's jobs.
+  jobs = name.endswith('gesvd') ? ['--jobu', 'N,A', '--jobv', 'O'] : ['--jobu', 'N,S,O,A']
+  test(name, find_program('env'), args: [link, every_path, jobs], suite: 'testers', timeout: 120)
 endforeach
 
-test('tester checks', executable('checks_test', 'checks_test.cpp', dependencies: harness_dep),
-  suite: 'testers',
-  timeout: 300,
-)
-foreach name, source : {'eigensolver checks': 'eigen_checks_test', 'two-sided checks': 'two_sided_checks_test'}
-  test(name,
-    executable(source, source + '.cpp', dependencies: support_dep, override_options: ['optimization=0']),
+checks = {'tester': 'checks_test', 'eigensolver': 'eigen_checks_test', 'two-sided': 'two_sided_checks_test'}
+foreach name, source : checks
+  test(name + ' checks',
+    executable(source, source + '.cpp', dependencies: harness_dep, override_options: ['optimization=0']),
     suite: 'testers',
     timeout: 300,
   )

@@ -1,4 +1,4 @@
-// Another library that solves the same problems, to be timed beside Tandem.
+// Another library that solves the same problems, or a bound from the hardware, to set beside Tandem's time.
 #pragma once
 
 #include <map>
@@ -27,15 +27,15 @@ class Peer {
   /// A row lacks a peer that has no counterpart of its routine.
   [[nodiscard]] virtual bool solves(const Case& spec) const = 0;
 
-  /// Does the work that a program would do once for many calls. The operands stay where they are.
-  [[nodiscard]] virtual Call prepare(Problem& problem) = 0;
+  /// Leaves untimed the work that a program would do once for many calls.
+  [[nodiscard]] virtual Measurement measure(Problem& problem, Memory memory, const Protocol& protocol) = 0;
 };
 
 /// How a program offers a peer.
 struct PeerOffer {
   std::string name;
   bool needs_gpu = false;
-  bool mixed_only = false;  ///< left out unless a mixed-precision solver is to run
+  bool (*only_with)(const Case&) = nullptr;  ///< if set, the peer is left out unless such a case is to run
   std::unique_ptr<Peer> (*start)() = nullptr;
 };
 

@@ -39,7 +39,8 @@ class Problem {
   [[nodiscard]] const Operands& operands() const { return operands_; }
   [[nodiscard]] Memory memory() const { return memory_.value(); }
 
-  /// How many eigenvalues the latest run found in a subset. Negative until it has said.
+  /// How many eigenvalues the latest run found in a subset, or the rank that it found. Negative until it has
+  /// said.
   [[nodiscard]] Index& found() { return found_; }
 
   /// LAPACK's `iter`, if the latest run was that of a mixed-precision solver.
@@ -94,7 +95,7 @@ class Problem {
   /// For pivots, tau or eigenvalues.
   template <class T>
   [[nodiscard]] Matrix<T> one_per_step() const {
-    return poisoned<T>(std::min(spec_.m, spec_.n), 1);
+    return poisoned<T>(spec_.steps(), 1);
   }
 
  private:

@@ -87,23 +87,26 @@ ExitStatus carry_out(const Program& program, Plan plan) {
   const Machine machine = describe_machine(plan, peers);
 
   const bool table = plan.json != "-";
-  std::vector<Row> rows;
+  JsonReport json(plan, machine);
+  Index rows = 0;
+  Index failures = 0;
   // After every row, so that a run that is cut short keeps what it has measured.
   const auto save = [&] {
-    if (table && !plan.json.empty()) write_file(plan.json, json_document(plan, machine, rows));
+    if (table && !plan.json.empty()) write_file(plan.json, json.text());
   };
   save();
   if (table) std::cout << table_heading(plan, machine) << std::flush;
   sweep(plan, peers, [&](const Row& row) {
-    rows.push_back(row);
+    ++rows;
+    if (!row.ok()) ++failures;
+    if (!plan.json.empty()) json.add(row);
     if (table) std::cout << table_line(plan, row) << std::flush;
     save();
   });
-  if (!table) std::cout << json_document(plan, machine, rows);
+  if (!table) std::cout << json.text();
 
-  const auto failures = std::count_if(rows.begin(), rows.end(), [](const Row& row) { return !row.ok(); });
   if (failures == 0) return exit_passed;
-  note(program, std::to_string(failures) + " of " + std::to_string(rows.size()) + " rows failed");
+  note(program, std::to_string(failures) + " of " + std::to_string(rows) + " rows failed");
   return exit_failed;
 }
 

@@ -4,7 +4,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "testers/plan.hpp"
 
@@ -30,7 +29,7 @@ struct Row {
   std::optional<Index> block = {};
   double flops = 0;
   Measurement tandem = {};
-  std::optional<Index> found = {};  ///< by Tandem, in a subset
+  std::optional<Index> found = {};  ///< by Tandem: the size of a subset, or a rank
   std::optional<PeakMemory> peak = {};
   std::map<std::string, Measurement> peers = {};
 
@@ -63,6 +62,18 @@ inline std::string_view name(Kind kind) {
 std::string table_heading(const Plan& plan, const Machine& machine);
 std::string table_line(const Plan& plan, const Row& row);
 
-std::string json_document(const Plan& plan, const Machine& machine, const std::vector<Row>& rows);
+/// Renders each row once, since the whole text is saved after every row.
+class JsonReport {
+ public:
+  JsonReport(const Plan& plan, const Machine& machine);
+
+  void add(const Row& row);
+  [[nodiscard]] std::string text() const;
+
+ private:
+  const Plan& plan_;
+  std::string frame_;  ///< the document without results
+  std::string rows_;
+};
 
 }  // namespace tandem::testing

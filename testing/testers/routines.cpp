@@ -3,10 +3,13 @@
 #include "testers/problems/cholesky.hpp"
 #include "testers/problems/condition.hpp"
 #include "testers/problems/eigen.hpp"
+#include "testers/problems/general_eigen.hpp"
 #include "testers/problems/inverse.hpp"
 #include "testers/problems/lu.hpp"
 #include "testers/problems/mixed.hpp"
 #include "testers/problems/qr.hpp"
+#include "testers/problems/reductions.hpp"
+#include "testers/problems/svd.hpp"
 #include "testers/problems/triangular.hpp"
 #include "testers/problems/tridiagonal.hpp"
 
@@ -78,6 +81,21 @@ std::vector<Routine> list_routines() {
     add<Eigensolver>(list, family, {.pencil = true, .job = true, .uplo = true, .panel = true});
   }
   add<Eigensolver>(list, "hegvx", {.pencil = true, .job = true, .subset = true, .uplo = true, .panel = true});
+
+  add<Gehrd>(list, "gehrd", {.active = true, .panel = true});
+  add<Unghr>(list, "unghr", {.active = true});
+  add<Unmhr>(list, "unmhr", {.nrhs = true, .active = true, .side = true, .trans = true, .unitary = true});
+  add<Geev>(list, "geev", {.sides = true, .panel = true});
+  add<Geev>(list, "geevx", {.sides = true, .sense = true, .panel = true});
+
+  add<Gebrd>(list, "gebrd", {.shapes = Shapes::any, .panel = true});
+  add<Ungbr>(list, "ungbr", {.shapes = Shapes::any, .factor = true});
+  add<Unmbr>(
+      list, "unmbr",
+      {.shapes = Shapes::any, .nrhs = true, .factor = true, .side = true, .trans = true, .unitary = true});
+  add<Svd>(list, "gesdd", {.shapes = Shapes::any, .jobu = true, .panel = true});
+  add<Svd>(list, "gesvd", {.shapes = Shapes::any, .jobu = true, .jobvt = true, .panel = true});
+  add<Gelsd>(list, "gelsd", {.shapes = Shapes::any, .nrhs = true, .rcond = true, .panel = true});
 
   add_mixed<MixedGesv>(list, "mixed_gesv", {});
   add_mixed<MixedPosv>(list, "mixed_posv", {.uplo = true});

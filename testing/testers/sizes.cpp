@@ -22,6 +22,8 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+}  // namespace
+
 double parse_number(std::string_view text) {
   double value = 0;
   const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -29,8 +31,6 @@ double parse_number(std::string_view text) {
     reject(text, "a finite number");
   return value;
 }
-
-}  // namespace
 
 Index parse_count(std::string_view text) {
   // The bytes of a matrix with two such dimensions still fit in an Index.

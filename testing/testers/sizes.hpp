@@ -13,6 +13,9 @@ struct Shape {
   Index n = 0;
 };
 
+/// A finite real number.
+double parse_number(std::string_view text);
+
 /// A whole number that is not negative.
 Index parse_count(std::string_view text);
 

@@ -28,15 +28,6 @@ void apply_settings(const std::string& panel, std::optional<Index> block) {
   checked(tandem_set_option("block", block ? std::to_string(*block).c_str() : "auto"));
 }
 
-Measurement measure_peer(const Plan& plan, Peer& peer, Problem& problem, Memory memory) {
-  Protocol protocol = plan.protocol;
-  protocol.peer = true;
-  return measure(problem, protocol, [&] {
-    problem.place(memory);
-    return peer.prepare(problem);
-  });
-}
-
 void measure_tandem(const Plan& plan, Problem& problem, Row& row) {
   row.flops = problem.flops();
   row.tandem = measure(problem, plan.protocol, [&]() -> Call {
@@ -60,12 +51,12 @@ void sweep_problem(const Plan& plan, const Peers& peers, Problem& problem,
   std::map<std::string, Measurement> others;
   for (const auto& [name, peer] : peers) {
     if (peer->solves(problem.spec()) && peer->host_only())
-      others[name] = measure_peer(plan, *peer, problem, Memory::host);
+      others[name] = peer->measure(problem, Memory::host, plan.protocol);
   }
   for (const Memory memory : plan.memories) {
     for (const auto& [name, peer] : peers) {
       if (peer->solves(problem.spec()) && !peer->host_only())
-        others[name] = measure_peer(plan, *peer, problem, memory);
+        others[name] = peer->measure(problem, memory, plan.protocol);
     }
     for (Row& row : rows_for(plan, problem.spec(), memory)) {
       row.peers = others;

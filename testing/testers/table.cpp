@@ -1,6 +1,8 @@
 // The report as text. Lines that are not results start with #.
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "testers/report.hpp"
 
 namespace tandem::testing {
@@ -23,6 +25,12 @@ std::string count(std::optional<Index> value) { return value ? std::to_string(*v
 std::string letters(const Case& spec) {
   const Parameters& takes = spec.routine->takes;
   std::string text;
+  if (takes.factor) text += static_cast<char>(spec.factor);
+  if (takes.jobu) text += static_cast<char>(spec.jobu);
+  if (takes.jobvt) text += static_cast<char>(spec.jobvt);
+  if (takes.sense) text += static_cast<char>(spec.balance);
+  if (takes.sides) text += {static_cast<char>(spec.jobvl), static_cast<char>(spec.jobvr)};
+  if (takes.sense) text += static_cast<char>(spec.sense);
   if (takes.pencil) text += std::to_string(static_cast<int>(spec.pencil));
   if (takes.job) text += takes.basis ? static_cast<char>(spec.compz()) : static_cast<char>(spec.job);
   if (takes.norm) text += static_cast<char>(spec.norm);
@@ -33,9 +41,10 @@ std::string letters(const Case& spec) {
   return text.empty() ? "-" : text;
 }
 
+std::string places_text(Range places) { return fmt::format("{}:{}", places.begin + 1, places.end); }
+
 std::string subset_text(const Case& spec) {
-  if (const auto* places = std::get_if<Range>(&spec.subset))
-    return fmt::format("{}:{}", places->begin + 1, places->end);
+  if (const auto* places = std::get_if<Range>(&spec.subset)) return places_text(*places);
   if (const auto* values = std::get_if<Interval>(&spec.subset))
     return fmt::format("({},{}]", values->lower, values->upper);
   return spec.routine->takes.subset ? "all" : "-";
@@ -57,7 +66,14 @@ std::vector<Cell> cells(const Plan& plan, const Row& row) {
   line.push_back({"opts", 4, letters(spec)});
   if (any_case([](const Case& c) { return c.routine->takes.subset; })) {
     line.push_back({"subset", 11, subset_text(spec)});
-    line.push_back({"found", 5, count(row.found)});
+    line.push_back({"found", 5, takes.subset ? count(row.found) : "-"});
+  }
+  if (any_case([](const Case& c) { return c.unreduced.has_value(); })) {
+    line.push_back({"active", 11, takes.active ? places_text(spec.active()) : "-"});
+  }
+  if (any_case([](const Case& c) { return c.routine->takes.rcond; })) {
+    line.push_back({"rcond", 7, takes.rcond ? fmt::format("{:.3g}", spec.rcond) : "-"});
+    line.push_back({"rank", 5, takes.rcond ? count(row.found) : "-"});
   }
   if (any_case([](const Case& c) { return c.matrix.kind != Kind::random; })) {
     const bool wide = any_case([](const Case& c) { return c.matrix.kind == Kind::glued_wilkinson; });
@@ -120,9 +136,11 @@ std::string table_heading(const Plan& plan, const Machine& machine) {
       fmt::format("# card: {}; host threads: {}\n#", machine.card.value_or("none"), machine.host_threads);
   for (const auto& [name, version] : machine.versions) text += fmt::format(" {}: {};", name, version);
   text.back() = '\n';
-  text +=
-      fmt::format("# median of {} after {} to warm up{}\n", plan.protocol.iterations, plan.protocol.warmup,
-                  plan.peers.empty() ? "" : "; ratio: the peer's time over Tandem's");
+  const Protocol& protocol = plan.protocol;
+  text += fmt::format("# median of {} after {} to warm up", protocol.iterations, protocol.warmup);
+  if (std::isfinite(protocol.peer_once))
+    text += fmt::format("; a peer stops at a call of over {} s", protocol.peer_once);
+  text += plan.peers.empty() ? "\n" : "; ratio: the peer's time over Tandem's\n";
   const Row blank{.spec = plan.cases.front(), .panel = {}};
   return text + join(cells(plan, blank), &Cell::title) + "  status\n";
 }

@@ -3,9 +3,7 @@
 
 #include <cstdint>
 
-#include "cuda_resources.hpp"
-#include "testers/case.hpp"
-#include "testers/operand.hpp"
+#include "cusolver/task.hpp"
 
 namespace tandem::testing::cuda {
 
@@ -88,5 +86,35 @@ class Refinement {
   std::size_t bytes_ = 0;
   Owned<void*> work_;
 };
+
+/// The mixed-precision routines return X beside B, so a solver gets a copy of B to work on. `solve` adds its
+/// steps, and returns the array in which they leave X.
+inline void beside_b(Task& t, const std::function<DeviceArray()>& solve) {
+  const Case& spec = t.spec();
+  const auto copy_rows = [&t, size = t.element_size(), cols = spec.nrhs](Index rows, DeviceArray from,
+                                                                         DeviceArray to) {
+    t.add([=] {
+      check(cudaMemcpy2DAsync(to.data, to.ld * size, from.data, from.ld * size, rows * size, cols,
+                              cudaMemcpyDeviceToDevice),
+            "copying right-hand sides");
+    });
+  };
+  const DeviceArray given = t.array("b");
+  copy_rows(spec.m, given, t.add_scratch("b", spec.m, spec.nrhs));
+  copy_rows(spec.n, solve(), t.array("x"));
+}
+
+/// Returns the array that gets X.
+inline DeviceArray refine(Task& t, LowPrecision low) {
+  const DeviceArray a = t.array("a");
+  const DeviceArray x = t.add_scratch("solution", t.spec().m, t.spec().nrhs);
+  t.add(
+      [&t, a, info = t.new_info(), refinement = Refinement(t.solver(), low, t.spec(), {a, t.array("b"), x})] {
+        const Index iterations = refinement.run(info);
+        t.problem().iter() = iterations;
+        t.wrote("a", iterations >= 0 ? 0 : a.bytes);
+      });
+  return x;
+}
 
 }  // namespace tandem::testing::cuda

@@ -1,0 +1,30 @@
+// The general eigensolver, which cuSOLVER has from CUDA 12.6 on, without left vectors.
+#pragma once
+
+#include "cusolver/task.hpp"
+
+namespace tandem::testing::cuda {
+
+#if CUSOLVER_VERSION >= 11701
+
+/// With a real type for W it stores the real parts and then the imaginary ones, as the problem does.
+inline void geev(Task& t) {
+  const DeviceArray a = t.array("a");
+  const DeviceArray vl = t.array("vl");
+  const DeviceArray vr = t.array("vr");
+  t.add_64(CUSOLVER_64(geev), t.params(), eigen_mode(false), eigen_mode(t.spec().jobvr == Job::vectors),
+           t.spec().n, t.type(), a.data, a.ld, t.type(), t.array("w").data, t.type(), vl.data, vl.ld,
+           t.type(), vr.data, vr.ld, t.type());
+}
+
+inline Setup general_setup(const Case& spec) {
+  return spec.routine->family == "geev" && spec.jobvl == Job::values && spec.n > 0 ? geev : nullptr;
+}
+
+#else
+
+inline Setup general_setup(const Case& /*spec*/) { return nullptr; }
+
+#endif
+
+}  // namespace tandem::testing::cuda
