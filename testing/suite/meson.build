@@ -29,6 +29,7 @@ suite_sources = files(
   'refine_test.cpp',
   'results_test.cpp',
   'settings_test.cpp',
+  'svd_test.cpp',
   'update_policy_test.cpp',
   'tridiagonal_test.cpp',
 )

@@ -48,11 +48,13 @@ Info decompose(Context& ctx, MatrixView<T> matrix, MatrixView<Real<T>> s, const 
   const bool finite = engine.find_values().has_value();
 
   // The larger side goes first, and leaves while the other is computed.
-  if (finite && left.any()) {
-    square ? engine.replace_with_left_vectors(a, *square)
-           : engine.find_vectors(Side::left, left.in_a() ? a : u);
+  if (finite && square) {
+    engine.replace_with_left_vectors(a, *square);
+  } else if (finite && left.any()) {
+    engine.find_vectors(Side::left, left.in_a() ? a : u);
   }
   if (finite && right.any()) {
+    // V may be about to replace reflectors that the left side still reads.
     if (right.in_a() && engine.factors_first()) engine.await_slabs();
     engine.find_vectors(Side::right, v);
   }
@@ -63,7 +65,7 @@ Info decompose(Context& ctx, MatrixView<T> matrix, MatrixView<Real<T>> s, const 
 /// As in LAPACK, an `rcond` that is not strictly between 0 and 1 stands for the unit roundoff.
 template <class R>
 Index rank_of(std::span<const double> values, R rcond) {
-  const R ratio = 0 < rcond && rcond < 1 ? rcond : std::numeric_limits<R>::epsilon() / 2;
+  const R ratio = rcond > R{0} && rcond < R{1} ? rcond : std::numeric_limits<R>::epsilon() / 2;
   const R negligible = ratio * static_cast<R>(values.front());
   return std::ranges::count_if(values, [&](double value) { return static_cast<R>(value) > negligible; });
 }
