@@ -51,7 +51,9 @@ def _body(routine: Routine, precision: Precision) -> Iterator[str]:
     """What the spellings share."""
     parameters = _parameters(routine, precision)
     count = len(parameters) + 1
-    values = commas(value for argument in routine.arguments for value in argument.from_lapack(_types(precision)))
+    values = commas(
+        value for argument in routine.arguments for value in argument.from_lapack(_types(precision))
+    )
     workspaces = list(_workspaces(routine, precision))
     invoke = f"invoke<{count}, {len(routine.of_kind(Option))}>"
 

@@ -34,7 +34,9 @@ def _call_struct(routine: Routine, entries: list[str]) -> Iterator[str]:
     large = " || ".join(f"({_reaches(routine, least)})" for least in routine.thresholds) or "false"
     in_double = routine.scope(size="double({})", number="double")
     flops = in_double(routine.flops)
-    lengths = [length for work in routine.of_kind(Workspace) if (length := work.best or work.least or work.told)]
+    lengths = [
+        length for work in routine.of_kind(Workspace) if (length := work.best or work.least or work.told)
+    ]
     best_workspace = in_double(f"max({commas(lengths or [0])})")
     shown = [a for a in routine.arguments if isinstance(a, Size | Option | Active | Pencil)]
     names = [field.name for argument in shown for field in argument.fields()]

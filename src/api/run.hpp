@@ -13,7 +13,8 @@ namespace tandem::api {
 
 /// `scalars` and `arrays` are those of the arguments, and must outlive the result.
 template <class Arguments>
-Description description_of(const Arguments& arguments, std::span<const Named> scalars, std::span<const Array> arrays) {
+Description description_of(const Arguments& arguments, std::span<const Named> scalars,
+                           std::span<const Array> arrays) {
   return {
       .entry = Arguments::entry,
       .scalars = scalars,

@@ -11,6 +11,7 @@ tandem_command = executable('tandem',
   implicit_include_directories: false,
   link_with: core_layer,
   dependencies: [tandem_dep, cli11_dep, layer_deps],
+  override_options: ['optimization=0'],  # it only starts other programs, and CLI11 is slow to optimize
   install: true,
   install_rpath: tandem_install_rpath,
 )

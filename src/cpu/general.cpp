@@ -88,14 +88,14 @@ Info geevx(Balance balanc, Job jobvl, Job jobvr, Sense sense, HostView<T> a, Hos
   return info;
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                             \
-  template Info gehrd<T>(Range, HostView<T>, HostView<T>);                                                \
-  template Info unghr<T>(Range, HostView<T>, HostView<const T>);                                          \
-  template Info unmhr<T>(Side, Op, Range, HostView<const T>, HostView<const T>, HostView<T>);             \
-  template Info geev<T>(Job, Job, HostView<T>, HostView<T>, HostView<Real<T>>, HostView<T>, HostView<T>); \
-  template Info geevx<T>(Balance, Job, Job, Sense, HostView<T>, HostView<T>, HostView<Real<T>>,           \
-                         HostView<T>, HostView<T>, Index&, Index&, HostView<Real<T>>, Real<T>&,           \
-                         HostView<Real<T>>, HostView<Real<T>>);
+#define TANDEM_INSTANTIATE(T)                                                                                \
+  template Info gehrd<T>(Range, HostView<T>, HostView<T>);                                                   \
+  template Info unghr<T>(Range, HostView<T>, HostView<const T>);                                             \
+  template Info unmhr<T>(Side, Op, Range, HostView<const T>, HostView<const T>, HostView<T>);                \
+  template Info geev<T>(Job, Job, HostView<T>, HostView<T>, HostView<Real<T>>, HostView<T>, HostView<T>);    \
+  template Info geevx<T>(Balance, Job, Job, Sense, HostView<T>, HostView<T>, HostView<Real<T>>, HostView<T>, \
+                         HostView<T>, Index&, Index&, HostView<Real<T>>, Real<T>&, HostView<Real<T>>,        \
+                         HostView<Real<T>>);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 
 }  // namespace tandem::cpu

@@ -147,7 +147,8 @@ core::Info lapacke_with_workspace(Index least, Name name, Args... args) {
 /// Calls one that has `work` and `lwork` between `args` and the workspaces that have no length: `if_real` or
 /// `if_complex`, which are tuples.
 template <Scalar T, class Name, class IfReal, class IfComplex, class... Args>
-core::Info lapacke_with_workspaces(Index least, IfReal if_real, IfComplex if_complex, Name name, Args... args) {
+core::Info lapacke_with_workspaces(Index least, IfReal if_real, IfComplex if_complex, Name name,
+                                   Args... args) {
   const auto routine = [&](T* work, Int lwork) {
     const auto finish = [&](auto... last) { return lapacke<T>(name, args..., work, lwork, last...); };
     return std::apply(finish, std::get<is_complex<T> ? 1 : 0>(std::tie(if_real, if_complex)));

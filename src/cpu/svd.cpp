@@ -89,7 +89,9 @@ Info gesdd(SingularVectors jobz, HostView<T> a, HostView<Real<T>> s, HostView<T>
   const Index lwork = ((is_complex<T> ? 1 : 4) + (overwrite ? 1 : 0)) * square + 10 * shorter + longer;
   const Index lrwork = is_complex<T> ? 6 * square + 7 * shorter : 0;
   if (std::max(lwork + (overwrite ? longer * shorter : 0), lrwork) > longest) {
-    const auto job = [&](HostView<T> own) { return overwrite && !own.empty() ? SingularVectors::thin : jobz; };
+    const auto job = [&](HostView<T> own) {
+      return overwrite && !own.empty() ? SingularVectors::thin : jobz;
+    };
     return gesvd(job(u), job(vt), a, s, u, vt);
   }
 
@@ -133,14 +135,14 @@ Info gelsd(HostView<T> a, HostView<T> b, HostView<Real<T>> s, Real<T> rcond, Ind
   return info;
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                             \
-  template Info gebrd<T>(HostView<T>, HostView<Real<T>>, HostView<Real<T>>, HostView<T>, HostView<T>);    \
-  template Info ungbr<T>(BidiagonalFactor, Index, HostView<T>, HostView<const T>);                        \
-  template Info unmbr<T>(BidiagonalFactor, Side, Op, Index, HostView<const T>, HostView<const T>,         \
-                         HostView<T>);                                                                    \
-  template Info gesvd<T>(SingularVectors, SingularVectors, HostView<T>, HostView<Real<T>>, HostView<T>,   \
-                         HostView<T>);                                                                    \
-  template Info gesdd<T>(SingularVectors, HostView<T>, HostView<Real<T>>, HostView<T>, HostView<T>);      \
+#define TANDEM_INSTANTIATE(T)                                                                           \
+  template Info gebrd<T>(HostView<T>, HostView<Real<T>>, HostView<Real<T>>, HostView<T>, HostView<T>);  \
+  template Info ungbr<T>(BidiagonalFactor, Index, HostView<T>, HostView<const T>);                      \
+  template Info unmbr<T>(BidiagonalFactor, Side, Op, Index, HostView<const T>, HostView<const T>,       \
+                         HostView<T>);                                                                  \
+  template Info gesvd<T>(SingularVectors, SingularVectors, HostView<T>, HostView<Real<T>>, HostView<T>, \
+                         HostView<T>);                                                                  \
+  template Info gesdd<T>(SingularVectors, HostView<T>, HostView<Real<T>>, HostView<T>, HostView<T>);    \
   template Info gelsd<T>(HostView<T>, HostView<T>, HostView<Real<T>>, Real<T>, Index&);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from arguments.base import Argument, Check, Parameter, Types
 from formula import Scope
+
+from arguments.base import Argument, Check, Parameter, Types
 
 OPTION_LETTERS = {
     "Uplo": "UL",

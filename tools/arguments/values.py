@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from arguments.base import Argument, Check, Parameter, Steps, Types
 from formula import Scope
+
+from arguments.base import Argument, Check, Parameter, Steps, Types
 
 
 @dataclass(frozen=True)

@@ -37,9 +37,9 @@ template <class Call>
   return small;
 }
 
-/// The path of any other.
+/// The path of any other. It takes copies, so that a small call need not store the originals.
 template <class Call>
-[[gnu::always_inline]] inline void intercept(const Received& received, const Call& call,
+[[gnu::always_inline]] inline void intercept(const Received received, const Call call,
                                              std::span<const Workspace> workspaces) {
   settle(received, {Call::entry, &call, call.empty(), call.over_threshold(), call.check(),
                     call.reason_lapacks_differ(), workspaces});

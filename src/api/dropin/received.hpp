@@ -1,5 +1,5 @@
-// A call as it reaches one of the drop-in's symbols. Each argument is an address, and the width of the integers
-// is a value, so that all the spellings of a routine share their code.
+// A call as it reaches one of the drop-in's symbols. Each argument is an address, and the width of the
+// integers is a value, so that all the spellings of a routine share their code.
 #pragma once
 
 #include <cstddef>

@@ -54,21 +54,18 @@ class Workspace {
   static constexpr Element element_of(const double* /*work*/) { return Element::float64; }
   static constexpr Element element_of(const std::complex<float>* /*work*/) { return Element::float32; }
   static constexpr Element element_of(const std::complex<double>* /*work*/) { return Element::float64; }
-  static constexpr Element element_of(IntegerAddress work) { return work.wide ? Element::int64 : Element::int32; }
+  static constexpr Element element_of(IntegerAddress work) {
+    return work.wide ? Element::int64 : Element::int32;
+  }
 
   static void* start_of(void* work) { return work; }
   static void* start_of(IntegerAddress work) { return work.address; }
 
   template <class Address>
   Workspace(Address work, Index length, bool wide, double least, double best, BadArgument if_short)
-      : work_(start_of(work)),
-        element_(element_of(work)),
-        complex_(requires { work->imag(); }),
-        wide_(wide),
-        length_(length),
-        least_(least),
-        best_(best),
-        if_short_(if_short) {}
+      : work_(start_of(work)), element_(element_of(work)), complex_(requires {
+          work->imag();
+        }), wide_(wide), length_(length), least_(least), best_(best), if_short_(if_short) {}
 
   [[nodiscard]] double longest() const;
   [[nodiscard]] double load() const;
