@@ -16,6 +16,7 @@ from harness import DROPIN, LIBRARIES, ON_SIM
 os.environ.update(ON_SIM)
 
 INT_MAX = 2**31 - 1
+UNWRITTEN = -7
 Numbers = Any  # an array.array, or another buffer
 
 
@@ -84,6 +85,43 @@ def logged() -> Iterator[list[str]]:
             os.close(stderr)
             file.seek(0)
             lines += file.read().splitlines()
+
+
+class NamedCall:
+    """A call whose arguments go by their names in `signature`. The real routines lack `rwork`."""
+
+    def __init__(self, lapack: Lapack, precision: str, family: str, signature: str) -> None:
+        self.lapack, self.routine = lapack, spelt(precision, family)
+        self.parts = 2 if precision in "cz" else 1
+        self.names = [name for name in signature.split() if self.parts == 2 or "rwork" not in name]
+        self.workspaces = [name[1:] for name in self.names if name in ("lwork", "lrwork", "liwork")]
+        self.values: dict[str, Numbers] = {}
+
+    def __getitem__(self, name: str) -> Numbers:
+        return self.values[name]
+
+    def blank(self, like: str, count: int) -> Numbers:
+        if like == "iwork":
+            return array.array(self.lapack.integer, [UNWRITTEN]) * count
+        return reals(self.routine, [UNWRITTEN]) * (count * (self.parts if like == "work" else 1))
+
+    def run(self, lengths: dict[str, int], allocate: bool = True) -> int:
+        """Returns `info`, and leaves Tandem's lines in `log`."""
+        for name, length in lengths.items():
+            self.values |= {name: self.blank(name, max(length, 1) if allocate else 1), "l" + name: length}
+        with logged() as self.log:
+            return self.lapack(self.routine, *(self.values[name] for name in self.names))
+
+    def first_elements(self) -> dict[str, int]:
+        return {name: int(self[name][0]) for name in self.workspaces}
+
+    def query(self, by: str = "work") -> dict[str, int]:
+        if info := self.run({name: -1 if name == by else 0 for name in self.workspaces}):
+            raise AssertionError(f"the query of {self.routine} gave {info}")
+        return self.first_elements()
+
+    def solve(self) -> int:
+        return self.run(self.query())
 
 
 @contextlib.contextmanager

@@ -1,6 +1,5 @@
 """The Hermitian eigensolvers through LAPACK's symbols: their workspaces, and what they must not touch."""
 
-import array
 import itertools
 import math
 import sys
@@ -14,15 +13,15 @@ from calling import (
     PLAIN,
     SCIPY,
     SPELLINGS,
+    UNWRITTEN,
     Lapack,
+    NamedCall,
     Numbers,
     backend,
     before_a_guard,
-    logged,
     read_only,
     reals,
     scalars,
-    spelt,
 )
 from harness import DROPIN, NO_GPU, run
 
@@ -44,22 +43,18 @@ SIGNATURES = {
 WITH_WORKSPACE = [family for family, names in SIGNATURES.items() if "lwork" in names]
 WITH_SUBSET = [family for family, names in SIGNATURES.items() if "range" in names]
 DRIVERS = [family for family, names in SIGNATURES.items() if "jobz" in names]
-UNWRITTEN = -7
 
 
-class Call:
+class Call(NamedCall):
     """Random arguments for a routine, by name. B is positive definite, and so also serves as a factor."""
 
     def __init__(self, lapack: Lapack, precision: str, family: str, order: int, /, **changes: object) -> None:
-        self.lapack, self.routine = lapack, spelt(precision, family)
-        self.parts = 2 if precision in "cz" else 1
-        self.names = [name for name in SIGNATURES[family].split() if self.parts == 2 or "rwork" not in name]
-        self.workspaces = [name[1:] for name in self.names if name in ("lwork", "lrwork", "liwork")]
+        super().__init__(lapack, precision, family, SIGNATURES[family])
         n = order
         a, b, z, tau = (scalars(precision, n * n, seed) for seed in range(4))
         for j in range(0, len(b), (n + 1) * self.parts):
             b[j : j + self.parts] = reals(precision, [2.0 * n, 0.0][: self.parts])
-        self.values: dict[str, Numbers] = {
+        self.values = {
             **{"itype": 1, "jobz": "V", "range": "A", "uplo": "U", "side": "L", "trans": "N"},
             **dict.fromkeys(("n", "lda", "ldb", "ldz", "iu"), n),
             **{"vl": -1.0, "vu": 1.0, "il": 1, "abstol": 0.0, "a": a, "b": b, "z": z, "tau": tau},
@@ -67,32 +62,6 @@ class Call:
             **{name: self.blank("iwork", 5 * n) for name in ("m", "isuppz", "ifail", "iwork")},
             **changes,
         }
-
-    def __getitem__(self, name: str) -> Numbers:
-        return self.values[name]
-
-    def blank(self, like: str, count: int) -> Numbers:
-        if like == "iwork":
-            return array.array(self.lapack.integer, [UNWRITTEN]) * count
-        return reals(self.routine, [UNWRITTEN]) * (count * (self.parts if like == "work" else 1))
-
-    def run(self, lengths: dict[str, int], allocate: bool = True) -> int:
-        """Returns `info`, and leaves Tandem's lines in `log`."""
-        for name, length in lengths.items():
-            self.values |= {name: self.blank(name, max(length, 1) if allocate else 1), "l" + name: length}
-        with logged() as self.log:
-            return self.lapack(self.routine, *(self.values[name] for name in self.names))
-
-    def first_elements(self) -> dict[str, int]:
-        return {name: int(self[name][0]) for name in self.workspaces}
-
-    def query(self, by: str = "work") -> dict[str, int]:
-        if info := self.run({name: -1 if name == by else 0 for name in self.workspaces}):
-            raise AssertionError(f"the query of {self.routine} gave {info}")
-        return self.first_elements()
-
-    def solve(self) -> int:
-        return self.run(self.query())
 
     def results(self) -> bytes:
         return b"".join(self[name].tobytes() for name in ("a", "b", "d", "e", "tau", "w", "z"))

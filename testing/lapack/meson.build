@@ -7,10 +7,11 @@ if not lapack_tester.found()
   subdir_done()
 endif
 
-lapack_run = [files('run.py'), '--library', libtandem_lapack, '--programs', fs.parent(lapack_tester.full_path())]
+lapack_run = ['-B', files('run.py'), '--library', libtandem_lapack, '--programs', fs.parent(lapack_tester.full_path())]
 host_drivers = shared_module('host_drivers', 'host_drivers.c', dependencies: dl_dep)
 lin_run = lapack_run + ['--paths', 'GE', 'PO', 'TR', 'QR', 'LQ', 'LS', 'PF']
 eig_run = lapack_run + ['--paths', 'SEP', 'SE2', 'STEPS', 'SG', '--host-drivers', host_drivers, '--rounds', '1']
+two_sided_run = lapack_run + ['--rounds', '1', '--paths', 'SVD', 'NEP', 'EV', 'VX']
 mixed_run = lapack_run + ['--paths', 'MIXED']
 
 foreach precision : ['s', 'd', 'c', 'z']
@@ -22,6 +23,18 @@ foreach precision : ['s', 'd', 'c', 'z']
   )
   test('xeigtst' + precision, python,
     args: eig_run + ['--backend', 'sim', '--precisions', precision, '--jobs', '1'],
+    depends: libtandem,
+    suite: 'lapack',
+    timeout: 600,
+  )
+endforeach
+
+# Each policy meets a real and a complex precision. The shapes take each of the SVD's paths, with several blocks.
+foreach precision, panel : {'s': 'cpu', 'd': 'gpu', 'c': 'gpu', 'z': 'cpu'}
+  test('xeigtst' + precision + ' on general matrices', python,
+    args: two_sided_run + ['ES', 'SX', '--backend', 'sim', '--precisions', precision, '--panel', panel, '--jobs', '1',
+                           '--orders', '0', '1', '2', '16', '--shapes', '0x0', '0x3', '3x0', '1x1', '1x2', '2x1', '3x3',
+                           '16x16', '17x15', '15x17', '30x10', '10x16'],
     depends: libtandem,
     suite: 'lapack',
     timeout: 600,
@@ -49,6 +62,15 @@ test('xlintst on cuda', python,
 
 test('xeigtst on cuda', python,
   args: eig_run + ['--backend', 'cuda', '--skip-without-device', '--orders', '0', '20'],
+  depends: libtandem,
+  suite: ['lapack', 'gpu'],
+  kwargs: alone,
+  timeout: 600,
+)
+
+test('xeigtst on general matrices on cuda', python,
+  args: two_sided_run + ['--backend', 'cuda', '--skip-without-device', '--precisions', 'd', 'c', '--panel', 'gpu',
+                         '--orders', '0', '16', '--shapes', '0x3', '17x15', '10x16'],
   depends: libtandem,
   suite: ['lapack', 'gpu'],
   kwargs: alone,

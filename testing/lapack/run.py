@@ -2,7 +2,8 @@
 """Runs LAPACK's own test programs on the drop-in, with every non-empty call sent to the device.
 
 The programs exit with 0 whatever happens, so their output and Tandem's log decide. A failure that the same
-program has without Tandem is the host LAPACK's, and does not count.
+program has without Tandem is the host LAPACK's, and does not count, unless Tandem has replaced the routine
+that fails.
 """
 
 import argparse
@@ -12,18 +13,13 @@ import re
 import subprocess
 import sys
 import time
-import tomllib
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parents[2]
-ROUTINES = {
-    name: entry
-    for family in sorted((ROOT / "src/api/routines").glob("*.toml"))
-    for name, entry in tomllib.loads(family.read_text(encoding="utf-8")).items()
-}
+from paths import ERROR_EXITS, NAMED, PATHS, ROOT, ROUTINES, Job, input_file, own_input
+
 FAMILIES = {
     whole[1:]: name
     for name, routine in ROUTINES.items()
@@ -40,97 +36,9 @@ LEAST_REFINED = 8
 """Smaller systems do not count: LAPACK's bound for them is within the rounding errors of a residual."""
 
 
-class TestPath(NamedTuple):
-    matrix_types: int
-    parts: int
-    """How many verdicts it prints: one for the routines, one for the drivers."""
-    routines: list[str]
-    program: str = "xlintst"
-    input: str | None = None
-    """LAPACK's own file, which lies beside the program. {} stands for the precision."""
-
-
-STEPS = ["hetrd", "ungtr", "stedc"]
-DRIVERS = ["heev", "heevd", "heevr", "heevx"]
-
-# PF, the path of the rectangular full packed format, is the only one that calls lauum. STEPS is
-# SEP with the host's drivers on top of Tandem's steps; see host_drivers.c.
-PATHS = {
-    "GE": TestPath(11, 2, ["getrf", "getrs", "gesv", "getri", "gecon"]),
-    "PO": TestPath(9, 2, ["potrf", "potrs", "posv", "potri", "pocon"]),
-    "TR": TestPath(18, 1, ["trtrs", "trtri", "trcon"]),
-    "QR": TestPath(8, 1, ["geqrf", "ungqr", "unmqr"]),
-    "LQ": TestPath(8, 1, ["gelqf", "unglq", "unmlq"]),
-    "LS": TestPath(6, 1, ["gels"]),
-    "PF": TestPath(9, 1, ["lauum"], program="xlintstrf"),
-    "SEP": TestPath(21, 2, STEPS + DRIVERS, "xeigtst", "sep.in"),
-    "SE2": TestPath(21, 2, STEPS + DRIVERS, "xeigtst", "se2.in"),
-    "STEPS": TestPath(21, 2, [*STEPS, "unmtr"], "xeigtst", "sep.in"),
-    "SG": TestPath(21, 1, ["hegst", "hegv", "hegvd", "hegvx"], "xeigtst", "{}sg.in"),
-    "MIXED": TestPath(11, 1, ["mixed_gesv", "mixed_posv"], "xlintst", "{}test.in"),
-}
-NAMED = {"SEP": ["ST"], "SE2": ["ST"], "STEPS": ["ST"], "MIXED": ["GESV", "POSV"]}
-"""What a program's output calls a path, after the precision."""
-
-
-class Job(NamedTuple):
-    """One run of one program."""
-
-    program: str
-    precision: str
-    panel: str
-    paths: list[str]
-    mixed_precision: str = ""
-
-
 class Verdict(NamedTuple):
     summary: str
     problems: list[str]
-
-
-def counted(*values: object) -> list[str]:
-    return [str(len(values)), " ".join(map(str, values))]
-
-
-def own_input(job: Job, options: argparse.Namespace) -> Path | None:
-    name = PATHS[job.paths[0]].input
-    return options.programs / name.format(job.precision) if name else None
-
-
-def shortened(file: Path, options: argparse.Namespace) -> str:
-    """Each block size in the file is a round of all tests, on new matrices. Tandem ignores the size. For
-    MIXED, each number of right-hand sides is a round."""
-    lines = file.read_text(encoding="ascii").rstrip().splitlines()
-    if options.orders:
-        lines[1:3] = counted(*options.orders)
-    if options.rounds:
-        lines[3] = str(min(options.rounds, int(lines[3].split()[0])))
-    return "\n".join(lines) + "\n"
-
-
-def input_file(job: Job, options: argparse.Namespace) -> str:
-    if file := own_input(job, options):
-        return shortened(file, options)
-
-    if job.paths == ["PF"]:
-        types = range(1, PATHS["PF"].matrix_types + 1)
-        sizes = [min(size, 50) for size in options.sizes[:9]]  # all that this program takes
-        lines = ["Tandem", *counted(*sizes), *counted(*options.nrhs), *counted(*types), "30.0", "T"]
-        return "\n".join(lines) + "\n"
-
-    lines = [
-        "Tandem",
-        *counted(*options.sizes),  # M
-        *counted(*options.sizes),  # N
-        *counted(*options.nrhs),
-        *counted(1),  # NB: the host LAPACK's block size, which Tandem does not use
-        "1",  # NX
-        *counted(50),  # RANK
-        "30.0",  # LAPACK's own threshold for test ratios
-        *["T"] * 3,  # routines, drivers and error exits
-        *(f"{job.precision.upper()}{path} {PATHS[path].matrix_types}" for path in job.paths),
-    ]
-    return "\n".join(lines) + "\n"
 
 
 def run_program(
@@ -152,7 +60,7 @@ def complaints(output: str) -> dict[str, str]:
     """Every line after the preamble that is not known to be good, under a key without measured values."""
     good = re.compile(
         r"^All tests .* passed|passed the tests of the error exits|End of tests|Total time used|^$"
-        r"|^Routines pass computational tests|^\w{3}: +NB ="
+        r"|^Routines pass computational tests|^\w{3}: +NB =|^-+$"
     )
     body = re.split(r"Relative machine (?:\(double precision\) )?precision", output)[-1].splitlines()[1:]
     found, path = {}, ""
@@ -171,9 +79,12 @@ def unfinished(job: Job, output: str) -> list[str]:
     named = [(path, job.precision.upper() + end) for path in job.paths for end in NAMED.get(path, [path])]
     for path, name in named:
         verdicts = re.findall(rf"{name}.*(?:passed|failed to pass) the threshold", output)
-        error_exits = re.findall(rf"{'RFP' if path == 'PF' else name}.*the tests of the error exits", output)
+        exits = "|".join(job.precision.upper() + rf"{end}\b" for end in ERROR_EXITS.get(path, []))
+        exits = exits or ("RFP" if path == "PF" else name)
+        error_exits = re.findall(rf"(?:{exits}).*the tests of the error exits", output)
         # xeigtst tests the error exits once, and for SG has none.
         expected_exits = int(path != "SG") if PATHS[path].input else PATHS[path].parts
+        expected_exits = max(expected_exits, len(ERROR_EXITS.get(path, [])))
         if len(verdicts) < rounds * PATHS[path].parts or len(error_exits) < expected_exits:
             problems.append(f"a result for {name} is missing")
     return problems
@@ -182,6 +93,8 @@ def unfinished(job: Job, output: str) -> list[str]:
 def read_log(job: Job, log: str, backend: str) -> tuple[Counter[str], list[str]]:
     """The calls on the device for each routine, and the lines that should not be there."""
     excuses = r"nothing to do|\w+ is (negative|(less|greater) than .*|not .*|too small)"
+    arguments = [argument for routine in ROUTINES.values() for argument in routine["arguments"].values()]
+    excuses += "".join("|" + re.escape(argument["why"]) for argument in arguments if "why" in argument)
     calls: Counter[str] = Counter()
     strays = []
     for line in log.splitlines():
@@ -192,6 +105,8 @@ def read_log(job: Job, log: str, backend: str) -> tuple[Counter[str], list[str]]
         if f" on={backend} " in line and " error=" not in line:
             calls[routine] += 1
             if ROUTINES[routine].get("panels") and f" panel={job.panel} " not in line:
+                strays.append(line)
+            if not line.endswith(ROUTINES[routine].get("device_note", "")):
                 strays.append(line)
         elif not re.search(rf'on=cpu .*reason="({excuses})"$', line):
             strays.append(line)
@@ -241,7 +156,8 @@ def judge(job: Job, options: argparse.Namespace) -> Verdict:
     problems += [f"{routine} never ran on={options.backend}" for routine in routines if not calls[routine]]
 
     found = complaints(result.stdout)
-    excused = complaints(run_program(job, options, {}).stdout) if found else {}
+    excusable = found and not any(PATHS[path].all_ours for path in job.paths)
+    excused = complaints(run_program(job, options, {}).stdout) if excusable else {}
     problems += [line for key, line in found.items() if key not in excused]
 
     tests = sum(map(int, re.findall(r"(\d+) tests (?:run|failed)", result.stdout)))
@@ -285,6 +201,11 @@ def reason_to_skip(options: argparse.Namespace) -> str | None:
     return absent[0] if absent else None
 
 
+def shape(text: str) -> tuple[int, int]:
+    rows, columns = text.split("x")
+    return int(rows), int(columns)
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
@@ -304,6 +225,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--sizes", type=int, nargs="+", default=[0, 1, 2, 3, 5, 10, 50], help="M and N, up to 132")
     add("--nrhs", type=int, nargs="+", default=[1, 2, 15], help="right-hand sides, up to 16")
     add("--orders", type=int, nargs="+", help="for xeigtst and MIXED: N, up to 132, in place of the input's")
+    add("--shapes", type=shape, nargs="+", metavar="MxN", help="for SVD: up to 20, in place of the input's")
     add("--rounds", type=int, help="for xeigtst and MIXED: how many of the input's rounds, if not all")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="programs to run at a time")
     add("--skip-without-device", action="store_true", help=f"exit with {SKIPPED} if there is no such device")

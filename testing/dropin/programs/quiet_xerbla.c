@@ -1,0 +1,2 @@
+/* Preloaded, this makes any LAPACK return from a bad argument, and say nothing. */
+void xerbla_(void) {}
