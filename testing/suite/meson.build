@@ -14,6 +14,7 @@ suite_sources = files(
   'eigen_test.cpp',
   'elementwise_test.cpp',
   'faults_test.cpp',
+  'general_eigen_test.cpp',
   'guest_test.cpp',
   'hard_inputs_test.cpp',
   'hermitian_kernels_test.cpp',
