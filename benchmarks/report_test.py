@@ -140,7 +140,7 @@ def main() -> None:
         path = Path(directory, "report.json")
         flags = f"all -n {ORDER} --nb 64 --nrhs 2 --trans C -U --irange 11,40 --precision split_fp16"
         flags += f" --memory host,pinned,device --backend {BACKEND}"
-        # Before each measurement the bench waits for OpenBLAS's threads to stop spinning, unless there are none.
+        # Before each measurement the bench would wait for OpenBLAS's threads to stop spinning.
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
         finished = subprocess.run(
             [BENCH, *flags.split(), "--json", path],

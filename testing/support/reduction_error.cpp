@@ -23,12 +23,13 @@ Reflectors<T> subdiagonal_reflectors(Range active, HostView<const T> factors, Ho
 }
 
 bool for_all_entries(Index rows, Index cols, auto holds) {
-  return worst_of(cols, rows, [&](Index j) {
-           for (Index i = 0; i < rows; ++i) {
-             if (!holds(i, j)) return 1.0;
-           }
-           return 0.0;
-         }) == 0;
+  const double failed = worst_of(cols, rows, [&](Index j) {
+    for (Index i = 0; i < rows; ++i) {
+      if (!holds(i, j)) return 1.0;
+    }
+    return 0.0;
+  });
+  return failed == 0;
 }
 
 /// Whether Q is stored as geqrf's is. If not, it is stored as gehrd's.
