@@ -4,6 +4,8 @@
 #define CATCH_CONFIG_RUNNER
 #include "catch.hpp"
 
+#include <malloc.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -21,6 +23,13 @@ bool gpu_is_missing() {
   if (tandem_malloc_device(&probe, 1) == TANDEM_ERROR_UNAVAILABLE) return true;
   tandem_free(probe);
   return false;
+}
+
+/// The sweeps free the simulated device's memory and allocate it again at each of their points. Handing it
+/// back to the system each time would make page faults most of their cost.
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
 }
 
 /// Filters hold together, but a comma starts an alternative, which needs the exclusion again.
@@ -44,6 +53,7 @@ int main(int argc, char** argv) {
   // A respawned case has the environment it asked for, and must make the process's first call itself.
   if (respawned()) return session.run();
 
+  keep_freed_memory();
   setenv("TANDEM_BACKEND", "sim", /*replace=*/0);
   setenv("TANDEM_MIN_SIZE", "0", /*replace=*/1);
   const bool on_gpu = std::string(std::getenv("TANDEM_BACKEND")) == "cuda";
