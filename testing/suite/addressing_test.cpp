@@ -147,7 +147,7 @@ TEST_CASE("input-only arrays and the other triangle may lie in read-only pages",
   for (const Call& call : offered<T>(every_algorithm(n, 2))) {
     const Problem<T> problem(call);
     for (const Setup& setup : setups(call, {100, tuned}, {{Memory::host}})) {
-      if (call.diagonalizes() && (setup.block == tuned) != (setup.panel == Panel::gpu))
+      if ((call.diagonalizes() || call.is_general()) && (setup.block == tuned) != (setup.panel == Panel::gpu))
         continue;  // they are slow
       INFO(call << ", " << setup);
       const MappedArrays arrays(problem, 2 * per_page);

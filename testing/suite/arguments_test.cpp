@@ -1,33 +1,10 @@
 // Bad arguments to the C interface: LAPACK's code, a sentence that names the argument, and nothing written.
-#include <array>
-#include <thread>
+#include "arguments.hpp"
 
-#include "catch.hpp"
-#include "problem.hpp"
+#include <thread>
 
 namespace tandem::suite {
 namespace {
-
-/// Arrays for a problem of order 2, with A = 4 I.
-struct Small {
-  std::array<double, 4> a{4, 0, 0, 4};
-  std::array<Index, 2> ipiv{1, 2};
-  std::array<double, 2> tau{0, 0};
-  std::array<double, 2> b{1, 2};
-  double rcond = -1;
-  std::array<double, 2> w{0, 0};
-  std::array<double, 4> z{4, 0, 0, 4};
-  std::array<Index, 4> marks{0, 0, 0, 0};
-  Index found = -1;
-
-  bool operator==(const Small&) const = default;
-};
-
-#define CHECK_REFUSED(call, position, name)                            \
-  do {                                                                 \
-    CHECK((call) == -(position));                                      \
-    CHECK_THAT(tandem_last_error(), ContainsSubstring(": " name " ")); \
-  } while (false)
 
 TEST_CASE("a bad argument is reported by its position in LAPACK", "[arguments]") {
   Small small;

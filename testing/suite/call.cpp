@@ -1,11 +1,10 @@
 #include "call.hpp"
 
 #include <array>
-#include <cctype>
 #include <ostream>
 
-#include "support/scalar.hpp"
-#include "tandem/tandem.h"
+#include "c_functions.hpp"
+#include "general.hpp"
 
 namespace tandem::suite {
 namespace {
@@ -59,6 +58,17 @@ constexpr std::array table{
     ROW(mixed_gesv, lu, refine),
     ROW(mixed_posv, cholesky, refine),
     ROW(mixed_gels, qr, refine),
+    ROW(gehrd, hessenberg, reduce),
+    ROW(unghr, hessenberg, expand),
+    ROW(unmhr, hessenberg, apply),
+    ROW(geev, hessenberg, decompose),
+    ROW(geevx, hessenberg, decompose),
+    ROW(gebrd, bidiagonal, reduce),
+    ROW(ungbr, bidiagonal, expand),
+    ROW(unmbr, bidiagonal, apply),
+    ROW(gesdd, bidiagonal, decompose),
+    ROW(gesvd, bidiagonal, decompose),
+    ROW(gelsd, bidiagonal, fit),
 };
 // clang-format on
 static_assert(std::ranges::is_sorted(table, {}, &Traits::routine) &&
@@ -66,13 +76,6 @@ static_assert(std::ranges::is_sorted(table, {}, &Traits::routine) &&
               "a routine is the index of its row");
 
 const Traits& traits(Routine routine) { return table.at(static_cast<std::size_t>(routine)); }
-
-/// Real routines with reflectors refuse 'C', and complex ones 'T'.
-template <Scalar T>
-Op spelling_of_trans(const Call& call) {
-  const bool transposes = !is_complex<T> && (call.has_reflectors() || call.has_tau());
-  return transposes && call.trans == Op::adjoint ? Op::transpose : call.trans;
-}
 
 /// A subset as LAPACK's arguments. Those that the range leaves unused have values that it would refuse.
 struct Bounds {
@@ -98,6 +101,11 @@ Index increment(Index sign, auto vector) {
 constexpr auto no_single_form = [](auto...) -> Index {
   throw std::logic_error("the routine has no single-precision form");
 };
+
+/// Of B's columns, or of its rows if a factor is applied from the right.
+Index length_of_b(const Call& call) {
+  return call.routine == Routine::unmbr ? call.order_of_factor() : std::max(call.m, call.n);
+}
 
 /// Some eigenvalues from the inside of a spectrum.
 Range inner_places(Index n) { return {n / 4, n - n / 2 + n / 8}; }
@@ -174,15 +182,18 @@ bool Call::wants_vectors() const {
 }
 
 bool Call::writes_a() const {
+  if (is_general()) return role() != Role::apply;
   if (diagonalizes()) return wants_vectors() && !selects() && routine != Routine::stedc;
   return factors() || refines() || role() == Role::expand || role() == Role::reduce;
 }
 
 bool Call::has_panels() const {
+  if (is_general()) return role() != Role::expand && role() != Role::apply;
   return factors() || refines() || routine == Routine::hetrd || (diagonalizes() && routine != Routine::stedc);
 }
 
 bool Call::has_tau() const {
+  if (is_general()) return !decomposes() && role() != Role::fit;
   if (has_reflectors()) return !solves() && !refines();
   return routine == Routine::hetrd || routine == Routine::ungtr || routine == Routine::unmtr;
 }
@@ -190,17 +201,17 @@ bool Call::has_tau() const {
 Index Call::rows_of_b() const {
   if (refines()) return trans == Op::none ? m : n;
   if (!has_b()) return 0;
-  return side == Side::left ? std::max(m, n) : nrhs;
+  return side == Side::left ? length_of_b(*this) : nrhs;
 }
 
 Index Call::cols_of_b() const {
   if (refines()) return nrhs;
   if (!has_b()) return 0;
-  return side == Side::left ? nrhs : std::max(m, n);
+  return side == Side::left ? nrhs : length_of_b(*this);
 }
 
 Index Call::rows_given_in_b() const {
-  if (routine != Routine::gels) return rows_of_b();
+  if (routine != Routine::gels && routine != Routine::gelsd) return rows_of_b();
   return trans == Op::none ? m : n;
 }
 
@@ -215,6 +226,9 @@ bool Call::reads(Index i, Index j) const {
       return factors() || refines() || (j > i && i < k);
     case Family::tridiagonal:
       return false;
+    case Family::hessenberg:
+    case Family::bidiagonal:
+      return general::reads(*this, i, j);
     case Family::hermitian:
       // The reflectors lie beyond the tridiagonal band.
       if (role() == Role::expand || role() == Role::apply) return in_triangle(i, j) && std::abs(i - j) > 1;
@@ -228,7 +242,8 @@ bool Call::reads(Index i, Index j) const {
 }
 
 bool Call::refers_to(Index i, Index j) const {
-  const bool fills_a = writes_a() && (has_reflectors() || diagonalizes() || routine == Routine::ungtr);
+  const bool fills_a =
+      writes_a() && (has_reflectors() || diagonalizes() || is_general() || routine == Routine::ungtr);
   return fills_a ? i < m : reads(i, j);
 }
 
@@ -296,22 +311,25 @@ std::vector<Call> every_variant(Index n, Index nrhs) {
   std::ranges::copy(every_spectral_variant(n, nrhs), std::back_inserter(calls));
   std::ranges::copy(every_mixed_variant(n + n / 3, n, nrhs, Precision::split_fp16),
                     std::back_inserter(calls));
+  std::ranges::copy(every_general_variant(n, nrhs), std::back_inserter(calls));
   return calls;
 }
 
 std::vector<Call> every_routine(Index n, Index nrhs) {
   const auto plain = [](const Call& call) {
-    return !call.is_spectral() && call.trans == Op::none && call.diag == Diag::non_unit &&
+    return !call.is_two_sided() && call.trans == Op::none && call.diag == Diag::non_unit &&
            call.side == Side::left && call.norm == Norm::one && (call.uplo == Uplo::lower || call.writes_a());
   };
   std::vector<Call> calls = only(plain, every_variant(n, nrhs));
   std::ranges::copy(every_spectral_routine(n, nrhs), std::back_inserter(calls));
+  std::ranges::copy(every_general_routine(n, nrhs), std::back_inserter(calls));
   return calls;
 }
 
 std::vector<Call> every_algorithm(Index n, Index nrhs) {
   const auto first_of_its_kind = [](const Call& call) {
-    return call.routine != Routine::heev && call.routine != Routine::heevr && call.routine != Routine::hegv;
+    using enum Routine;
+    return call.routine != heev && call.routine != heevr && call.routine != hegv && call.routine != geev;
   };
   return only(first_of_its_kind, every_routine(n, nrhs));
 }
@@ -339,19 +357,12 @@ std::vector<Setup> setups_for_sweep(const Call& call, Index block, const std::ve
   return some;
 }
 
-#define C_FUNCTION(name) testing::pick<T>(tandem_s##name, tandem_d##name, tandem_c##name, tandem_z##name)
-#define C_UNITARY(name) \
-  testing::pick<T>(tandem_sor##name, tandem_dor##name, tandem_cun##name, tandem_zun##name)
-#define C_HERMITIAN(name) \
-  testing::pick<T>(tandem_ssy##name, tandem_dsy##name, tandem_che##name, tandem_zhe##name)
 #define C_MIXED(name) testing::pick<T>(no_single_form, tandem_ds##name, no_single_form, tandem_zc##name)
 
 template <Scalar T>
 Index invoke(const Call& call, const Operands<T>& operands, Letters letters) {
-  const auto letter = [letters](auto option) {
-    const auto capital = static_cast<char>(option);
-    return letters == Letters::lower_case ? static_cast<char>(std::tolower(capital)) : capital;
-  };
+  if (call.is_general()) return general::invoke(call, operands, letters);
+  const auto letter = speller(letters);
   const Bounds bounds = bounds_of(call.subset);
   const char uplo = letter(call.uplo), trans = letter(spelling_of_trans<T>(call)), diag = letter(call.diag);
   const char side = letter(call.side), norm = letter(call.norm), jobz = letter(call.jobz);
@@ -367,7 +378,7 @@ Index invoke(const Call& call, const Operands<T>& operands, Letters letters) {
   const Index lda = operands.a.ld(), ldb = operands.b.ld(), ldz = operands.z.ld();
   const Index m_of_b = operands.b.rows(), n_of_b = operands.b.cols();
   const Index incx = increment(call.incx, operands.b), incy = increment(call.incy, operands.z);
-  auto& [alpha, beta, anorm, rcond, found, iter] = operands.numbers;
+  auto& [alpha, beta, anorm, rcond, found, iter, ilo, ihi] = operands.numbers;
   const ScopedOptions scope(call.refines() ? Options{.mixed_precision = call.precision} : Options{});
   // clang-format off
   switch (call.routine) {
@@ -410,9 +421,9 @@ Index invoke(const Call& call, const Operands<T>& operands, Letters letters) {
     case mixed_gesv: return C_MIXED(gesv)(n, nrhs, a, lda, ipiv, b, ldb, z, ldz, &iter);
     case mixed_posv: return C_MIXED(posv)(uplo, n, nrhs, a, lda, b, ldb, z, ldz, &iter);
     case mixed_gels: return C_MIXED(gels)(trans, m, n, nrhs, a, lda, b, ldb, z, ldz, &iter);
+    default: throw std::logic_error("no such routine");
   }
   // clang-format on
-  throw std::logic_error("no such routine");
 }
 
 #define INSTANTIATE(T) template Index invoke(const Call&, const Operands<T>&, Letters);
@@ -422,6 +433,7 @@ std::ostream& operator<<(std::ostream& out, const Call& call) {
   out << traits(call.routine).name << " m=" << call.m << " n=" << call.n << " nrhs=" << call.nrhs
       << " trans=" << static_cast<char>(call.trans);
   if (call.refines()) out << " precision=" << to_string(call.precision);
+  if (call.is_general()) return general::print_options(out, call);
   if (call.has_reflectors()) return out << " side=" << static_cast<char>(call.side) << " k=" << call.k;
   if (call.is_spectral()) {
     const auto [range, vl, vu, il, iu] = bounds_of(call.subset);

@@ -29,6 +29,8 @@ enum class Routine : std::uint8_t {
   heevd, heev, heevx, heevr,
   hegst, hegvd, hegv, hegvx,
   mixed_gesv, mixed_posv, mixed_gels,
+  gehrd, unghr, unmhr, geev, geevx,
+  gebrd, ungbr, unmbr, gesdd, gesvd, gelsd,
 };
 // clang-format on
 
@@ -42,6 +44,8 @@ enum class Family : std::uint8_t {
   hermitian,
   tridiagonal,  ///< d and e take the place of A
   pencil,       ///< A is Hermitian, and B positive definite
+  hessenberg,
+  bidiagonal,
 };
 
 /// What a routine does about them.
@@ -53,13 +57,15 @@ enum class Role : std::uint8_t {
   expand,            ///< overwrites them with an inverse, Q or their product
   estimate,          ///< gives the reciprocal of the condition number
   multiply,          ///< adds the product of A and x to y
-  reduce,            ///< overwrites A with a simpler matrix that has the same eigenvalues
+  reduce,            ///< overwrites A with a simpler matrix that has the same eigenvalues or singular values
   refine,            ///< puts the solution in X, and overwrites A with them only if `iter` is negative
   diagonalize,       ///< gives eigenvalues, and perhaps vectors
+  decompose,         ///< destroys A for its eigenvalues or singular values, and perhaps vectors of each side
+  fit,               ///< destroys A, and overwrites B with the shortest of the best solutions
 };
 
-/// A is always m x n. For unmqr and unmlq it is just the reflectors, and for these and unmtr B stands
-/// for LAPACK's C.
+/// A is always m x n. For unmqr and unmlq it is just the reflectors, and for unmbr it is all that gebrd
+/// left. For all that apply reflectors, B stands for LAPACK's C.
 struct Call {
   Routine routine = Routine::getrf;
   Index n = 0;
@@ -70,7 +76,7 @@ struct Call {
   Diag diag = Diag::non_unit;
   Side side = Side::left;
   Norm norm = Norm::one;
-  Index k = std::min(m, n);  ///< the number of pivots or reflectors; only ungqr and unglq may take fewer
+  Index k = std::min(m, n);  ///< the number of pivots or reflectors; ungqr, unglq and ungbr take others
   Pencil itype = Pencil::ax_lbx;
   Job jobz = Job::vectors;
   Basis compz = Basis::identity;
@@ -78,6 +84,14 @@ struct Call {
   Index incx = 1;
   Index incy = 1;
   Precision precision = Precision::split_fp16;  ///< the setting that a mixed-precision solver runs under
+  Range active = {0, n};                        ///< ilo - 1, ..., ihi - 1
+  BidiagonalFactor vect = BidiagonalFactor::q;
+  SingularVectors jobu = SingularVectors::thin;  ///< or gesdd's jobz
+  SingularVectors jobvt = SingularVectors::thin;
+  Job jobvl = Job::vectors;
+  Job jobvr = Job::vectors;
+  Balance balanc = Balance::both;
+  Sense sense = Sense::none;
 
   [[nodiscard]] Family family() const;
   [[nodiscard]] Role role() const;
@@ -87,16 +101,32 @@ struct Call {
   [[nodiscard]] bool solves() const { return role() == Role::solve || role() == Role::factor_and_solve; }
   [[nodiscard]] bool refines() const { return role() == Role::refine; }
   [[nodiscard]] bool diagonalizes() const { return role() == Role::diagonalize; }
+  [[nodiscard]] bool decomposes() const { return role() == Role::decompose; }
   [[nodiscard]] bool has_reflectors() const { return family() == Family::qr || family() == Family::lq; }
 
-  /// Whether it is an eigensolver, or a step of one.
-  [[nodiscard]] bool is_spectral() const { return family() >= Family::hermitian; }
+  /// Whether it is a Hermitian eigensolver, or a step of one.
+  [[nodiscard]] bool is_spectral() const { return family() >= Family::hermitian && !is_general(); }
+
+  /// Whether it is the general eigensolver, an SVD or a step of either.
+  [[nodiscard]] bool is_general() const { return family() >= Family::hessenberg; }
+
+  [[nodiscard]] bool is_two_sided() const { return is_spectral() || is_general(); }
 
   /// Whether it takes a subset, and so leaves its vectors in Z.
   [[nodiscard]] bool selects() const;
   [[nodiscard]] bool wants_vectors() const;
 
-  /// Whether it leaves a result in A.
+  /// The jobu and jobvt with which gesvd does what this SVD does.
+  [[nodiscard]] SingularVectors left_vectors() const;
+  [[nodiscard]] SingularVectors right_vectors() const;
+
+  /// Of the Q or P that it forms or applies, in the general families.
+  [[nodiscard]] Index order_of_factor() const;
+
+  /// The k of ungbr and unmbr: the other dimension of the matrix that gebrd reduced.
+  [[nodiscard]] Index bidiagonal_k() const;
+
+  /// Whether it leaves a result in A, or may destroy it.
   [[nodiscard]] bool writes_a() const;
 
   /// Whether the panel policy matters to it.
@@ -104,15 +134,15 @@ struct Call {
 
   [[nodiscard]] bool has_pivots() const { return family() == Family::lu && role() != Role::estimate; }
   [[nodiscard]] bool has_tau() const;
-  [[nodiscard]] bool makes_tau() const { return has_tau() && (factors() || routine == Routine::hetrd); }
+  [[nodiscard]] bool makes_tau() const { return has_tau() && (factors() || role() == Role::reduce); }
 
   /// Whether it has a B whose columns, or rows, are each overwritten with a result of their own.
-  [[nodiscard]] bool has_b() const { return solves() || role() == Role::apply; }
+  [[nodiscard]] bool has_b() const { return solves() || role() == Role::apply || role() == Role::fit; }
 
   [[nodiscard]] Index rows_of_b() const;
   [[nodiscard]] Index cols_of_b() const;
 
-  /// The rows of B that hold input. For gels, the others are only room for the solution.
+  /// The rows of B that hold input. For gels and gelsd, the others are only room for the solution.
   [[nodiscard]] Index rows_given_in_b() const;
 
   /// The rows of B that a solution takes.
@@ -139,16 +169,28 @@ std::vector<Call> every_reflector_variant(Index m, Index n, Index nrhs);
 /// The eigensolvers and their steps, with every option for each triangle, though not in every combination.
 std::vector<Call> every_spectral_variant(Index n, Index nrhs);
 
+/// gehrd, unghr, and unmhr with every side and trans.
+std::vector<Call> every_hessenberg_variant(Index n, Range active, Index nrhs);
+
+/// gebrd of m x n, ungbr of both factors, thin and whole, and unmbr with every vect, side and trans.
+std::vector<Call> every_bidiagonal_variant(Index m, Index n, Index nrhs);
+
+/// Those and their drivers, with every option and kind of shape, though not in every combination.
+std::vector<Call> every_general_variant(Index n, Index nrhs);
+
+/// Each of them once or twice, so that tall and wide matrices take each of their paths.
+std::vector<Call> every_general_routine(Index n, Index nrhs);
+
 /// The mixed-precision solvers: both triangles, and least squares of m x n and n x m with either trans.
 std::vector<Call> every_mixed_variant(Index m, Index n, Index nrhs, Precision precision);
 
-/// Every routine with every option. A has order n, or for QR and LQ is longer by a third.
+/// Every routine with every option. A has order n, or is longer by up to a third, or for an SVD by up to n.
 std::vector<Call> every_variant(Index n, Index nrhs);
 
 /// Every routine once, most of those that overwrite a triangle once for each, and gels both tall and wide.
 std::vector<Call> every_routine(Index n, Index nrhs);
 
-/// The same without heev, heevr and hegv, which on a device are other names for heevd, heevx and hegvd.
+/// The same without heev, heevr, hegv and geev, which on a device are cases of heevd, heevx, hegvd and geevx.
 std::vector<Call> every_algorithm(Index n, Index nrhs);
 
 /// Those of the calls that `keep` holds for. It may be a member, such as &Call::solves.
@@ -169,8 +211,8 @@ std::vector<Call> offered(std::vector<Call> calls) {
 
 struct Placement {
   Memory a = Memory::host;
-  Memory column = a;  ///< the pivots, tau, the eigenvalues and the like, and hemv's x
-  Memory b = a;       ///< also X, Z, e and hemv's y
+  Memory column = a;  ///< the pivots, tau, the eigenvalues and the like, U, VL and hemv's x
+  Memory b = a;       ///< also X, Z, V^H, VR, e, taup and hemv's y
 };
 
 /// How a call is run. An empty block is the tuned one.
@@ -200,18 +242,24 @@ struct ArraySet {
   Holder<T> a = {};
   Holder<Index> ipiv = {};
   Holder<T> tau = {};
-  Holder<T> b = {};        ///< or hemv's x
-  Holder<Real<T>> d = {};  ///< a diagonal, or the eigenvalues w
-  Holder<Real<T>> e = {};
-  Holder<T> z = {};          ///< or X, or hemv's y
+  Holder<T> b = {};          ///< or hemv's x
+  Holder<Real<T>> d = {};    ///< a diagonal, real eigenvalues, singular values or geevx's scale
+  Holder<Real<T>> e = {};    ///< or wi
+  Holder<T> z = {};          ///< or X, V^H, VR or hemv's y
   Holder<Index> marks = {};  ///< isuppz or ifail
+  Holder<T> taup = {};
+  Holder<T> w = {};  ///< geev's, or its wr
+  Holder<T> u = {};  ///< or VL
+  Holder<Real<T>> rconde = {};
+  Holder<Real<T>> rcondv = {};
 };
 
 /// The set of convert(array) for each array of another.
 template <Scalar T, template <class> class Holder>
 ArraySet<T, Holder> converted(auto& from, auto convert) {
-  return {convert(from.a), convert(from.ipiv), convert(from.tau), convert(from.b),
-          convert(from.d), convert(from.e),    convert(from.z),   convert(from.marks)};
+  return {convert(from.a), convert(from.ipiv),   convert(from.tau),   convert(from.b),    convert(from.d),
+          convert(from.e), convert(from.z),      convert(from.marks), convert(from.taup), convert(from.w),
+          convert(from.u), convert(from.rconde), convert(from.rcondv)};
 }
 
 /// Calls visit(name, array, ...) with each array of some sets.
@@ -220,10 +268,15 @@ void for_each_array(auto visit, auto&... sets) {
   visit("ipiv", sets.ipiv...);
   visit("tau", sets.tau...);
   visit("B or x", sets.b...);
-  visit("d or w", sets.d...);
-  visit("e", sets.e...);
-  visit("Z, X or y", sets.z...);
+  visit("d, w, s or scale", sets.d...);
+  visit("e or wi", sets.e...);
+  visit("Z, X, V^H, VR or y", sets.z...);
   visit("isuppz or ifail", sets.marks...);
+  visit("taup", sets.taup...);
+  visit("w or wr", sets.w...);
+  visit("U or VL", sets.u...);
+  visit("rconde", sets.rconde...);
+  visit("rcondv", sets.rcondv...);
 }
 
 /// A call's single numbers, which are always on the host.
@@ -231,10 +284,12 @@ template <Scalar T>
 struct Numbers {
   T alpha = 0;
   T beta = 0;
-  Real<T> anorm = 0;
+  Real<T> anorm = 0;  ///< or geevx's abnrm
   Real<T> rcond = -1;
-  Index found = -1;  ///< the eigenvalues in a subset
+  Index found = -1;  ///< the eigenvalues in a subset, or gelsd's rank
   Index iter = -99;
+  Index ilo = -1;
+  Index ihi = -1;
 };
 
 /// A call's data, wherever it lives.

@@ -118,7 +118,7 @@ SCALAR_TEST_CASE("a call gives the same bits every time", "[compatibility]") {
 TEST_CASE("a call whose copies race with its updates gives the same bits every time",
           "[compatibility][gpu]") {
   const auto overlaps = [](const Call& call) {
-    if (call.is_spectral()) return call.routine == Routine::hegvd;
+    if (call.is_two_sided()) return call.routine == Routine::hegvd;
     return call.has_reflectors() ? call.routine == Routine::geqrf
                                  : call.factors() || call.solves() || call.refines();
   };

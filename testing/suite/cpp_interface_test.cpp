@@ -30,10 +30,26 @@ Info refine_in_cpp(const Call& call, Arrays<T>& arrays, [[maybe_unused]] const O
   }
 }
 
+auto entries(auto& column) { return std::span(column.data(), column.rows()); }
+
+template <Scalar T>
+Info geev_in_cpp(const Call& call, Arrays<T>& arrays, const Options& options) {
+  const HostView<T> a = arrays.a.view(), vl = arrays.u.view(), vr = arrays.z.view();
+  const auto solve = [&](auto... w) {
+    if (call.routine == Routine::geev) return geev(call.jobvl, call.jobvr, a, w..., vl, vr, options);
+    return geevx(call.balanc, call.jobvl, call.jobvr, call.sense, a, w..., vl, vr, arrays.ilo, arrays.ihi,
+                 entries(arrays.d), arrays.anorm, entries(arrays.rconde), entries(arrays.rcondv), options);
+  };
+  if constexpr (is_complex<T>) {
+    return solve(entries(arrays.w));
+  } else {
+    return solve(entries(arrays.w), entries(arrays.e));
+  }
+}
+
 template <Scalar T>
 Info call_in_cpp(const Call& call, Arrays<T>& arrays, const Options& options) {
-  const auto entries = [](auto& column) { return std::span(column.data(), column.rows()); };
-  const HostView<T> a = arrays.a.view(), b = arrays.b.view(), z = arrays.z.view();
+  const HostView<T> a = arrays.a.view(), b = arrays.b.view(), z = arrays.z.view(), u = arrays.u.view();
   const std::span<Index> ipiv = entries(arrays.ipiv);
   const std::span<T> tau = entries(arrays.tau);
   const std::span<Real<T>> d = entries(arrays.d), e = entries(arrays.e);
@@ -77,6 +93,17 @@ Info call_in_cpp(const Call& call, Arrays<T>& arrays, const Options& options) {
     case Routine::mixed_gesv:
     case Routine::mixed_posv:
     case Routine::mixed_gels: return refine_in_cpp(call, arrays, options);
+    case Routine::gehrd: return gehrd(call.active, a, tau, options);
+    case Routine::unghr: return unghr(call.active, a, tau, options);
+    case Routine::unmhr: return unmhr(call.side, call.trans, call.active, a, tau, b, options);
+    case Routine::geev:
+    case Routine::geevx: return geev_in_cpp(call, arrays, options);
+    case Routine::gebrd: return gebrd(a, d, e, tau, entries(arrays.taup), options);
+    case Routine::ungbr: return ungbr(call.vect, call.k, a, tau, options);
+    case Routine::unmbr: return unmbr(call.vect, call.side, call.trans, call.bidiagonal_k(), a, tau, b, options);
+    case Routine::gesdd: return gesdd(call.jobu, a, d, u, z, options);
+    case Routine::gesvd: return gesvd(call.jobu, call.jobvt, a, d, u, z, options);
+    case Routine::gelsd: return gelsd(a, b, d, arrays.rcond, found, options);
   }
   // clang-format on
   throw std::logic_error("no such routine");
@@ -145,6 +172,31 @@ TEST_CASE("the eigensolvers have their real names too, and refuse arrays that ar
   Outcome<double> in_c = problem.run();
   in_c.marks = arrays.marks;
   CHECK(arrays == in_c);
+}
+
+TEST_CASE("geev, the SVD and their steps refuse arrays that are too small", "[cpp][svd][geev]") {
+  using enum SingularVectors;
+  constexpr Index n = 6;
+  constexpr Range less{0, n - 1};
+  const Problem<double> problem({Routine::geev, n});
+  Arrays<double> arrays = problem.input();
+  const HostView<double> a = arrays.a.view(), u = arrays.u.view(), z = arrays.z.view();
+  const std::span<double> w = entries(arrays.w), wi = entries(arrays.e);
+
+  CHECK_THROWS_AS(gehrd({0, n + 1}, a, w), std::invalid_argument);
+  CHECK_THROWS_AS(orghr({0, n}, a, w.first(n - 2)), std::invalid_argument);
+  CHECK_THROWS_AS(ormhr(Side::right, Op::none, {0, n}, a, w, z.col_block(less)), std::invalid_argument);
+  CHECK_THROWS_AS(gebrd(a, w, wi, w, w.first(n - 1)), std::invalid_argument);
+  CHECK_THROWS_AS(orgbr(BidiagonalFactor::q, n, a.col_block(less), w), std::invalid_argument);
+  CHECK_THROWS_AS(ormbr(BidiagonalFactor::p, Side::left, Op::none, n, a.col_block(less), w, z),
+                  std::invalid_argument);
+  CHECK_THROWS_AS(gesdd(all, a.col_block(less), w, u.col_block(less), z(less, less)), std::invalid_argument);
+  CHECK_THROWS_AS(gesdd(overwrite, a, w, u, {}), std::invalid_argument);
+  CHECK_THROWS_AS(gesvd(overwrite, overwrite, a, w, u, z), std::invalid_argument);
+  CHECK_THROWS_AS(gelsd(a.row_block(less), z.row_block(less), w, -1, arrays.found), std::invalid_argument);
+  CHECK_THROWS_AS(geev(Job::values, Job::vectors, a, w, wi, {}, z.col_block(less)), std::invalid_argument);
+  CHECK_THROWS_AS(geev(Job::values, Job::values, a, w, wi.first(n - 1), {}, {}), std::invalid_argument);
+  CHECK(arrays == problem.input());
 }
 
 TEST_CASE("a block of a device matrix is factored in place", "[cpp]") {

@@ -51,10 +51,13 @@ Attempt attempt(const Problem<T>& problem, const Setup& setup, Fault fault, Inde
 void sweep(Fault fault, const std::vector<Placement>& placements,
            const std::function<void(const Problem<T>&, const Attempt&)>& check) {
   std::vector<Problem<T>> problems = problems_that_fall_back(23, 2);
-  for (const Call& call : every_algorithm(23, 2)) problems.emplace_back(call);
+  for (const Call& call : only(std::not_fn(&Call::is_general), every_algorithm(23, 2)))
+    problems.emplace_back(call);
+  // These have several steps for each column, and are through all their kinds of step sooner.
+  for (const Call& call : only(&Call::is_general, every_algorithm(8, 2))) problems.emplace_back(call);
   for (const Problem<T>& problem : problems) {
     const Call& call = problem.call();
-    for (const Setup& setup : setups_for_sweep(call, 7, placements)) {
+    for (const Setup& setup : setups_for_sweep(call, call.is_general() ? 3 : 7, placements)) {
       INFO(call << ", " << setup);
       const Index points = attempt(problem, setup, fault, 0).counts.*fault.opportunities;
       if (setup.placement.a == Memory::host || fault.trigger == operation.trigger) REQUIRE(points > 0);

@@ -3,6 +3,7 @@
 #include <functional>
 #include <limits>
 
+#include "general.hpp"
 #include "problem.hpp"
 #include "support/eigen_error.hpp"
 #include "support/host_lapack.hpp"
@@ -72,13 +73,10 @@ bool marks_are_right(const Call& call, const Matrix<Index>& marks, Index found, 
   return true;
 }
 
-/// Whether it holds for entry (i, j) of an array, whatever its elements.
-template <class>
-using Region = std::function<bool(Index, Index)>;
-
 /// Where a call may have written, outside the padding. An empty region is nowhere.
 template <Scalar T>
 ArraySet<T, Region> writable(const Call& call, const Outcome<T>& outcome, Rules rules) {
+  if (call.is_general()) return general::writable<T>(call, outcome.info);
   const auto everywhere = [](Index, Index) { return true; };
   const auto triangle = [&call](Index i, Index j) { return call.in_triangle(i, j); };
 
@@ -151,6 +149,7 @@ std::string Problem<T>::defect(const Outcome<T>& outcome, Index expected_info, R
   if (call_.refines() && outcome.info >= 0) return defect_of_refinement(outcome);
   // An LU factorization is completed even if U is singular.
   if (outcome.info != 0 && !(call_.factors() && call_.has_pivots())) return "";
+  if (call_.is_general()) return general::defect(call_, matrix_, input_, outcome);
 
   std::string errors;
   const auto judge = [&](const std::string& what, double error) {

@@ -61,7 +61,7 @@ TEST_CASE("a square host matrix takes its size, 15% and 256 MB on the device, an
   check_bound({Routine::posv, n, 1, n, Uplo::upper});
 }
 
-/// The device memory that a call on host arrays takes beyond a copy of its A, B and Z, in bytes.
+/// The device memory that a call on host arrays takes beyond a copy of its matrices, in bytes.
 template <Scalar T>
 Index workspace_of(const Call& call, const Setup& setup) {
   const Problem<T> problem(call);
@@ -72,7 +72,7 @@ Index workspace_of(const Call& call, const Setup& setup) {
   const auto bytes = [](const Matrix<T>& a) { return a.rows() * a.cols() * Index{sizeof(T)}; };
   const Arrays<T>& input = problem.input();
   const Index bytes_of_a = call.routine == Routine::stedc ? 0 : bytes(input.a);
-  return tandem_memory_usage("device_peak") - bytes_of_a - bytes(input.b) - bytes(input.z);
+  return tandem_memory_usage("device_peak") - bytes_of_a - bytes(input.b) - bytes(input.z) - bytes(input.u);
 }
 
 template <Scalar T>
@@ -93,6 +93,25 @@ TEMPLATE_TEST_CASE("an eigensolver's workspace grows by at most three matrices",
     const Index fixed = workspace_of<TestType>(tiny[k], setup);
     CHECK(fixed <= 256 * megabyte);
     CHECK(workspace_of<TestType>(large[k], setup) - fixed <= three_matrices<TestType>(n));
+  }
+}
+
+// A tall matrix would show a workspace that grows with its longer side.
+TEST_CASE("the workspace of geev and of an SVD grows by at most five squares", "[memory][svd][geev][sim]") {
+  const auto calls = [](Index n) {
+    std::vector<Call> all = only(&Call::is_general, every_algorithm(n, 2));
+    for (const Routine routine : {Routine::gesdd, Routine::gelsd})
+      all.insert(all.end(), {{routine, n, 2, 8 * n}, {routine, 8 * n, 2, n}});
+    return all;
+  };
+  constexpr Index n = 200;
+  const std::vector<Call> tiny = calls(8), large = calls(n);
+  for (std::size_t k = 0; k < large.size(); ++k) {
+    const Setup setup{8, k % 2 == 0 ? Panel::gpu : Panel::cpu};
+    INFO(large[k] << ", " << setup);
+    const Index fixed = workspace_of<double>(tiny[k], setup);
+    CHECK(fixed <= 256 * megabyte);
+    CHECK(workspace_of<double>(large[k], setup) - fixed <= 5 * n * n * Index{sizeof(double)});
   }
 }
 

@@ -15,6 +15,7 @@ suite_sources = files(
   'elementwise_test.cpp',
   'faults_test.cpp',
   'general_eigen_test.cpp',
+  'general_arguments_test.cpp',
   'guest_test.cpp',
   'hard_inputs_test.cpp',
   'hermitian_kernels_test.cpp',
@@ -27,6 +28,7 @@ suite_sources = files(
   'problem_test.cpp',
   'process.cpp',
   'qr_test.cpp',
+  'reductions_test.cpp',
   'refine_test.cpp',
   'results_test.cpp',
   'settings_test.cpp',
@@ -39,7 +41,8 @@ if have_cuda
 endif
 
 # These files loop over whole matrices. The cases do not, and optimizing their assertions is slow.
-problems = static_library('problems', 'call.cpp', 'judge.cpp', 'problem.cpp', 'qr_matrices.cpp',
+problems = static_library('problems',
+  'call.cpp', 'general_call.cpp', 'general_problem.cpp', 'judge.cpp', 'problem.cpp', 'qr_matrices.cpp',
   dependencies: support_dep,
   override_options: ['optimization=2'],
 )
@@ -51,7 +54,14 @@ suite = executable('tandem-suite', suite_sources,
   override_options: ['optimization=0'],
 )
 
-test('suite on sim', suite, env: {'TANDEM_BACKEND': 'sim'}, suite: 'sim', timeout: 900, priority: 1)
+# In parts that can run side by side. Each leaves out the tags of those before it, so every case runs once.
+in_parts = {'env': {'TANDEM_BACKEND': 'sim'}, 'suite': 'sim', 'timeout': 900, 'priority': 1}
+not_yet_run = []
+foreach tag : ['faults', 'results', 'ordering', 'addressing', 'memory', 'hard']
+  test('suite on sim, ' + tag, suite, args: ['[@0@]'.format(tag)] + not_yet_run, kwargs: in_parts)
+  not_yet_run += '~[@0@]'.format(tag)
+endforeach
+test('suite on sim, the rest', suite, args: not_yet_run, kwargs: in_parts)
 test('suite on the GPU', suite, env: {'TANDEM_BACKEND': 'cuda'}, suite: 'gpu', timeout: 900, kwargs: alone)
 
 # At its full order this takes half a minute and 40 GB on a GPU, and so runs only by hand.

@@ -15,9 +15,10 @@ using T = double;
 TEST_CASE("dropping a wait is reported, for every line that waits", "[ordering][sim]") {
   using enum Memory;
   std::map<std::string, int> reports;
-  std::vector<Call> calls = only(std::not_fn(&Call::is_spectral), every_routine(30, 17));
+  std::vector<Call> calls = only(std::not_fn(&Call::is_two_sided), every_routine(30, 17));
   // A reduction waits at every column, and is through all its kinds of step sooner.
   std::ranges::copy(only(&Call::is_spectral, every_algorithm(13, 17)), std::back_inserter(calls));
+  std::ranges::copy(only(&Call::is_general, every_algorithm(8, 17)), std::back_inserter(calls));
   // LQ waits on the same lines as QR. Few reflectors make slabs of Q that are wide enough for two queues.
   std::erase_if(calls, [](const Call& call) { return call.has_tau() && call.family() == Family::lq; });
   calls.push_back({.routine = Routine::unglq, .n = 30, .k = 6});

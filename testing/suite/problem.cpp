@@ -1,8 +1,9 @@
 #include "problem.hpp"
 
 #include <cstring>
-#include <limits>
 
+#include "general.hpp"
+#include "sentinels.hpp"
 #include "support/host_lapack.hpp"
 #include "support/inverse_error.hpp"
 #include "support/scalar.hpp"
@@ -13,39 +14,6 @@ namespace {
 namespace host = testing::host;
 using testing::Form;
 using testing::same_bits;
-
-// They differ, so that taking one leading dimension for the other shows.
-constexpr Index padding_of_a = 3;
-constexpr Index padding_of_b = 2;
-constexpr Index padding_of_z = 4;
-constexpr Index padding_of_column = 1;
-
-template <Scalar T>
-T sentinel() {
-  // Volatile, because GCC quiets a NaN that it can fold.
-  const volatile Real<T> nan = std::numeric_limits<Real<T>>::signaling_NaN();
-  if constexpr (is_complex<T>) {
-    return {nan, nan};
-  } else {
-    return nan;
-  }
-}
-
-/// Room for a result.
-template <Scalar T>
-Matrix<T> sentinels(Index rows, Index cols, Index padding) {
-  Matrix<T> room(rows, cols, padding);
-  testing::fill(room.padded(), sentinel<T>());
-  return room;
-}
-
-/// A copy among sentinels.
-template <Scalar T>
-Matrix<T> embedded(const Matrix<T>& entries, Index padding) {
-  Matrix<T> result = sentinels<T>(entries.rows(), entries.cols(), padding);
-  testing::copy(entries, result.view());
-  return result;
-}
 
 Matrix<Index> poisoned_column(Index rows) {
   Matrix<Index> column(rows, 1, padding_of_column);
@@ -77,6 +45,7 @@ Matrix<T> overlap_for(const Call& call) {
 /// The arrays that the call takes, with all of A and of a pencil's B.
 template <Scalar T>
 Arrays<T> arrays_for(const Call& call, const Matrix<T>& matrix, const Matrix<T>& overlap) {
+  if (call.is_general()) return general::arrays_for(call, matrix);
   const Index n = call.n, off_diagonal = std::max<Index>(n - 1, 0);
   const bool has_e = call.routine == Routine::hetrd || call.routine == Routine::stedc;
   const auto* const places = std::get_if<Range>(&call.subset);
@@ -120,6 +89,8 @@ void factor_on_host(const Call& call, Arrays<T>& arrays) {
       host::potrf(call.uplo, a);
       break;
     case Family::triangular:
+    case Family::hessenberg:
+    case Family::bidiagonal:
       break;
     case Family::qr:
       host::geqrf(a.col_block({0, call.k}), arrays.tau.view());
@@ -172,14 +143,20 @@ ArraySet<T, testing::Array> placed(const Placement& in, const Call& call, const 
           placed(in.column, arrays.d),
           placed(in.b, arrays.e),
           placed(call.routine == Routine::stedc ? in.a : in.b, arrays.z),
-          placed(in.column, arrays.marks)};
+          placed(in.column, arrays.marks),
+          placed(in.b, arrays.taup),
+          placed(in.column, arrays.w),
+          placed(in.column, arrays.u),
+          placed(in.b, arrays.rconde),
+          placed(in.a, arrays.rcondv)};
 }
 
 }  // namespace
 
 template <Scalar T>
 bool Arrays<T>::operator==(const Arrays& other) const {
-  bool same = this->found == other.found && this->iter == other.iter &&
+  bool same = this->found == other.found && this->iter == other.iter && this->ilo == other.ilo &&
+              this->ihi == other.ihi && std::memcmp(&this->anorm, &other.anorm, sizeof other.anorm) == 0 &&
               std::memcmp(&this->rcond, &other.rcond, sizeof other.rcond) == 0;
   const auto compare = [&](const char*, const auto& x, const auto& y) {
     same = same && same_bits(x.padded(), y.padded());

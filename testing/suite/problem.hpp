@@ -32,6 +32,10 @@ struct Outcome : Arrays<T> {
 /// that no eigenpair takes, as scratch space. A device leaves them alone, and after a failure writes only B.
 enum class Rules : std::uint8_t { lapack, device };
 
+/// Whether it holds for entry (i, j) of an array, whatever its elements.
+template <class>
+using Region = std::function<bool(Index, Index)>;
+
 /// Whatever is not the call's input holds a signalling NaN: the padding, the other triangle, a unit diagonal,
 /// all of A but the reflectors that it takes, and the room for results. Reading one spoils the result, and
 /// any arithmetic on one changes its bits.

@@ -30,7 +30,10 @@ SCALAR_TEST_CASE("one wrong entry anywhere in an outcome is a defect", "[problem
     // qr_test.cpp judges what gels leaves besides its solution, by comparison with the host LAPACK.
     const bool gels = call.routine == Routine::gels;
     const bool gels_factors = gels || (call.routine == Routine::mixed_gels && outcome.iter < 0);
-    spoil_each_entry(outcome.a, Real<TestType>{0.5}, {0, gels_factors ? call.m : 0});
+    // The drivers of the general families may destroy A. Only gesdd ever fills it with vectors.
+    const bool filled = call.routine == Routine::gesdd && call.jobu == SingularVectors::overwrite;
+    const bool destroyed = call.is_general() && !call.has_tau() && !filled;
+    spoil_each_entry(outcome.a, Real<TestType>{0.5}, {0, gels_factors || destroyed ? call.m : 0});
     spoil_each_entry(outcome.tau, Real<TestType>{0.5});
     spoil_each_entry(outcome.b, Real<TestType>{0.5}, {call.rows_of_x(), gels ? call.rows_of_b() : 0});
     // Without the factors that they belong to, pivots can only be out of range.
@@ -39,9 +42,11 @@ SCALAR_TEST_CASE("one wrong entry anywhere in an outcome is a defect", "[problem
     spoil_each_entry(outcome.e, Real<TestType>{0.5}, {0, call.routine == Routine::stedc ? call.n - 1 : 0});
     spoil_each_entry(outcome.z, Real<TestType>{0.5});
     spoil_each_entry(outcome.marks, 1);
+    for (auto* array : {&outcome.taup, &outcome.w, &outcome.u}) spoil_each_entry(*array, Real<TestType>{0.5});
+    for (auto* array : {&outcome.rconde, &outcome.rcondv}) spoil_each_entry(*array, Real<TestType>{0.5});
     CHECK(unnoticed == 0);
 
-    if (call.selects()) {
+    if (call.selects() || call.routine == Routine::gelsd) {
       --outcome.found;
       CHECK_FALSE(problem.defect(outcome).empty());
     }

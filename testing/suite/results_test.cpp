@@ -15,11 +15,11 @@ const std::vector<Placement> on_host{{Memory::host}};
 const std::vector<Placement> on_host_and_device{{Memory::host}, {Memory::device}};
 
 /// A call costs a millisecond or more on a GPU. There the routines that are not basic take a third of their
-/// setups, which third depending on `turn`. The simulated device runs them all. The eigensolvers have many
+/// setups, which third depending on `turn`. The simulated device runs them all. The two-sided ones have many
 /// variants and many steps, and take a third there and a seventh on a GPU, where the mixed-precision
 /// solvers take a seventh too.
 std::size_t stride_for(const Call& call) {
-  if (call.is_spectral()) return on_gpu() ? 7 : 3;
+  if (call.is_two_sided()) return on_gpu() ? 7 : 3;
   if (call.refines() && on_gpu()) return 7;
   return on_gpu() && !is_basic(call) ? 3 : 1;
 }
@@ -117,6 +117,12 @@ SCALAR_TEST_CASE("the eigensolvers are right at the smallest orders", "[results]
   for (const Index n : {2, 3}) check<TestType>(every_spectral_variant(n, 2), {1, tuned}, on_host_and_device);
 }
 
+SCALAR_TEST_CASE("geev and the SVD are right at the smallest orders", "[results][svd][geev]") {
+  for (const Index n : {2, 3})
+    check<TestType>(only(std::not_fn(&Call::has_tau), every_general_variant(n, 2)), {1, tuned},
+                    on_host_and_device);
+}
+
 SCALAR_TEST_CASE("an empty problem succeeds and writes nothing", "[results]") {
   check<TestType>(every_routine(0, 0), {tuned}, on_host_and_device);
   check<TestType>(every_routine(0, 3), {tuned}, on_host_and_device);
@@ -134,8 +140,9 @@ SCALAR_TEST_CASE("the backward error stays small on ill-conditioned matrices", "
 SCALAR_TEST_CASE("large problems are right at sizes that are no multiple of a block",
                  "[results][gpu][large]") {
   check<TestType>(only(is_basic, every_routine(2111, 1)), {tuned}, on_host_and_device);
-  // The other spectral routines take O(n^3) time on the host to pose or to judge.
+  // The other two-sided routines take O(n^3) time on the host to pose, to run or to judge.
   const auto quick = [](const Call& call) {
+    if (call.is_general()) return call.role() == Role::reduce || call.routine == Routine::gesdd;
     return !is_basic(call) && (!call.is_spectral() || (call.writes_a() && call.routine != Routine::ungtr));
   };
   check<TestType>(only(quick, every_algorithm(1111, 1)), {tuned}, on_host_and_device);
