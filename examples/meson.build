@@ -22,6 +22,10 @@ test('example helium on the GPU', find_program('sh'),
   kwargs: alone,
 )
 
+principal_components = executable('principal_components', 'principal_components.cpp', dependencies: tandem_dep)
+test('example principal components on the CPU', principal_components, env: {'TANDEM_BACKEND': 'cpu'}, suite: 'examples')
+test('example principal components on sim', principal_components, env: on_sim, suite: 'examples')
+
 if not add_languages('fortran', required: false, native: false)
   subdir_done()
 endif
