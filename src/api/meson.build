@@ -55,6 +55,7 @@ libtandem_lapack = shared_library('tandem_lapack',
   implicit_include_directories: false,
   gnu_symbol_visibility: 'inlineshidden',
   dependencies: [dl_dep, threads_dep],
+  override_options: ['optimization=1'],  # more would save each call a nanosecond or two, and is slow to compile
   link_language: 'c',
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'dropin/exports.map', '-Wl,-z,nodelete'],
   link_depends: 'dropin/exports.map',
