@@ -115,7 +115,7 @@ SCALAR_TEST_CASE("the host LAPACK restores A with our reflectors", "[reductions]
   for (const Call& call : reductions(33)) {
     Matrix<T> a = generate<T>(call.m, call.n);
     if (call.routine == Routine::gehrd) testing::make_triangular_outside(call.active, a.view());
-    check(Problem<T>(call, a), [&](const Problem<T>&, Outcome<T> result) {
+    check(Problem<T>(call, a), [&](const Problem<T>&, const Outcome<T>& result) {
       Matrix<T> product = reduced_form(call, result.a);
       const HostView<T> c = product.view();
       if (call.routine == Routine::gehrd) {
