@@ -94,21 +94,19 @@ void reduce_on_host(const HessenbergPanel<T, Space::host>& panel, TrailingMatrix
   }
 }
 
-// With B = A - vx yu for the pairs found so far, y = tauq B^H v and then x = taup B u.
+// With B = A - vx yu^H for the pairs found so far, y = tauq B^H v and then x = taup B u.
 template <Scalar T>
 void reduce_on_host(const BidiagonalPanel<T, Space::host>& panel, HostView<T> rows,
                     TrailingMatrix<T>& trailing) {
   const Index width = panel.d.rows();
   Room<T> weights(2 * width);
-  Room<T> y_room(rows.cols());
-  Room<T> u_room(rows.cols());
   Room<T> row_room(rows.cols());
 
   for (Index j = 0; j < width; ++j) {
     const Range down{j, panel.a.rows()};
     const Range below{j + 1, down.end};
     const Range right{j + 1, rows.cols()};
-    const HostView<T> yu = panel.yu.col_block(right);
+    const HostView<T> yu = panel.yu.row_block(right);
 
     const HostView<T> v = column(panel.vx, 2 * j).row_block(down);
     const math::Reflection<T> h = make_reflector(j, column(panel.a, j).row_block(down), v);
@@ -120,14 +118,14 @@ void reduce_on_host(const BidiagonalPanel<T, Space::host>& panel, HostView<T> ro
 
     const Range earlier{0, 2 * j};
     const auto v_dots = multiply(Op::adjoint, 1, panel.vx(down, earlier), v, weights(earlier));
-    const auto y = multiply(Op::adjoint, -1, yu.row_block(earlier), v_dots, y_room(right));
+    const auto y = multiply(Op::none, -1, yu.col_block(earlier), v_dots, column(yu, 2 * j));
     const auto own_row = write_adjoint(row(rows, j).col_block(right), row_room(right));
     const auto vx_row = write_adjoint(row(panel.vx, j).col_block(earlier), weights(earlier));
-    cpu::gemv<T>(Op::adjoint, -1, yu.row_block(earlier), vx_row, 1, own_row);
+    cpu::gemv<T>(Op::none, -1, yu.col_block(earlier), vx_row, 1, own_row);
     add_and_scale(h.tau(), trailing.product(), y);
     subtract(y, own_row);
 
-    const HostView<T> u = u_room(right);
+    const HostView<T> u = column(yu, 2 * j + 1);
     const math::Reflection<T> g = make_reflector(j, own_row, u);
     panel.e(j, 0) = g.beta();
     panel.taup(j, 0) = g.tau();
@@ -135,16 +133,14 @@ void reduce_on_host(const BidiagonalPanel<T, Space::host>& panel, HostView<T> ro
 
     write_adjoint(own_row, row(rows, j).col_block(right));
     write_adjoint(own_row, row(panel.a, j).col_block({j + 1, width}));
-    write_adjoint(y, row(yu, 2 * j));
-    write_adjoint(u, row(yu, 2 * j + 1));
     const Range done{0, 2 * j + 1};
-    const auto u_dots = multiply(Op::none, 1, yu.row_block(done), u, weights(done));
+    const auto u_dots = multiply(Op::adjoint, 1, yu.col_block(done), u, weights(done));
     const auto x =
         multiply(Op::none, -1, panel.vx(below, done), u_dots, column(panel.vx, 2 * j + 1).row_block(below));
     if (j + 1 == width) return add_and_scale(g.tau(), trailing.product(), x);
 
     const HostView<T> next = column(panel.a, j + 1).row_block(below);
-    cpu::gemv<T>(Op::none, -1, panel.vx(below, done), yu(done, {0, 1}), 1, next);
+    cpu::gemv<T>(Op::none, -1, panel.vx(below, done), write_adjoint(yu({0, 1}, done), weights(done)), 1, next);
     add_and_scale(g.tau(), trailing.product(), x);
     subtract(x, next);
   }

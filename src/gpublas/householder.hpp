@@ -96,7 +96,7 @@ class Reflection {
     const R from_y = power_of_two<R>(e - common);
     const R norm = std::copysign(std::sqrt(squared_modulus(a) + squares * from_y * from_y), real(a));
     beta_ = -norm * power_of_two<R>(common);
-    tau_ = (a + T{norm}) * (1 / norm);
+    tau_ = a == T{} ? T{1} : (a + T{norm}) * (1 / norm);
     inverse_ = reciprocal(a + T{norm});
     from_dot_ = conj(inverse_) * from_y;
     const bool exact = magnitude(inverse_) == power_of_two<R>(exponent(inverse_));
@@ -113,6 +113,7 @@ class Reflection {
   /// them multiplies that error: tenfold for a few thousand rows.
   [[nodiscard]] TANDEM_SHARED T element(T x, std::uint32_t row, std::uint32_t col) const {
     const T v = (x * down_) * inverse_;
+    if (magnitude(v) > R{0.5}) return v;  // Few can be so large, and an exchange of two rows should be exact.
     return v + v * (dither_ * static_cast<R>(scatter(row, col)));
   }
 

@@ -23,7 +23,7 @@ struct HessenbergPanel {
 /// as in LAPACK's labrd. There is one for each row of `d`, `tauq` and `taup`.
 ///
 /// They end as gebrd leaves them. The rest is only read, and still lacks the update A -= V Y^H + X U^H, which
-/// is A -= vx yu. Those two are defined only as far as that needs them.
+/// is A -= vx yu^H. Those two are defined only as far as that needs them.
 template <Scalar T, Space S = Space::device>
 struct BidiagonalPanel {
   View<T, S> a;
@@ -32,7 +32,7 @@ struct BidiagonalPanel {
   View<T, S> tauq;
   View<T, S> taup;
   View<T, S> vx;  ///< v and x of each step, side by side
-  View<T, S> yu;  ///< y^H and u^H of each step, one above the other
+  View<T, S> yu;  ///< y and u likewise
 };
 
 template <Scalar T>
@@ -40,7 +40,8 @@ class ReductionKernels {
  public:
   virtual ~ReductionKernels() = default;
 
-  /// The columns of a panel's A must start at multiples of so many elements.
+  /// The columns of a panel's A must start at multiples of so many elements, and a bidiagonal one's end there
+  /// too.
   [[nodiscard]] virtual Index alignment() const = 0;
 
   /// The most columns for a panel with so many rows, or 0 if the device cannot run it.

@@ -36,9 +36,10 @@ void reduce_panel(Queue& queue, const BidiagonalPanel<T>& panel, Site site) {
   const Index n = panel.a.cols();
   const Index width = panel.d.rows();
   require(0 < width && width <= std::min(n, reduction_kernels<T>(queue).bidiagonal_width(m)) && n <= m &&
-              is_aligned(queue, panel.a) && panel.e.rows() == std::min(width, n - 1) &&
-              panel.tauq.rows() == width && panel.taup.rows() == width && has_shape(panel.vx, m, 2 * width) &&
-              has_shape(panel.yu, 2 * width, n),
+              is_aligned(queue, panel.a) && m % reduction_kernels<T>(queue).alignment() == 0 &&
+              panel.e.rows() == std::min(width, n - 1) && panel.tauq.rows() == width &&
+              panel.taup.rows() == width && has_shape(panel.vx, m, 2 * width) &&
+              has_shape(panel.yu, n, 2 * width),
           "reduce_panel: the panel does not fit", site);
   queue.submit({"reduce panel",
                 site,
@@ -66,10 +67,10 @@ void copy_oriented(Queue& queue, OrientedIn<T> from, Oriented<T> to, Site site) 
                [&](Stream&) { reduction_kernels<T>(queue).copy_adjoint(from.stored, to.stored); });
 }
 
-#define TANDEM_INSTANTIATE(T)                                           \
+#define TANDEM_INSTANTIATE(T)                                             \
   template void reduce_panel<T>(Queue&, const HessenbergPanel<T>&, Site); \
   template void reduce_panel<T>(Queue&, const BidiagonalPanel<T>&, Site); \
-  template void gemv<T>(Queue&, Op, In<T>, In<T>, DeviceView<T>, Site); \
+  template void gemv<T>(Queue&, Op, In<T>, In<T>, DeviceView<T>, Site);   \
   template void copy_oriented<T>(Queue&, OrientedIn<T>, Oriented<T>, Site);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 

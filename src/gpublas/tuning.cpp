@@ -76,6 +76,8 @@ Tuning Tuning::under(const core::Settings& settings) const {
   Tuning tuning = *this;
   if (settings.panel != core::Panel::automatic) tuning.panel = settings.panel;
   tuning.mixed.forced = settings.mixed_precision;
+  // Small matrices then cross slots too, and a fresh ring takes no time to fill with NaN.
+  if (settings.backend == core::Backend::sim) tuning.transfers.slot_bytes = Index{128} << 10;
   if (const auto block = settings.block) {
     // The other sizes follow a small block down, so that small matrices take every path.
     const Index scale = std::min<Index>(*block, 1024);
@@ -91,7 +93,8 @@ Tuning Tuning::under(const core::Settings& settings) const {
     tuning.inverse.block = *block;
     tuning.inverse.product_leaf = std::min(inverse.product_leaf, *block);
     tuning.tridiagonal.block = tuning.tridiagonal.cpu_block = tuning.tridiagonal.standard_form_block = *block;
-    for (ReductionTuning* each : {&tuning.hessenberg, &tuning.bidiagonal}) each->block = each->cpu_block = *block;
+    for (ReductionTuning* each : {&tuning.hessenberg, &tuning.bidiagonal})
+      each->block = each->cpu_block = *block;
     tuning.eigenvector_block = std::min(eigenvector_block, *block);
     tuning.mixed.least_product = std::min(mixed.least_product, *block);
     tuning.mixed.cholesky_blocks = tuning.cholesky.blocks;

@@ -29,6 +29,7 @@ suite_sources = files(
   'process.cpp',
   'qr_test.cpp',
   'reductions_test.cpp',
+  'reduction_kernels_test.cpp',
   'refine_test.cpp',
   'results_test.cpp',
   'settings_test.cpp',

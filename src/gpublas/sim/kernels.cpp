@@ -148,9 +148,11 @@ void SimKernels<T>::trsm_leaf(Side side, Triangular form, DeviceView<const T> a,
       const Index j = forward ? step : n - 1 - step;
       const Range unsolved = forward ? Range{j + 1, n} : Range{0, j};
       const math::Divisor<T> pivot(form.diag == Diag::unit ? T{1} : m(j, j));
-      for (Index r = 0; r < (left ? b.cols() : b.rows()); ++r) {
-        if (form.diag == Diag::non_unit) x(j, r) = pivot.divide(x(j, r));
-        for (Index i = unsolved.begin; i < unsolved.end; ++i) x(i, r) -= m(i, j) * x(j, r);
+      const Index sides = left ? b.cols() : b.rows();
+      for (Index r = 0; r < sides && form.diag == Diag::non_unit; ++r) x(j, r) = pivot.divide(x(j, r));
+      for (Index i = unsolved.begin; i < unsolved.end; ++i) {
+        const T factor = m(i, j);
+        for (Index r = 0; r < sides; ++r) x(i, r) -= factor * x(j, r);
       }
     }
   });

@@ -20,7 +20,7 @@ class CpuReducer final : public BidiagonalReducer<T> {
         products_(ctx, m),
         columns_(ctx.pinned_memory, m, 3 * width),
         rows_(ctx.pinned_memory, width, n),
-        yu_(ctx.pinned_memory, 2 * width, n),
+        yu_(ctx.pinned_memory, n, 2 * width),
         diagonals_(ctx.pinned_memory, width, 2),
         tau_(ctx.pinned_memory, width, 2) {}
 
@@ -35,7 +35,7 @@ class CpuReducer final : public BidiagonalReducer<T> {
                                                tau_.view()(own, {0, 1}),
                                                tau_.view()(own, {1, 2}),
                                                columns_.view()(all_rows, {own.end, 3 * own.end}),
-                                               yu_.view()({0, 2 * own.end}, all_cols)};
+                                               yu_.view()(all_cols, {0, 2 * own.end})};
 
     gpu::copy(ctx_.panel, panel.a.col_block(own), host.a);
     gpu::copy(ctx_.panel, panel.a.row_block(own), rows);
@@ -59,7 +59,7 @@ class CpuReducer final : public BidiagonalReducer<T> {
     if (right.empty()) return;
     gpu::copy(ctx_.panel, rows.col_block(right), panel.a(own, right));
     gpu::copy(ctx_.panel, host.vx.row_block(below), panel.vx.row_block(below));
-    gpu::copy(ctx_.panel, host.yu.col_block(right), panel.yu.col_block(right));
+    gpu::copy(ctx_.panel, host.yu.row_block(right), panel.yu.row_block(right));
   }
 
  private:

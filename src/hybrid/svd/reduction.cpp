@@ -13,27 +13,30 @@ BidiagonalReduction<T>::BidiagonalReduction(gpu::Context& ctx, Index m, Index n)
       diagonals_(ctx.device_memory, n, 2),
       tau_(ctx.device_memory, n, 2),
       panels_(make_bidiagonal_reducer<T>(ctx, m, n)),
-      vx_(ctx.device_memory, m, 2 * panels_->width()),
-      yu_(ctx.device_memory, 2 * panels_->width(), n) {}
+      vx_(ctx.device_memory, storage_.view().rows(), 2 * panels_->width()),
+      yu_(ctx.device_memory, n, 2 * panels_->width()) {}
 
 // There is no look-ahead: a panel's first step reads all of the trailing matrix.
 template <Scalar T>
 void BidiagonalReduction<T>::reduce() {
-  const Index m = a_.rows();
-  const Index n = a_.cols();
+  const DeviceView<T> a = storage_.view();
+  const Index m = a.rows();
+  const Index n = a.cols();
+  gpu::clear(ctx_.panel, a.row_block({a_.rows(), m}));  // Rows of zeros change nothing.
+
   for (const Range now : core::Blocks(n, panels_->width())) {
     const Range down{now.begin, m};
     const Range across{now.begin, n};
     const Range below{now.end, m};
     const Range right{now.end, n};
     const DeviceView<T> vx = vx_.view().col_block({0, 2 * now.size()});
-    const DeviceView<T> yu = yu_.view().row_block({0, 2 * now.size()});
+    const DeviceView<T> yu = yu_.view().col_block({0, 2 * now.size()});
 
-    panels_->reduce({a_(down, across), d().row_block(now),
+    panels_->reduce({a(down, across), d().row_block(now),
                      e().row_block({now.begin, std::min(now.end, n - 1)}), tauq().row_block(now),
-                     taup().row_block(now), vx.row_block(down), yu.col_block(across)});
-    gpu::gemm<T>(ctx_.panel, Op::none, Op::none, -1, vx.row_block(below), yu.col_block(right), 1,
-                 a_(below, right));
+                     taup().row_block(now), vx.row_block(down), yu.row_block(across)});
+    gpu::gemm<T>(ctx_.panel, Op::none, Op::adjoint, -1, vx.row_block(below), yu.row_block(right), 1,
+                 a(below, right));
   }
 }
 

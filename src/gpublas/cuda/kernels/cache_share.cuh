@@ -41,11 +41,11 @@ class CacheShare {
     return x;
   }
 
-  /// Starts to copy 16 aligned bytes to shared memory: the first `bytes` from `from`, and then zeros.
-  __device__ void copy(const void* from, int bytes, void* to) const {
+  /// Starts to copy 16 aligned bytes to shared memory.
+  __device__ void copy(const void* from, void* to) const {
     const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
-    asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2, %3;" ::"r"(address), "l"(from),
-                 "r"(bytes), "l"(policy_)
+    asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(address), "l"(from),
+                 "l"(policy_)
                  : "memory");
   }
 

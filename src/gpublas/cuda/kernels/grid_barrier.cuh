@@ -8,6 +8,8 @@ namespace tandem::gpu::cuda {
 /// A warp gathers one number from each block in five loads.
 inline constexpr int most_blocks = 5 * warp_size;
 
+inline int usable_blocks(const Hardware& hardware) { return std::min(hardware.multiprocessors, most_blocks); }
+
 inline Shape cooperative(Shape shape) {
   shape.attribute.id = cudaLaunchAttributeCooperative;
   shape.attribute.val.cooperative = 1;

@@ -14,7 +14,7 @@
 namespace tandem::gpu::cuda {
 namespace {
 
-constexpr int batch_pieces = 4;
+constexpr int batch_pieces = 8;
 constexpr int window_bytes = 32 << 10;
 
 /// At the start of the scratch memory. The column x follows.
@@ -68,9 +68,10 @@ class Reducer {
   __device__ Reducer(const Panel<T>& panel, Shared<T>& shared)
       : panel_(panel),
         shared_(shared),
-        shuttle_(panel.stages, &shared + 1, (panel.order + batch_cols() - 1) / batch_cols(), fetcher()) {}
+        shuttle_(panel.stages, &shared + 1, (panel.order + batch_cols() - 1) / batch_cols()) {}
 
   __device__ void run() {
+    shuttle_.fill(fetcher());
     Tally<T> tally(panel_.headroom);
     for (int top = own_top(); top < own_end(); top += run_length<T>) {
       const auto x = column_run(top, 0, 2);
@@ -94,20 +95,18 @@ class Reducer {
   [[nodiscard]] __device__ auto fetcher() const {
     return [this](int batch, Stage<T> to, CacheShare cache) {
       const int row = own_top() + member_ * piece_length<T>;
-      const int bytes = team_ < panel_.teams ? bytes_within<T>(panel_.order - row) : 0;
+      if (team_ >= panel_.teams || row >= panel_.order) return;
 #pragma unroll
       for (int k = 0; k < batch_pieces; ++k) {
         const int col = batch * batch_cols() + k * panel_.teams + team_;
-        cache.copy(&panel_.a(row, col), col < panel_.order ? bytes : 0, &to[k]);
+        cache.copy(&panel_.a(row, min(col, panel_.order - 1)), &to[k]);
       }
     };
   }
 
   /// Column j of A in the run from `top`, with zeros above row `first`.
   [[nodiscard]] __device__ Piece<T> column_run(int top, int j, int first) const {
-    return Piece<T>::of_run([&](int i) {
-      return first <= top + i && top + i < own_end() ? load_shared_by_blocks(&panel_.a(top + i, j)) : T{};
-    });
+    return Piece<T>::load_run(&panel_.a(top, j), first - top, own_end() - top);
   }
 
   __device__ void store_x(int top, const Piece<T>& x) const {
@@ -117,7 +116,7 @@ class Reducer {
   }
 
   __device__ void load(Bundle<T>& bundle, Matrix<T> vectors, int top, int count) const {
-    bundle.load(0, own_end() - top, count, [&](int i, int q) { return &vectors(top + i, q); });
+    bundle.load(vectors.from(top, 0), 0, own_end() - top, count);
   }
 
   __device__ void post(const Tally<T>& tally, Board<T>& board, int count) {
@@ -131,10 +130,12 @@ class Reducer {
   /// first batch.
   __device__ int load_window(int j, Window& x) const {
     const int first = shuttle_.batch() - shuttle_.batch() % panel_.window_batches;
+    const int col = first * batch_cols() + static_cast<int>(threadIdx.x);
+    const T* const own = settled(panel_.exchange->x() + col);
 #pragma unroll
     for (int k = 0; k < sizeof x / sizeof(T); ++k) {
-      const int col = first * batch_cols() + k * panel_threads + static_cast<int>(threadIdx.x);
-      x[k] = j + 1 < col && col < panel_.order ? load_shared_by_blocks(panel_.exchange->x() + col) : T{};
+      const int offset = k * panel_threads;
+      x[k] = j + 1 < col + offset && col + offset < panel_.order ? load_shared_by_blocks(own + offset) : T{};
     }
     return first;
   }
@@ -216,8 +217,7 @@ class Reducer {
     Window x;
     const int first = load_window(j, x);
     const T alpha = load_shared_by_blocks(exchange.x() + j + 1);
-    const auto v_row =
-        Weights<T>::of(j, [&](int q) { return math::conj(load_shared_by_blocks(&panel_.v(j + 1, q))); });
+    const T v_row = math::conj(load_weight(&panel_.v(j + 1, 0), panel_.v.ld, j));
     const Totals<T> totals(exchange.of_x, static_cast<int>(gridDim.x), j, panel_.headroom);
     load_run(own_top());
     if (warp_ == panel_warps - 1) {
@@ -227,14 +227,13 @@ class Reducer {
     multiply(j, totals.scale, first, x);
 
     const ScaledReflection<T>& h = shared_.reflection;
-    const auto weights =
-        v_row.mapped([&](T top, int k) { return h.from_right(top, math::conj(totals.dots.at[k])); });
+    const T weight = h.from_right(v_row, math::conj(totals.dot));
     Tally<T> tally(panel_.headroom);
     for (int top = own_top();;) {
       const Piece<T> product = product_run(top);
       const auto av = Piece<T>::of([&](int r) { return h.from_right(old.at[r], product.at[r]); });
-      shared_.sums.y.put(ys.subtracted_from(av, weights));
-      shared_.sums.z.put(zs.subtracted_from({}, weights));
+      shared_.sums.y.put(ys.subtracted_from(av, weight));
+      shared_.sums.z.put(zs.subtracted_from({}, weight));
       shared_.sums.next.put(ys.subtracted_from(old, v_row));
       __syncthreads();
       if (i < run_length<T>) finish_row(top, i, j, x_row);
@@ -262,10 +261,10 @@ class Reducer {
     barrier_.wait([] {});
 
     const Totals<T> totals(panel_.exchange->of_b, static_cast<int>(gridDim.x), j, panel_.headroom);
-    const auto weights = totals.dots.mapped([&](T dot, int) { return totals.scale.up(math::conj(dot)); });
+    const T weight = totals.scale.up(math::conj(totals.dot));
     Tally<T> tally(panel_.headroom);
     for (int top = own_top();;) {
-      shared_.sums.next.put(vs.subtracted_from(b, weights));
+      shared_.sums.next.put(vs.subtracted_from(b, weight));
       __syncthreads();
       if (const int i = static_cast<int>(threadIdx.x); i < run_length<T>) {
         const T x = shared_.sums.next[i];
@@ -296,12 +295,11 @@ __global__ void __launch_bounds__(panel_threads, 1)
   Reducer<T>(panel, dynamic_shared<Shared<T>>()).run();
 }
 
-/// The pieces in a block's rows: whole sectors of memory.
+/// The pieces in a block's rows: whole lines of the cache.
 template <class T>
 Index team_size(const Hardware& hardware, Index rows) {
-  const Index multiple = KNOB(0, 4);
-  const Index blocks = std::min(hardware.multiprocessors, most_blocks);
-  return std::max<Index>(KNOB(1, 4), core::round_up(ceil_div(rows, blocks * piece_length<T>), multiple));
+  constexpr Index line = 128 / piece_bytes;
+  return core::round_up(ceil_div(rows, Index{usable_blocks(hardware)} * piece_length<T>), line);
 }
 
 }  // namespace
@@ -321,8 +319,7 @@ void reduce_panel(const Launch& on, const HessenbergPanel<T>& panel) {
   const auto members = static_cast<int>(team_size<T>(on.hardware, n));
   const int teams = panel_threads / members;
   const Stages stages{std::min(Stages::most, Stages::room(on.hardware, sizeof(Shared<N>)) / batch_pieces),
-                      batch_pieces,
-                      CacheShare::of(on.hardware, n * n * static_cast<Index>(sizeof(T)) * KNOB(2, 10) / 10)};
+                      batch_pieces, CacheShare::of(on.hardware, n * n * static_cast<Index>(sizeof(T)))};
 
   auto* const exchange = reinterpret_cast<Exchange<N>*>(on.scratch);
   check(cudaMemsetAsync(exchange, 0, sizeof exchange->arrivals, on.stream), "clear memory");

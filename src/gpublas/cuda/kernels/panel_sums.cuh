@@ -1,6 +1,6 @@
 // The products with a panel's own vectors, for the Hessenberg and the bidiagonal kernel.
 //
-// A block takes the elements of those vectors in runs. A warp owns four vectors, and a lane every
+// A block takes the elements of those vectors in runs. A warp owns eight vectors, and a lane every
 // thirty-second element of the run. Combinations of the vectors meet in shared memory. Their products with a
 // new vector x stay within the warp, which posts them for the same warp of all other blocks.
 //
@@ -14,15 +14,23 @@
 
 namespace tandem::gpu::cuda {
 
-inline constexpr int panel_warps = 16;
+inline constexpr int panel_warps = 8;
 inline constexpr int panel_threads = panel_warps * warp_size;
-inline constexpr int warp_vectors = 4;
-inline constexpr int panel_vectors = panel_warps * warp_vectors;
+inline constexpr int panel_vectors = 64;
+inline constexpr int warp_vectors = panel_vectors / panel_warps;
 
 template <class T>
 inline constexpr int piece_length = piece_bytes / sizeof(T);
 template <class T>
 inline constexpr int run_length = piece_length<T> * warp_size;
+
+/// The same address, computed here and now. Loads near it that depend on a condition then take one
+/// instruction each, where the compiler would branch around a calculation for every one.
+template <class T>
+__device__ T* settled(T* address) {
+  asm volatile("" : "+l"(address));
+  return address;
+}
 
 /// A thread's few elements of one vector.
 template <class T>
@@ -44,11 +52,32 @@ struct alignas(piece_bytes) Piece {
     return of([&](int r) { return element(r * warp_size + lane_id()); });
   }
 
+  /// Like `load_shared_by_blocks`, in one instruction.
+  __device__ static Piece load(const Piece* from) {
+    const uint4 bits = __ldcg(reinterpret_cast<const uint4*>(from));
+    Piece piece;
+    memcpy(&piece, &bits, sizeof piece);
+    return piece;
+  }
+
+  /// The elements `begin`, ..., `end` - 1 of the run that starts at `first`, with zeros for the others.
+  __device__ static Piece load_run(const T* first, int begin, int end) {
+    const T* const own = settled(first + lane_id());
+    return of([&](int r) {
+      const int i = r * warp_size + lane_id();
+      return begin <= i && i < end ? load_shared_by_blocks(own + r * warp_size) : T{};
+    });
+  }
+
   /// Calls use(i, element i of the run) for a lane's part.
   template <class Use>
   __device__ void for_run(Use use) const {
 #pragma unroll
     for (int r = 0; r < piece_length<T>; ++r) use(r * warp_size + lane_id(), at[r]);
+  }
+
+  [[nodiscard]] __device__ Piece conj() const {
+    return of([&](int r) { return math::conj(at[r]); });
   }
 
   __device__ void add(const Piece& x, T factor) {
@@ -63,29 +92,25 @@ struct alignas(piece_bytes) Piece {
 
 /// One number for each of a warp's vectors.
 template <class T>
-struct Weights {
+struct Dots {
   T at[warp_vectors];
 
-  /// `weight(q)` for the panel's first `count` vectors, and 0 for the others.
-  template <class Weight>
-  __device__ static Weights of(int count, Weight weight) {
-    Weights weights;
-#pragma unroll
-    for (int k = 0; k < warp_vectors; ++k) {
-      const int q = warp_id() * warp_vectors + k;
-      weights.at[k] = q < count ? weight(q) : T{};
-    }
-    return weights;
-  }
-
   template <class Function>
-  [[nodiscard]] __device__ Weights mapped(Function function) const {
-    Weights weights;
+  [[nodiscard]] __device__ Dots mapped(Function function) const {
+    Dots dots;
 #pragma unroll
-    for (int k = 0; k < warp_vectors; ++k) weights.at[k] = function(at[k], k);
-    return weights;
+    for (int k = 0; k < warp_vectors; ++k) dots.at[k] = function(at[k], k);
+    return dots;
   }
 };
+
+/// The weight that this lane has, for the vector with its number within the warp: first[q * stride] for the
+/// panel's first `count` vectors q, and 0 for the others.
+template <class T>
+__device__ T load_weight(const T* first, Index stride, int count) {
+  const int q = warp_id() * warp_vectors + lane_id() % warp_vectors;
+  return q < count ? load_shared_by_blocks(first + q * stride) : T{};
+}
 
 /// A warp's vectors within a run.
 template <class T>
@@ -94,16 +119,22 @@ struct Bundle {
 
   __device__ static bool has(int q) { return q / warp_vectors == warp_id(); }
 
-  /// Loads the elements `wanted` of the panel's first `count` vectors from address(i, q). The others are 0.
-  template <class Address>
-  __device__ void load(int first, int end, int count, Address address) {
+  /// Like Piece::load_run, for the first `count` columns of `run`.
+  __device__ void load(Matrix<T> run, int begin, int end, int count) {
+    const T* first = &run(0, warp_id() * warp_vectors);
+    count -= warp_id() * warp_vectors;
 #pragma unroll
-    for (int k = 0; k < warp_vectors; ++k) {
-      const int q = warp_id() * warp_vectors + k;
-      vectors[k] = Piece<T>::of_run([&](int i) {
-        return q < count && first <= i && i < end ? load_shared_by_blocks(address(i, q)) : T{};
-      });
-    }
+    for (int k = 0; k < warp_vectors; ++k, first += run.ld)
+      vectors[k] = Piece<T>::load_run(first, begin, k < count ? end : 0);
+  }
+
+  /// The panel's vector q, if it is among these.
+  [[nodiscard]] __device__ Piece<T> get(int q) const {
+    Piece<T> x{};
+#pragma unroll
+    for (int k = 0; k < warp_vectors; ++k)
+      x = Piece<T>::of([&](int r) { return choose(q % warp_vectors == k, vectors[k].at[r], x.at[r]); });
+    return x;
   }
 
   /// Makes `x` the panel's vector q.
@@ -115,9 +146,10 @@ struct Bundle {
     }
   }
 
-  [[nodiscard]] __device__ Piece<T> subtracted_from(Piece<T> x, const Weights<T>& weights) const {
+  /// x minus a combination of the vectors, for each of which a lane has the weight.
+  [[nodiscard]] __device__ Piece<T> subtracted_from(Piece<T> x, T own_weight) const {
 #pragma unroll
-    for (int k = 0; k < warp_vectors; ++k) x.add(vectors[k], -weights.at[k]);
+    for (int k = 0; k < warp_vectors; ++k) x.add(vectors[k], -from_lane(own_weight, k));
     return x;
   }
 };
@@ -197,6 +229,16 @@ class Tally {
  public:
   __device__ explicit Tally(int headroom) : scale_{math::least_exponent<R>, headroom} {}
 
+  /// Starts from what has been posted.
+  __device__ void resume(const Board<T>& board, int place, int count) {
+    const auto posted = Squares<R>::load(board.squares[place]);
+    scale_.exponent = posted.exponent;
+    if (lane_id() != 0) return;
+    squares_ = posted.sum;
+    const int first = warp_id() * warp_vectors;
+    if (first < count) dots_ = dots_.mapped([&](T, int k) { return load_shared_by_blocks(&board.dots[first + k][place]); });
+  }
+
   __device__ void add(const Piece<T>& x, const Bundle<T>& bundle) {
     int own = math::least_exponent<R>;
     x.for_run([&](int, T each) { own = max(own, math::exponent(each)); });
@@ -227,7 +269,7 @@ class Tally {
  private:
   Scale<T> scale_;
   R squares_ = 0;
-  Weights<T> dots_{};
+  Dots<T> dots_{};
 };
 
 /// The sums of the tallies in the first `places` of a board, as one warp finds them.
@@ -235,32 +277,39 @@ template <class T>
 class Totals {
   using R = math::RealOf<T>;
   static constexpr int lane_places = most_blocks / warp_size;
+  static constexpr int in_flight = sizeof(T) > sizeof(double) ? 2 : lane_places;  ///< as the registers allow
 
  public:
   __device__ Totals(const Board<T>& board, int places, int count, int headroom)
       : scale{math::least_exponent<R>, headroom} {
     const int first = uniform_warp() * warp_vectors;
     Squares<R> squares[lane_places];
-    Weights<T> parts[lane_places];
+    Dots<T> parts[lane_places];
+    const auto* const posted_squares = settled(&board.squares[lane_id()]);
+    const auto* const posted_dots = settled(&board.dots[first][lane_id()]);
+    const auto is_posted = [&](int k) { return k * warp_size + lane_id() < places; };
+    const auto load_dots = [&](int k) {
+      const bool wanted = is_posted(k) && first < count;
+      parts[k] = Dots<T>{}.mapped([&](T, int q) { return wanted ? load_shared_by_blocks(posted_dots + q * most_blocks + k * warp_size) : T{}; });
+    };
+
     int own = math::least_exponent<R>;
 #pragma unroll
     for (int k = 0; k < lane_places; ++k) {
-      const int place = k * warp_size + lane_id();
-      squares[k] = place < places ? Squares<R>::load(board.squares[place]) : Squares<R>::none();
-      parts[k] = Weights<T>::of(place < places ? count : 0,
-                                [&](int q) { return load_shared_by_blocks(&board.dots[q][place]); });
+      squares[k] = is_posted(k) ? Squares<R>::load(posted_squares[k * warp_size]) : Squares<R>::none();
+      if (k < in_flight) load_dots(k);
       own = max(own, squares[k].exponent);
     }
     scale.widen(own);
+    Dots<T> sums{};
 #pragma unroll
     for (int k = 0; k < lane_places; ++k) {
       factors_[k] = math::power_of_two<R>(squares[k].exponent - scale.exponent);
       squares_ += squares[k].under(scale.exponent);
-      dots = dots.mapped([&](T dot, int q) { return dot + parts[k].at[q] * factors_[k]; });
+      sums = sums.mapped([&](T sum, int q) { return sum + parts[k].at[q] * factors_[k]; });
+      if (k + in_flight < lane_places) load_dots(k + in_flight);
     }
-    if (first >= count) return;
-    const T dot = sum_columns(dots.at);
-    dots = dots.mapped([&](T, int q) { return from_lane(dot, q); });
+    if (first < count) dot = sum_columns(sums.at);
   }
 
   /// All lanes take part.
@@ -272,7 +321,7 @@ class Totals {
   [[nodiscard]] __device__ R factor(int group, int lane) const { return from_lane(factors_[group], lane); }
 
   Scale<T> scale;
-  Weights<T> dots{};
+  T dot{};  ///< with the vector whose weight this lane has
 
  private:
   R squares_ = 0;

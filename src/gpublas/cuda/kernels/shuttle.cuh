@@ -7,6 +7,12 @@
 #include "gpublas/cuda/kernels/cache_share.cuh"
 #include "gpublas/cuda/kernels/panel_sums.cuh"
 
+#ifndef TICK
+#define TICK(k)
+#endif
+#ifndef LATE
+#define LATE 0
+#endif
 #include <cstdlib>
 #include <string>
 #define KNOB(k, value) (getenv("K" #k) ? atoi(getenv("K" #k)) : (value))
@@ -43,10 +49,14 @@ struct Stage {
 template <class T>
 class Shuttle {
  public:
+  __device__ Shuttle(const Stages& stages, void* memory, int batches)
+      : stages_(stages), own_(static_cast<Piece<T>*>(memory) + threadIdx.x), batches_(batches) {}
+
+  /// Before the first pass.
   template <class Fetch>
-  __device__ Shuttle(const Stages& stages, void* memory, int batches, Fetch fetch)
-      : stages_(stages), own_(static_cast<Piece<T>*>(memory) + threadIdx.x), batches_(batches) {
-    for (int batch = 0; batch < stages.count; ++batch) refill(batch, stage(batch), fetch);
+  __device__ void fill(Fetch fetch) const {
+#pragma unroll 1
+    for (int batch = 0; batch < stages_.count; ++batch) refill(batch, stage(batch), fetch);
   }
 
   /// Whether there is another batch in this pass.
@@ -108,11 +118,5 @@ class Shuttle {
   int place_ = 0;  ///< the batch modulo the stages
   int step_ = 1;
 };
-
-/// The bytes of a piece that starts so many elements before the end of its column.
-template <class T>
-__device__ int bytes_within(int elements) {
-  return min(max(elements, 0), piece_length<T>) * static_cast<int>(sizeof(T));
-}
 
 }  // namespace tandem::gpu::cuda
