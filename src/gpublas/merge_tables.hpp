@@ -91,7 +91,7 @@ struct MergeTables {
   // For the device alone.
   math::Root* roots;
   double* corrections;
-  double* left_inverse_norms;
+  double* left_inverse_norms;  ///< in the place of `pole_ends`, which only the values need
 
   MergeTables(std::byte* block, Index n) {
     const auto place = [&]<class Entry>(Entry*& array) {
@@ -106,7 +106,7 @@ struct MergeTables {
     place(columns);
     place(roots);
     place(corrections);
-    place(left_inverse_norms);
+    left_inverse_norms = reinterpret_cast<double*>(pole_ends);
   }
 
   /// The bytes that go to the device, those that come back, and the size of the block.
@@ -115,7 +115,7 @@ struct MergeTables {
     return {vectors ? 0 : for_vectors, for_vectors + bytes_of<Index, math::Pole, Ends>(n)};
   }
   static Range output(Index n) { return {input(n, true).end, input(n, true).end + bytes_of<RootColumn>(n)}; }
-  static Index size(Index n) { return output(n).end + bytes_of<math::Root, double, double>(n); }
+  static Index size(Index n) { return output(n).end + bytes_of<math::Root, double>(n); }
 
  private:
   /// An even length keeps every array aligned.
