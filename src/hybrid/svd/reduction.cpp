@@ -12,7 +12,7 @@ BidiagonalReduction<T>::BidiagonalReduction(gpu::Context& ctx, Index m, Index n)
       a_(storage_.view().row_block({0, m})),
       diagonals_(ctx.device_memory, n, 2),
       tau_(ctx.device_memory, n, 2),
-      panels_(make_bidiagonal_reducer<T>(ctx, m, n)),
+      panels_(make_bidiagonal_reducer<T>(ctx, storage_.view().rows(), n)),
       vx_(ctx.device_memory, storage_.view().rows(), 2 * panels_->width()),
       yu_(ctx.device_memory, n, 2 * panels_->width()) {}
 
