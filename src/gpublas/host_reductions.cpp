@@ -140,7 +140,8 @@ void reduce_on_host(const BidiagonalPanel<T, Space::host>& panel, HostView<T> ro
     if (j + 1 == width) return add_and_scale(g.tau(), trailing.product(), x);
 
     const HostView<T> next = column(panel.a, j + 1).row_block(below);
-    cpu::gemv<T>(Op::none, -1, panel.vx(below, done), write_adjoint(yu({0, 1}, done), weights(done)), 1, next);
+    cpu::gemv<T>(Op::none, -1, panel.vx(below, done), write_adjoint(yu({0, 1}, done), weights(done)), 1,
+                 next);
     add_and_scale(g.tau(), trailing.product(), x);
     subtract(x, next);
   }

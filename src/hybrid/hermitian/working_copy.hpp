@@ -13,7 +13,8 @@ namespace tandem::hybrid {
 template <Scalar T>
 class WorkingCopy : public SubdiagonalReflectors<T> {
  public:
-  WorkingCopy(gpu::Context& ctx, Uplo uplo, Index n) : SubdiagonalReflectors<T>(ctx, n), ctx_(ctx), uplo_(uplo) {}
+  WorkingCopy(gpu::Context& ctx, Uplo uplo, Index n)
+      : SubdiagonalReflectors<T>(ctx, n), ctx_(ctx), uplo_(uplo) {}
 
   /// Fills `matrix` with both triangles of the caller's.
   void expand(gpu::In<T> a) const { gpu::expand_hermitian<T>(ctx_.panel, uplo_, a, this->matrix()); }

@@ -236,7 +236,8 @@ class Tally {
     if (lane_id() != 0) return;
     squares_ = posted.sum;
     const int first = warp_id() * warp_vectors;
-    if (first < count) dots_ = dots_.mapped([&](T, int k) { return load_shared_by_blocks(&board.dots[first + k][place]); });
+    if (first < count)
+      dots_ = dots_.mapped([&](T, int k) { return load_shared_by_blocks(&board.dots[first + k][place]); });
   }
 
   __device__ void add(const Piece<T>& x, const Bundle<T>& bundle) {
@@ -290,7 +291,9 @@ class Totals {
     const auto is_posted = [&](int k) { return k * warp_size + lane_id() < places; };
     const auto load_dots = [&](int k) {
       const bool wanted = is_posted(k) && first < count;
-      parts[k] = Dots<T>{}.mapped([&](T, int q) { return wanted ? load_shared_by_blocks(posted_dots + q * most_blocks + k * warp_size) : T{}; });
+      parts[k] = Dots<T>{}.mapped([&](T, int q) {
+        return wanted ? load_shared_by_blocks(posted_dots + q * most_blocks + k * warp_size) : T{};
+      });
     };
 
     int own = math::least_exponent<R>;

@@ -7,16 +7,6 @@
 #include "gpublas/cuda/kernels/cache_share.cuh"
 #include "gpublas/cuda/kernels/panel_sums.cuh"
 
-#ifndef TICK
-#define TICK(k)
-#endif
-#ifndef LATE
-#define LATE 0
-#endif
-#include <cstdlib>
-#include <string>
-#define KNOB(k, value) (getenv("K" #k) ? atoi(getenv("K" #k)) : (value))
-
 namespace tandem::gpu::cuda {
 
 /// How a launch uses the shared memory that follows its own.
