@@ -5,6 +5,7 @@ layer_options = {
   'implicit_include_directories': false,
   'gnu_symbol_visibility': 'inlineshidden',
   'pic': true,
+  'cpp_pch': '../precompiled.hpp',
 }
 layers = []
 

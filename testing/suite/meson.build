@@ -20,7 +20,6 @@ suite_sources = files(
   'hard_inputs_test.cpp',
   'hermitian_kernels_test.cpp',
   'inverse_test.cpp',
-  'main.cpp',
   'memory_test.cpp',
   'mixed_test.cpp',
   'operations_test.cpp',
@@ -48,7 +47,15 @@ problems = static_library('problems',
   override_options: ['optimization=2'],
 )
 
+# It must configure Catch2 before it includes it, and so cannot share the precompiled header.
+runner = static_library('runner', 'main.cpp',
+  dependencies: [catch_dep, tandem_dep],
+  override_options: ['optimization=0'],
+)
+
 suite = executable('tandem-suite', suite_sources,
+  cpp_pch: '../precompiled_suite.hpp',
+  link_whole: runner,
   link_with: problems,
   dependencies: [catch_dep, tandem_internal_dep, support_dep, cuda_headers_dep,
                  dependency('nlohmann_json', include_type: 'system')],
