@@ -17,6 +17,15 @@ bool has_shape(Matrix a, Index rows, Index cols) {
   return a.rows() == rows && a.cols() == cols;
 }
 
+/// A complex matrix as a real one of twice the height.
+template <class T>
+auto parts_of(DeviceView<T> a) {
+  using S = std::remove_const_t<T>;
+  using R = std::conditional_t<std::is_const_v<T>, const Real<S>, Real<S>>;
+  constexpr Index parts = is_complex<S> ? 2 : 1;
+  return DeviceView<R>(reinterpret_cast<R*>(a.data()), parts * a.rows(), a.cols(), parts * a.ld());
+}
+
 /// Between device memory and device or pinned memory.
 template <class T, Space From, Space To>
 void copy(Queue& queue, View<T, From> from, View<std::remove_const_t<T>, To> to, Site site = {}) {

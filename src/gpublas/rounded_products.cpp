@@ -76,12 +76,6 @@ class Multiplier {
            static_cast<Index>(sizeof(Low));
   }
 
-  template <class U>
-  static auto as_reals(DeviceView<U> a) {
-    using Float = std::conditional_t<std::is_const_v<U>, const float, float>;
-    return DeviceView<Float>(reinterpret_cast<Float*>(a.data()), reals * a.rows(), a.cols(), reals * a.ld());
-  }
-
   [[nodiscard]] ProductScalars* scalars() const {
     return reinterpret_cast<ProductScalars*>(rounding_.workspace.data());
   }
@@ -92,7 +86,7 @@ class Multiplier {
     const bool inner_is_rows = side == 0 ? p.op_a != Op::none : p.op_b == Op::none;
     const unsigned tall = is_complex<T> && (side == 0 || inner_is_rows) ? 1 : 0;
     const unsigned wide = is_complex<T> && (side == 0 || !inner_is_rows) ? 1 : 0;
-    const RealForm form{as_reals(x).data(), as_reals(x).ld(), x.rows() << tall, x.cols() << wide, tall, wide};
+    const RealForm form{parts_of(x).data(), parts_of(x).ld(), x.rows() << tall, x.cols() << wide, tall, wide};
 
     const Index depth = depth_of_part(cols_of(p.op_a, p.a));
     const Index rows = inner_is_rows ? parts_ * depth : form.rows;
@@ -106,11 +100,11 @@ class Multiplier {
   }
 
   void multiply_at_once(const Product<T>& p, std::optional<Uplo> triangle, Index left_bytes) const {
-    stream_.kernels<float>().largest_magnitude(as_reals(p.a), {&scalars()->largest[0], 1, 1});
-    stream_.kernels<float>().largest_magnitude(as_reals(p.b), {&scalars()->largest[1], 1, 1});
+    stream_.kernels<float>().largest_magnitude(parts_of(p.a), {&scalars()->largest[0], 1, 1});
+    stream_.kernels<float>().largest_magnitude(parts_of(p.b), {&scalars()->largest[1], 1, 1});
     const DeviceView<const Low> a = round(p, 0, 0);
     const DeviceView<const Low> b = round(p, 1, left_bytes);
-    const DeviceView<float> c = as_reals(p.c);
+    const DeviceView<float> c = parts_of(p.c);
 
     const auto multiply_blocks = [&](Range rows, Range cols, Index step) {
       if (triangle == Uplo::upper) std::swap(rows, cols);

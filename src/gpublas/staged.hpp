@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gpublas/context.hpp"
+#include "gpublas/operations.hpp"
 #include "gpublas/oriented.hpp"
 
 namespace tandem::gpu {
@@ -87,6 +88,13 @@ class Staged : public Staging {
   /// If both are on the host, they share their device memory.
   Staged(Context& ctx, MatrixView<T> array, const Staged& spent)
       : Staging(ctx, as_bytes(array), element, {}, Op::none, &spent) {}
+
+  /// Makes the array a copy of a device or pinned matrix of ours, and delivers it.
+  template <class U, Space S>
+  void deliver_copy(Queue& queue, View<U, S> ours, Site site = {}) {
+    copy(queue, ours, view(), site);
+    deliver_all(queue.record(), site);
+  }
 
   [[nodiscard]] Oriented<T> oriented() const { return {view(), op()}; }
 

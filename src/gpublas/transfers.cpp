@@ -197,7 +197,7 @@ Arrival Transfers::upload(const Transfer& transfer, Site site) {
 
 void Transfers::download(const Transfer& transfer, const Event& ready, Site site) {
   if (transfer.host.empty()) return;
-  wrote_host_ = true;
+  if (transfer.callers) wrote_host_ = true;
 
   if (transfer.pinned && !transfer.triangle.has_value()) {
     down.wait(ready, site);

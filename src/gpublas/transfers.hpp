@@ -21,6 +21,7 @@ struct Transfer {
   bool pinned = false;
   /// If set, the matrices are square, and the host's other triangle is never written.
   std::optional<Uplo> triangle;
+  bool callers = true;  ///< or else the host matrix is the library's own
 };
 
 /// Yields the event that a block is on the device, as soon as all of its copies have been queued.
@@ -48,7 +49,7 @@ class Transfers {
   /// Drops the pieces that have not begun, waits for the others, and forgets this call's failures and writes.
   void reset() noexcept;
 
-  /// Whether a download may have written to the host since `reset`.
+  /// Whether a download may have written to the caller's arrays since `reset`.
   [[nodiscard]] bool wrote_host() const { return wrote_host_; }
 
   Queue up;

@@ -17,10 +17,11 @@ Real<T> largest_entry(const ResultCell<Real<T>>& cell, gpu::In<T> a) {
   return cell.read();
 }
 
-/// Likewise, unless a NaN or an infinity is there.
+/// The largest real or imaginary part, since a finite number's modulus may overflow, unless a NaN or an
+/// infinity is there.
 template <Scalar T>
 std::optional<Real<T>> finite_norm(const ResultCell<Real<T>>& cell, gpu::In<T> a) {
-  const Real<T> largest = largest_entry<T>(cell, a);
+  const Real<T> largest = largest_entry<Real<T>>(cell, gpu::parts_of(a));
   return std::isfinite(largest) ? std::optional(largest) : std::nullopt;
 }
 

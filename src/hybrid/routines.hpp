@@ -107,8 +107,8 @@ template <Scalar T>
 Info unmtr(Context& ctx, Side side, Uplo uplo, Op trans, Given<MatrixView<const T>> a,
            Given<MatrixView<const T>> tau, MatrixView<T> c);
 
-/// What the eigensolvers return for a matrix with a NaN or an infinity. They then write no eigenvalue or
-/// vector.
+/// What the Hermitian eigensolvers and the SVD return for a matrix with a NaN or an infinity. They then write
+/// no eigenvalue or vector.
 inline constexpr Info not_finite{1};
 
 /// `d` is not empty. With Basis::none, `z` is.

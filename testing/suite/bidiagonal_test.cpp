@@ -203,7 +203,7 @@ TEST_CASE("a decoupled bidiagonal block keeps its own accuracy, and a zero colum
 
   b = elements_of<double>(ones, n);
   b(0, 0) = 0;
-  CHECK(solve<double>(b).values.back() < DBL_EPSILON / 1024);
+  CHECK(solve<double>(b).values.back() == 0);
 }
 
 TEST_CASE("a bidiagonal matrix that is not finite has no singular values", "[bidiagonal]") {

@@ -365,6 +365,20 @@ SCALAR_TEST_CASE("geev and geevx write nothing if A has a NaN or an infinity", "
   }
 }
 
+TEST_CASE("a conjugate pair stays one when its imaginary parts underflow", "[geev][hard]") {
+  const Matrix<float> a = square<float>(60, [](Index, Index) { return 0x1p-120; });
+  const Results<float> found = solve(a);
+  for (Index j = 0; j < a.cols(); ++j) {
+    const Range parts{j, found.wi(j, 0) > 0 ? j + 2 : j + 1};
+    double squares = 0;
+    for (Index k = parts.begin; k < parts.end; ++k) {
+      for (Index i = 0; i < a.rows(); ++i) squares += std::norm(found.vr(i, k));
+    }
+    CHECK(std::abs(squares - 1) < 1e-5);
+    j = parts.end - 1;
+  }
+}
+
 // ---- The same bits ----
 
 // Above the order 75 hseqr chases many shifts at once, and updates by GEMM.

@@ -8,6 +8,7 @@
 #include "qr_matrices.hpp"
 #include "support/host_lapack.hpp"
 #include "support/residual.hpp"
+#include "tandem/tandem.hpp"
 
 namespace tandem::suite {
 namespace {
@@ -169,6 +170,35 @@ SCALAR_TEST_CASE("input that is reduced already stays as it is, with tau = 0", "
       });
     }
   }
+}
+
+TEST_CASE("the row that Q leaves alone has no part in the others", "[reductions][hard]") {
+  constexpr Index n = 12;
+  constexpr Range active{5, n};
+  Matrix<double> a = generate<double>(n, n);
+  std::vector<double> tau(n - 1);
+  testing::make_triangular_outside(active, a.view());
+  REQUIRE(gehrd(active, a.view(), std::span(tau)).ok());
+
+  Matrix<double> plain = generate<double>(n, 3);
+  Matrix<double> spoiled = plain;
+  spoiled(active.begin, 1) = testing::poison<double>();
+  for (Matrix<double>* c : {&plain, &spoiled})
+    REQUIRE(unmhr(Side::left, Op::adjoint, active, a.view(), std::span(tau), c->view()).ok());
+  CHECK(std::isnan(spoiled(active.begin, 1)));
+  spoiled(active.begin, 1) = plain(active.begin, 1);
+  CHECK(testing::same_bits(spoiled.padded(), plain.padded()));
+}
+
+TEST_CASE("gehrd's first row has no part in the others, however large it is", "[reductions][hard]") {
+  constexpr Index n = 40;
+  Matrix<float> plain = generate<float>(n, n);
+  testing::fill_with(plain.view(), [&](Index i, Index j) { return plain(i, j) * 0x1p-80F; });
+  Matrix<float> uneven = plain;
+  for (Index j = 0; j < n; ++j) uneven(0, j) = 0x1p80F;
+  std::vector<float> tau(n - 1);
+  for (Matrix<float>* a : {&plain, &uneven}) REQUIRE(gehrd({0, n}, a->view(), std::span(tau)).ok());
+  CHECK(testing::same_bits(plain.view().row_block({1, n}), uneven.view().row_block({1, n})));
 }
 
 SCALAR_TEST_CASE("reflectors with tau = 0 make the identity", "[reductions][hard]") {

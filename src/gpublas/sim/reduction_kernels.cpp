@@ -12,9 +12,9 @@ namespace {
 
 /// It multiplies at once, before the steps write to A.
 template <class T>
-class HostMatrix final : public TrailingMatrix<T> {
+class ImmediateProducts final : public TrailingMatrix<T> {
  public:
-  explicit HostMatrix(HostView<const T> a) : a_(a) {}
+  explicit ImmediateProducts(HostView<const T> a) : a_(a) {}
 
   void multiply(Op op, Range rows, Range cols, HostView<const T> x) override {
     product_.assign(static_cast<std::size_t>((op == Op::none ? rows : cols).size()), T{});
@@ -34,7 +34,7 @@ class HostMatrix final : public TrailingMatrix<T> {
 template <class T>
 void SimReductionKernels<T>::reduce_panel(const HessenbergPanel<T>& panel) {
   stream_.defer([panel] {
-    HostMatrix<T> trailing(open(panel.a));
+    ImmediateProducts<T> trailing(open(panel.a));
     reduce_on_host<T>({open(panel.a), open(panel.tau), open(panel.v), open(panel.z), open(panel.y)},
                       trailing);
   });
@@ -43,7 +43,7 @@ void SimReductionKernels<T>::reduce_panel(const HessenbergPanel<T>& panel) {
 template <class T>
 void SimReductionKernels<T>::reduce_panel(const BidiagonalPanel<T>& panel) {
   stream_.defer([panel] {
-    HostMatrix<T> trailing(open(panel.a));
+    ImmediateProducts<T> trailing(open(panel.a));
     reduce_on_host<T>({open(panel.a), open(panel.d), open(panel.e), open(panel.tauq), open(panel.taup),
                        open(panel.vx), open(panel.yu)},
                       open(panel.a), trailing);

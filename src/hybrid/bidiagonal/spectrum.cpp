@@ -10,8 +10,8 @@ using gpu::Merge;
 /// Marks a null vector, and keeps it ahead of all singular values of its block.
 constexpr double null_value = -HUGE_VAL;
 
-/// The pole at 0 cannot be deflated, so its y is raised to this. It keeps the least root in the range of the
-/// secular equation, and yet leaves a singular value of 0 far below any threshold for the rank.
+/// The pole at 0 cannot be deflated, so its y is raised to this. That keeps the least root in the range of
+/// the secular equation. It is far below all other poles, so the least singular value is proportional to it.
 constexpr double least_y = 0x1p-64;
 
 }  // namespace
@@ -64,15 +64,17 @@ void BidiagonalSpectrum::only_sort(Merge merge, Joint row, Deflation& deflation)
   });
 }
 
-void BidiagonalSpectrum::make_poles(Merge merge, Joint row, Deflation& deflation) const {
+void BidiagonalSpectrum::make_poles(Merge merge, Joint row, Deflation& deflation) {
   const Index first_null = pairs_[merge.begin].column;
   by_ascending_value(merge, row, [&](const Pair& pair, double z) {
     const double y = z * deflation.scale();
     if (pair.column == first_null) {
+      lowering_[merge.begin] = std::min(std::abs(y) / least_y, 1.0);
       deflation.add_at_zero(pair, std::copysign(std::max(std::abs(y), least_y), y));
     } else if (std::abs(y) <= deflation.tolerance()) {
       deflation.keep(pair);
     } else if (pair.value * deflation.scale() <= deflation.tolerance()) {
+      lowering_[merge.begin] = 1;
       deflation.add_at_zero(pair, y);
     } else {
       deflation.add(pair, y);
@@ -80,7 +82,9 @@ void BidiagonalSpectrum::make_poles(Merge merge, Joint row, Deflation& deflation
   });
 }
 
-double BidiagonalSpectrum::value_of(double root) const { return std::sqrt(root); }
+double BidiagonalSpectrum::value_of(Merge merge, Index column, double root) const {
+  return std::sqrt(root) * (column == merge.begin ? lowering_[column] : 1);
+}
 
 // Equal values keep their order, so that the vectors of 0 and of I are I.
 void BidiagonalSpectrum::arrange() { std::ranges::stable_sort(pairs_, std::greater{}, &Pair::value); }

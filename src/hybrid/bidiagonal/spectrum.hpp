@@ -25,13 +25,15 @@ class BidiagonalSpectrum final : public Spectrum {
  private:
   void make_leaves() override;
   void deflate_merge(gpu::Merge merge, const gpu::MergeTables& tables) override;
-  [[nodiscard]] double value_of(double root) const override;
+  [[nodiscard]] double value_of(gpu::Merge merge, Index column, double root) const override;
   void arrange() override;
 
   void only_sort(gpu::Merge merge, Joint row, Deflation& deflation);
-  void make_poles(gpu::Merge merge, Joint row, Deflation& deflation) const;
+  void make_poles(gpu::Merge merge, Joint row, Deflation& deflation);
 
   double sign_ = 1;
+  /// At the start of each merge's range: the true y of its pole at 0, over the one in the secular equation.
+  std::vector<double> lowering_ = std::vector<double>(pairs_.size());
 };
 
 }  // namespace tandem::hybrid

@@ -31,6 +31,7 @@ class Balancing {
     take(survey);
     if (job == Balance::permute || job == Balance::both) take(isolate);
     const auto lines = read_lines();
+    // The kernel has told each isolated line which one it changed places with.
     const auto is_active = [](const Line& line) { return line.partner < 0; };
     active.begin = std::ranges::find_if(lines, is_active) - lines.begin();
     active.end = active.begin + std::ranges::count_if(lines, is_active);

@@ -41,25 +41,13 @@ class HostMatrix {
   };
 
   [[nodiscard]] gpu::Transfer transfer(DeviceView<T> device) const {
-    return {gpu::as_bytes(view_), gpu::as_bytes(device), false, {}};
+    return {.host = gpu::as_bytes(view_), .device = gpu::as_bytes(device), .triangle = {}, .callers = false};
   }
-
-  /// The transfer engine takes every download for a write to the caller's arrays, after which the host LAPACK
-  /// may not take over. It forgets this one, unless there has been such a write.
-  struct Unrecorded {
-    gpu::Transfers& transfers;
-    bool wrote_before = transfers.wrote_host();
-
-    ~Unrecorded() {
-      if (!wrote_before) transfers.reset();
-    }
-  };
 
   template <class Start>
   void copy(Start start) const {
     if (view_.empty()) return;
     ctx_.finish();
-    const Unrecorded unrecorded{ctx_.transfers};
     start();
     // Before a queue can throw: no worker may outlive the storage.
     ctx_.transfers.finish();

@@ -34,7 +34,8 @@ void HessenbergReduction<T>::reduce() {
     const Range rest{now.end, active_.end};
     const Range beyond{active_.end, n};
 
-    // Rows of the workspace count from the panel's first.
+    // The workspace has Y, V, W and Z side by side, so that [Y V] and [V W] are matrices. Its rows count from
+    // the panel's first.
     const auto parts = [&](Index first, Index count, Range rows) {
       return work_.view()({rows.begin - now.begin, rows.end - now.begin},
                           {first * now.size(), (first + count) * now.size()});

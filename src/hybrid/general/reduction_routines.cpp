@@ -4,7 +4,7 @@
 #include "gpublas/operations.hpp"
 #include "gpublas/staged.hpp"
 #include "hybrid/general/reduction.hpp"
-#include "hybrid/qr/subdiagonal_routines.hpp"
+#include "hybrid/qr/generate_subdiagonal.hpp"
 
 namespace tandem::hybrid {
 namespace {
@@ -24,11 +24,8 @@ Info gehrd(Context& ctx, Range active, MatrixView<T> a, MatrixView<T> tau) {
   matrix.await_all(ctx.panel);
   gpu::copy(ctx.panel, matrix.view(), reduction.matrix());
   reduction.reduce();
-  gpu::copy(ctx.panel, reduction.matrix(), matrix.view());
-  gpu::copy(ctx.panel, reduction.tau(), scalars.view());
-  const gpu::Event reduced = ctx.panel.record();
-  matrix.deliver_all(reduced);
-  scalars.deliver_all(reduced);
+  matrix.deliver_copy(ctx.panel, reduction.matrix());
+  scalars.deliver_copy(ctx.panel, reduction.tau());
   ctx.finish();
   return {};
 }
@@ -41,9 +38,9 @@ Info unghr(Context& ctx, Range active, MatrixView<T> a, Given<MatrixView<const T
 template <Scalar T>
 Info unmhr(Context& ctx, Side side, Op trans, Range active, Given<MatrixView<const T>> a,
            Given<MatrixView<const T>> tau, MatrixView<T> c) {
-  return multiply_subdiagonal(ctx, Op::none, side, trans != Op::none, a(active, reflected(active)),
-                              tau.row_block(reflected(active)),
-                              side == Side::left ? c.row_block(active) : c.col_block(active));
+  const Range rows{active.begin + 1, active.end};
+  return unmqr(ctx, side, trans, a(rows, reflected(active)), tau.row_block(reflected(active)),
+               side == Side::left ? c.row_block(rows) : c.col_block(rows));
 }
 
 #define TANDEM_INSTANTIATE(T)                                                  \

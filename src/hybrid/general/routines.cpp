@@ -2,7 +2,9 @@
 #include "hybrid/routines.hpp"
 
 #include <functional>
+#include <limits>
 #include <optional>
+#include <span>
 
 #include "gpublas/convert_operations.hpp"
 #include "hybrid/general/balancing.hpp"
@@ -61,8 +63,7 @@ class ResultColumn {
   void deliver(Real<T> factor = 1) {
     if (view().empty()) return;
     for (Index i = 0; i < view().rows(); ++i) view()(i, 0) *= factor;
-    gpu::copy(ctx_.panel, view(), theirs_.view());
-    theirs_.deliver_all(ctx_.panel.record());
+    theirs_.deliver_copy(ctx_.panel, view());
   }
 
  private:
@@ -169,11 +170,7 @@ class GeneralEigensolver {
     a_.fetch();
     a_.await_all(ctx_.panel);
     if (!a_.on_host()) gpu::copy(ctx_.panel, a_.view(), spare_);
-
-    // By parts, since the modulus of a finite number may overflow.
-    constexpr Index parts = is_complex<T> ? 2 : 1;
-    const std::optional<R> largest =
-        finite_norm<R>(largest_, {reinterpret_cast<R*>(spare_.data()), parts * n_, n_, parts * spare_.ld()});
+    const std::optional<R> largest = finite_norm<T>(largest_, spare_);
     if (!largest) return false;
     const int exponent = exponent_into_range(*largest);
     if (exponent != 0) gpu::scale(ctx_.panel, std::ldexp(R{1}, exponent), spare_);
@@ -200,16 +197,16 @@ class GeneralEigensolver {
                    spare_);
       gpu::normalize<T>(ctx_.panel, t, {spare_, side, balancing_.lines()}, x);
     });
-    stage("geev: results", [&] { deliver(x, result); });
-  }
-
-  void deliver(DeviceView<T> ours, Staged<T>& theirs) const {
-    gpu::copy(ctx_.panel, ours, theirs.view());
-    theirs.deliver_all(ctx_.panel.record());
+    stage("geev: results", [&] { result.deliver_copy(ctx_.panel, x); });
   }
 
   void deliver_the_rest(Info info, DeviceView<T> t) {
     w_.deliver(unscale_);
+    // A pair must not underflow to real numbers, or its vectors would be misread.
+    const R least = std::numeric_limits<R>::denorm_min() / unscale_;
+    for (R& part : std::span(wi_.view().data(), wi_.view().rows())) {
+      if (part != 0 && std::abs(part) < least) part = std::copysign(least, part);
+    }
     wi_.deliver(unscale_);
     balancing_.describe(scale_.view());
     scale_.deliver();
@@ -218,7 +215,7 @@ class GeneralEigensolver {
     rcondv_.deliver(unscale_);
     if (!request_.returns_schur_form) return;
     if (unscale_ != 1) gpu::scale(ctx_.panel, unscale_, t);
-    deliver(t, a_);
+    a_.deliver_copy(ctx_.panel, t);
   }
 
   Context& ctx_;
@@ -245,13 +242,19 @@ class GeneralEigensolver {
   Range active_;
 };
 
+/// For a matrix that is not finite. A smaller `info` would promise the eigenvalues after that place.
+template <Scalar T>
+Info none_converged(MatrixView<T> a) {
+  return {a.rows()};
+}
+
 }  // namespace
 
 template <Scalar T>
 Info geev(Context& ctx, Job /*jobvl*/, Job /*jobvr*/, MatrixView<T> a, MatrixView<T> w,
           MatrixView<Real<T>> wi, MatrixView<T> vl, MatrixView<T> vr) {
   GeneralEigensolver<T> solver(ctx, {Balance::both, a, w, wi, vl, vr});
-  return solver.prepare() ? solver.solve() : not_finite;
+  return solver.prepare() ? solver.solve() : none_converged(a);
 }
 
 template <Scalar T>
@@ -261,7 +264,7 @@ Info geevx(Context& ctx, Balance balanc, Job jobvl, Job jobvr, Sense sense, Matr
            MatrixView<Real<T>> rcondv) {
   const bool returns_schur_form = jobvl == Job::vectors || jobvr == Job::vectors || sense != Sense::none;
   GeneralEigensolver<T> solver(ctx, {balanc, a, w, wi, vl, vr, scale, rconde, rcondv, returns_schur_form});
-  if (!solver.prepare()) return not_finite;
+  if (!solver.prepare()) return none_converged(a);
   const Real<T> norm = solver.one_norm();
   const Info info = solver.solve();
   ilo = solver.active().begin + 1;

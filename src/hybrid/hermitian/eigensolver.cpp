@@ -59,8 +59,7 @@ std::optional<Range> Eigensolver<T>::find_values(const Subset& subset) {
                          [&](double value) { return static_cast<R>(std::ldexp(value, -exponent)); });
   const Range places = places_of<R>(subset, values);
   w_.reuse(places.size(), 1);
-  gpu::copy(ctx_.panel, values_.view().row_block(places), w_.view());
-  w_.deliver_all(ctx_.panel.record());
+  w_.deliver_copy(ctx_.panel, values_.view().row_block(places));
   return places;
 }
 

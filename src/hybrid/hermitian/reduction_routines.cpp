@@ -24,8 +24,7 @@ void load_reflectors(Context& ctx, const WorkingCopy<T>& copy, Staged<Element>& 
 template <Scalar T, Scalar U>
 void hand_over(Context& ctx, const WorkingCopy<T>& copy, DeviceView<U> ours, Staged<U>& theirs) {
   copy.mirror(ours);
-  gpu::copy(ctx.panel, ours, theirs.view());
-  theirs.deliver_all(ctx.panel.record());
+  theirs.deliver_copy(ctx.panel, ours);
 }
 
 }  // namespace

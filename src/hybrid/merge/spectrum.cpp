@@ -65,7 +65,7 @@ void Spectrum::absorb_merge(Merge merge, const MergeTables& tables) {
   const Pair* const deflated_end = deflated + (merge.end - roots_end);
   Pair* next = &pairs_[merge.begin];
   for (Index column = merge.begin; column < roots_end; ++column) {
-    const double value = value_of(tables.columns[column].value) * units_[merge.begin];
+    const double value = value_of(merge, column, tables.columns[column].value) * units_[merge.begin];
     while (deflated != deflated_end && deflated->value < value) *next++ = *deflated++;
     *next++ = {value, column, tables.columns[column].ends};
   }

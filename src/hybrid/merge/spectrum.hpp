@@ -71,8 +71,8 @@ class Spectrum {
   virtual void make_leaves() = 0;
   virtual void deflate_merge(gpu::Merge merge, const gpu::MergeTables& tables) = 0;
 
-  /// The value that a root stands for, on the scale of its secular equation.
-  [[nodiscard]] virtual double value_of(double root) const = 0;
+  /// The value that the root for that column stands for, on the scale of its secular equation.
+  [[nodiscard]] virtual double value_of(gpu::Merge merge, Index column, double root) const = 0;
 
   /// Takes `pairs_` from ascending to their final order.
   virtual void arrange() {}

@@ -121,8 +121,7 @@ Info gels_into(Context& ctx, Op trans, MatrixView<T> a, MatrixView<const T> b, M
   gpu::copy(ctx.panel, given.view(), both.view().row_block({0, b.rows()}));
   const Info info = gels<T>(ctx, trans, a, both.view());
   if (info.ok()) {
-    gpu::copy(ctx.panel, both.view().row_block({0, x.rows()}), sought.view());
-    sought.deliver_all(ctx.panel.record());
+    sought.deliver_copy(ctx.panel, both.view().row_block({0, x.rows()}));
     ctx.finish();
   }
   return info;

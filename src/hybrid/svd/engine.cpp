@@ -65,8 +65,7 @@ std::optional<ScaledValues> SvdEngine<T>::find_values() {
 
   std::ranges::transform(scaled, values_.view().data(),
                          [&](double value) { return static_cast<R>(std::ldexp(value, -exponent)); });
-  gpu::copy(ctx_.panel, values_.view(), s_.view());
-  s_.deliver_all(ctx_.panel.record());
+  s_.deliver_copy(ctx_.panel, values_.view());
   return ScaledValues{scaled, exponent};
 }
 

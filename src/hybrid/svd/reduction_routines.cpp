@@ -3,21 +3,12 @@
 #include "hybrid/routines.hpp"
 
 #include "gpublas/reduction_operations.hpp"
-#include "hybrid/qr/subdiagonal_routines.hpp"
+#include "hybrid/qr/generate_subdiagonal.hpp"
 #include "hybrid/svd/reduction.hpp"
 
 namespace tandem::hybrid {
-namespace {
 
 using gpu::Staged;
-
-template <Scalar T>
-void hand_over(Context& ctx, DeviceView<T> ours, Staged<T>& theirs) {
-  gpu::copy(ctx.panel, ours, theirs.view());
-  theirs.deliver_all(ctx.panel.record());
-}
-
-}  // namespace
 
 template <Scalar T>
 Info gebrd(Context& ctx, MatrixView<T> a, MatrixView<Real<T>> d, MatrixView<Real<T>> e, MatrixView<T> tauq,
@@ -36,10 +27,10 @@ Info gebrd(Context& ctx, MatrixView<T> a, MatrixView<Real<T>> d, MatrixView<Real
   reduction.reduce();
   gpu::copy_oriented<T>(ctx.panel, {reduction.matrix()}, matrix.oriented());
   matrix.deliver_all(ctx.panel.record());
-  hand_over(ctx, reduction.d(), diagonal);
-  hand_over(ctx, reduction.e(), off_diagonal);
-  hand_over(ctx, reduction.tauq(), left);
-  hand_over(ctx, reduction.taup(), right);
+  diagonal.deliver_copy(ctx.panel, reduction.d());
+  off_diagonal.deliver_copy(ctx.panel, reduction.e());
+  left.deliver_copy(ctx.panel, reduction.tauq());
+  right.deliver_copy(ctx.panel, reduction.taup());
   ctx.finish();
   return {};
 }
@@ -60,10 +51,12 @@ Info unmbr(Context& ctx, BidiagonalFactor vect, Side side, Op trans, Index k, Gi
   if (c.empty() || tau.empty()) return {};
   const bool q = vect == BidiagonalFactor::q;
   const Index order = side == Side::left ? c.rows() : c.cols();
-  if (q && order >= k) return unmqr(ctx, side, trans, a, tau, c);
-  if (!q && order > k) return unmlq(ctx, side, trans == Op::none ? Op::adjoint : Op::none, a, tau, c);
-  return multiply_subdiagonal(ctx, q ? Op::none : Op::adjoint, side, trans != Op::none, a,
-                              tau.row_block({0, order - 1}), c);
+  const Op op = q == (trans == Op::none) ? Op::none : Op::adjoint;
+  const Range rows{(q ? order >= k : order > k) ? 0 : 1, order};
+  const Range reflectors{0, std::min(rows.size(), tau.rows())};
+  const MatrixView<T> part = side == Side::left ? c.row_block(rows) : c.col_block(rows);
+  return q ? unmqr(ctx, side, op, a(rows, reflectors), tau.row_block(reflectors), part)
+           : unmlq(ctx, side, op, a(reflectors, rows), tau.row_block(reflectors), part);
 }
 
 #define TANDEM_INSTANTIATE(T)                                                                              \

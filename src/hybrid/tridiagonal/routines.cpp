@@ -11,13 +11,6 @@ namespace {
 
 using gpu::Staged;
 
-/// The real and imaginary parts as rows of their own, on which a real matrix acts alike from the right.
-template <Scalar T>
-DeviceView<Real<T>> parts_of(DeviceView<T> z) {
-  constexpr Index parts = is_complex<T> ? 2 : 1;
-  return {reinterpret_cast<Real<T>*>(z.data()), parts * z.rows(), z.cols(), parts * z.ld()};
-}
-
 /// Hands the eigenvalues to the caller, and queues `vectors(solver)`. Its memory has been reserved.
 template <Scalar T, class Vectors>
 Info solve(Context& ctx, MatrixView<Real<T>> diagonal, MatrixView<const Real<T>> off_diagonal,
@@ -39,8 +32,7 @@ Info solve(Context& ctx, MatrixView<Real<T>> diagonal, MatrixView<const Real<T>>
     ctx.host.run({"round", {}, {gpu::writes(rounded)}}, [&] {
       for (Index i = 0; i < n; ++i) rounded(i, 0) = static_cast<Real<T>>(values[i]);
     });
-    gpu::copy(ctx.panel, rounded, d.view());
-    d.deliver_all(ctx.panel.record());
+    d.deliver_copy(ctx.panel, rounded);
   }
   ctx.finish();
   return values.empty() ? not_finite : Info{};
@@ -64,8 +56,8 @@ Info solve_in_basis(Context& ctx, MatrixView<Real<T>> d, MatrixView<const Real<T
     for (const Range rows : core::Blocks(n, height)) {
       const auto before = slab.view().row_block({0, rows.size()});
       gpu::copy(ctx.panel, z.view().row_block(rows), before);
-      gpu::gemm(ctx.panel, Op::none, Op::none, 1, parts_of(before), v.view(), 0,
-                parts_of(z.view().row_block(rows)));
+      gpu::gemm(ctx.panel, Op::none, Op::none, 1, gpu::parts_of(before), v.view(), 0,
+                gpu::parts_of(z.view().row_block(rows)));
       z.deliver(rows, {0, n}, ctx.panel.record());
     }
   });

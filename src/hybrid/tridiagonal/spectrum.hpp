@@ -13,7 +13,9 @@ class TridiagonalSpectrum final : public Spectrum {
  private:
   void make_leaves() override;
   void deflate_merge(gpu::Merge merge, const gpu::MergeTables& tables) override;
-  [[nodiscard]] double value_of(double root) const override { return root; }
+  [[nodiscard]] double value_of(gpu::Merge /*merge*/, Index /*column*/, double root) const override {
+    return root;
+  }
 };
 
 }  // namespace tandem::hybrid

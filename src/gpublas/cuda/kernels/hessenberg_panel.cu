@@ -239,7 +239,8 @@ class Reducer {
       if (i < run_length<T>) finish_row(top, i, j, x_row);
       __syncthreads();
       zs.put(j, Piece<T>::of_run([&](int k) { return shared_.z[k]; }));
-      tally.add(Piece<T>::of_run([&](int k) { return shared_.next[k]; }), zs);
+      // Z is 0 in the first row, which so must not set the scale.
+      tally.add(Piece<T>::of_run([&](int k) { return top + k > 0 ? shared_.next[k] : T{}; }), zs);
       top += run_length<T>;
       if (top >= own_end()) break;
       load_run(top);
