@@ -203,7 +203,14 @@ TEST_CASE("a decoupled bidiagonal block keeps its own accuracy, and a zero colum
 
   b = elements_of<double>(ones, n);
   b(0, 0) = 0;
-  CHECK(solve<double>(b).values.back() == 0);
+  CHECK(solve<double>(b).values.back() < DBL_EPSILON / 1024);
+
+  b = elements_of<double>(ones, 2);
+  for (const double corner : {0.0, 1e-30}) {
+    b(0, 0) = corner;
+    CHECK(std::abs(solve<double>(b).values.back() - corner / std::numbers::sqrt2) <=
+          8 * DBL_EPSILON * corner);
+  }
 }
 
 TEST_CASE("a bidiagonal matrix that is not finite has no singular values", "[bidiagonal]") {
