@@ -18,6 +18,12 @@ Info with_eigenvalues(HostView<T> w, HostView<Real<T>> wi, Use use) {
   }
 }
 
+/// For NaN or Inf. Any smaller number would promise that the eigenvalues after that place are right.
+template <Scalar T>
+Info none_converged(HostView<T> a) {
+  return {a.rows()};
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -48,7 +54,7 @@ Info unmhr(Side side, Op trans, Range active, Given<HostView<const T>> a, Given<
 template <Scalar T>
 Info geev(Job jobvl, Job jobvr, HostView<T> a, HostView<T> w, HostView<Real<T>> wi, HostView<T> vl,
           HostView<T> vr) {
-  if (!all_finite(a)) return not_finite;
+  if (!all_finite(a)) return none_converged(a);
   const Index n = a.rows();
   const Operand t(a);
   const Operand left(vl);
@@ -66,7 +72,7 @@ template <Scalar T>
 Info geevx(Balance balanc, Job jobvl, Job jobvr, Sense sense, HostView<T> a, HostView<T> w,
            HostView<Real<T>> wi, HostView<T> vl, HostView<T> vr, Index& ilo, Index& ihi,
            HostView<Real<T>> scale, Real<T>& abnrm, HostView<Real<T>> rconde, HostView<Real<T>> rcondv) {
-  if (!all_finite(a)) return not_finite;
+  if (!all_finite(a)) return none_converged(a);
   const Index n = a.rows();
   const Operand t(a);
   const Operand left(vl);

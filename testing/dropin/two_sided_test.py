@@ -196,14 +196,14 @@ class Arguments(unittest.TestCase):
                     self.assertLess(math.dist(sorted(call[name]), sorted(whole[name])), 1e-4)
                 self.assertEqual(call["rank"][0], whole["rank"][0])
 
-    def test_a_matrix_that_is_not_finite_gives_1(self) -> None:
+    def test_a_matrix_that_is_not_finite_is_reported(self) -> None:
         cases = itertools.product(self.PLACES, "sz", DRIVERS, (math.nan, -math.inf))
         for place, precision, family, poison in cases:
             with self.subTest(precision + family, on=place, poison=poison), backend(place):
                 call = Call(SCIPY, precision, family, 9)
                 call["a"][-1] = poison
                 before = call.results()
-                self.assertEqual(call.solve(), 1)
+                self.assertEqual(call.solve(), call["n"] if "geev" in family else 1)
                 self.assertEqual(call.results(), before)
 
     def test_empty_calls_set_their_numbers(self) -> None:

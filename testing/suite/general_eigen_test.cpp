@@ -354,7 +354,7 @@ SCALAR_TEST_CASE("geev and geevx write nothing if A has a NaN or an infinity", "
     for (const Ask& ask : {Ask{}, Ask{.balance = Balance::both, .sense = Sense::both}}) {
       const Results<T> before(a, ask);
       for (const Way& way : two_ways) {
-        const Results<T> after = solve(a, ask, way, 1);
+        const Results<T> after = solve(a, ask, way, n);
         for (const auto array : {&Results<T>::a, &Results<T>::w, &Results<T>::vl, &Results<T>::vr})
           CHECK(same_bits((before.*array).padded(), (after.*array).padded()));
         for (const auto array :
