@@ -91,8 +91,9 @@ def _cpp_function(routine: Routine, types: Types) -> Iterator[str]:
     yield from _shapes(routine, types)
     yield "  const ScopedOptions scope(options);"
     yield f"  const auto routine = detail::for_scalar<T>({functions});"
-    yield f"  return {{detail::checked(routine({values}))}};"
-    yield "}\n"
+    yield f"  const Info info{{detail::checked(routine({values}))}};"
+    yield from (f"  {after}" for argument in routine.arguments if (after := argument.cpp_after()))
+    yield "  return info;\n}\n"
     if routine.real_name:
         yield f"/// LAPACK's name for {routine.name} with real scalars.\n{head}\n  requires(!is_complex<T>)"
         yield f"Info {routine.real_name}{signature} {{"

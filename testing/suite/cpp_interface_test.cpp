@@ -37,8 +37,13 @@ Info geev_in_cpp(const Call& call, Arrays<T>& arrays, const Options& options) {
   const HostView<T> a = arrays.a.view(), vl = arrays.u.view(), vr = arrays.z.view();
   const auto solve = [&](auto... w) {
     if (call.routine == Routine::geev) return geev(call.jobvl, call.jobvr, a, w..., vl, vr, options);
-    return geevx(call.balanc, call.jobvl, call.jobvr, call.sense, a, w..., vl, vr, arrays.ilo, arrays.ihi,
-                 entries(arrays.d), arrays.anorm, entries(arrays.rconde), entries(arrays.rcondv), options);
+    Range active;
+    const Info info =
+        geevx(call.balanc, call.jobvl, call.jobvr, call.sense, a, w..., vl, vr, active, entries(arrays.d),
+              arrays.anorm, entries(arrays.rconde), entries(arrays.rcondv), options);
+    arrays.ilo = active.begin + 1;
+    arrays.ihi = active.end;
+    return info;
   };
   if constexpr (is_complex<T>) {
     return solve(entries(arrays.w));

@@ -116,14 +116,13 @@ void call(Results<T>& r, const Ask& ask, Memory memory) {
   const auto with_values = [&](auto... values) {
     if (!ask.balance) return geev(ask.left, ask.right, a.view(), values..., vl.view(), vr.view());
     return geevx(*ask.balance, ask.left, ask.right, ask.sense, a.view(), values..., vl.view(), vr.view(),
-                 r.active.begin, r.active.end, scale.span(), r.abnrm, rconde.span(), rcondv.span());
+                 r.active, scale.span(), r.abnrm, rconde.span(), rcondv.span());
   };
   if constexpr (is_complex<T>) {
     r.info = with_values(w.span()).value;
   } else {
     r.info = with_values(w.span(), wi.span()).value;
   }
-  --r.active.begin;
 }
 
 template <Scalar T>

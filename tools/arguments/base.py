@@ -86,6 +86,10 @@ class Argument(ABC):
         """A declaration in the C++ interface, once its shapes agree."""
         return None
 
+    def cpp_after(self) -> str | None:
+        """A statement in the C++ interface, after a call that did not throw."""
+        return None
+
     def cpp_to_c(self, types: Types) -> list[str]:
         """What the C++ interface passes to the C interface."""
         return [p.name for p in self.parameters(types)]

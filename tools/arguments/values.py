@@ -152,6 +152,43 @@ class Count(Result):
 
 
 @dataclass(frozen=True)
+class Balanced(Count):
+    """The counts `ilo` and `ihi`. C++ gets one Range, such as gehrd takes."""
+
+    ENDS = (Count("ilo", if_empty=1), Count("ihi"))
+
+    def quick_return(self) -> str:
+        return " ".join(end.quick_return() for end in self.ENDS)
+
+    def parameters(self, types: Types) -> list[Parameter]:
+        return [parameter for end in self.ENDS for parameter in end.parameters(types)]
+
+    def fields(self) -> list[Parameter]:
+        return [field for end in self.ENDS for field in end.fields()]
+
+    def description(self, code: Scope, position: str) -> str:
+        return ", ".join(end.description(code, f"{position} + {i}") for i, end in enumerate(self.ENDS))
+
+    def steps(self, code: Scope, on_device: bool) -> Steps:
+        low, high = (end.steps(code, on_device) for end in self.ENDS)
+        return Steps(
+            f"{low.before} {high.before}", f"{low.operand}, {high.operand}", f"{low.after} {high.after}"
+        )
+
+    def cpp_parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter("Range&", self.name)]
+
+    def cpp_local(self, code: Scope) -> str:
+        return "Index ilo = 1, ihi = 0;"
+
+    def cpp_to_c(self, types: Types) -> list[str]:
+        return ["&ilo", "&ihi"]
+
+    def cpp_after(self) -> str:
+        return f"{self.name} = {{ilo - 1, ihi}};"
+
+
+@dataclass(frozen=True)
 class Solver(Argument):
     """A solver object, or with `made` the place for a new one."""
 

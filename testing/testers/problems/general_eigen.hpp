@@ -71,12 +71,8 @@ class Geev final : public Problem {
   Info run_with(auto... w) {
     const Case& c = spec();
     if (!expert()) return geev(c.jobvl, c.jobvr, a_.view(), w..., vl_.view(), vr_.view());
-    Index ilo = 0;
-    Index ihi = 0;
-    const Info info = geevx(c.balance, c.jobvl, c.jobvr, c.sense, a_.view(), w..., vl_.view(), vr_.view(),
-                            ilo, ihi, scale_.span(), abnrm_, rconde_.span(), rcondv_.span());
-    active_ = {ilo - 1, ihi};
-    return info;
+    return geevx(c.balance, c.jobvl, c.jobvr, c.sense, a_.view(), w..., vl_.view(), vr_.view(), active_,
+                 scale_.span(), abnrm_, rconde_.span(), rcondv_.span());
   }
 
   double error_with(Phase phase) {
