@@ -13,6 +13,9 @@ from formula import Scope
 
 Kind = TypeVar("Kind", bound=Argument)
 
+SHARED = ("quick_return", "size", "flops", "panels", "device_note")
+"""What an entry takes from the one that it is `like`, besides the thresholds and the names for formulas."""
+
 
 class Precision(NamedTuple):
     letter: str
@@ -126,6 +129,10 @@ class Routine:
 
 def _routine(name: str, entry: dict[str, Any], earlier: dict[str, Routine]) -> Routine:
     arguments = [KINDS[fields.pop("kind")](key, **fields) for key, fields in entry.pop("arguments").items()]
+    if "like" in entry:
+        model = earlier[entry.pop("like")]
+        shared = {key: getattr(model, key) for key in SHARED} | {"thresholds": model.name}
+        entry = shared | entry | {"let": model.let | entry.get("let", {})}
     listed = entry.pop("thresholds")
     thresholds = [
         {key: value if isinstance(value, list) else [value] * len(PRECISIONS) for key, value in least.items()}

@@ -1,6 +1,7 @@
 // The bidiagonal form, the SVD, and least squares of any rank.
 //
 // The lengths of workspaces here are bounds over all the paths that one of LAPACK's drivers may take.
+// The routine list has the exact ones, which only the drop-in needs: it must refuse what LAPACK refuses.
 #include <algorithm>
 #include <bit>
 #include <cstdint>
