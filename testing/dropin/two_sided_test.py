@@ -157,6 +157,16 @@ class Workspaces(Case):
         sizes = dict.fromkeys(("m", "n", "lda", "ldb", "ldu", "ldvt", "ldvl", "ldvr"), n)
         return Call(lapack, precision, family, 1, a=None, **(sizes | changes))
 
+    def test_a_long_matrix_gets_lapacks_answer_unless_that_wraps(self) -> None:
+        families, shapes = ("gesdd", "gesvd", "gelsd"), ((10**8, 10), (10, 10**8))
+        for precision, family, (m, n) in itertools.product("dz", families, shapes):
+            for jobs in (variant for variant in variants(family) if (variant["m"], variant["n"]) == (1, 1)):
+                changes = {**jobs, "m": m, "n": n}
+                with self.subTest(precision + family, changes=changes):
+                    ours, theirs = (self.large(x, precision, family, 10**8, **changes) for x in (PLAIN, HOST))
+                    whole_q = jobs.get("jobz", jobs.get("jobu" if m > n else "jobvt")) == "A"
+                    self.assertEqual(ours.query(), {"work": INT_MAX} if whole_q else theirs.query())
+
     def test_answers_in_a_float_are_rounded_up(self) -> None:
         for n in range(2401, 2409):
             needed = self.large(HOST, "d", "gesdd", n).query()["work"]
