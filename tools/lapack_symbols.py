@@ -41,8 +41,8 @@ def _workspaces(routine: Routine, precision: Precision) -> Iterator[str]:
     for work in routine.lapack_arguments_in(precision):
         if isinstance(work, Workspace) and work.least:
             short = f'{{{names.index(work.length) + 1}, "{work.length} is too small"}}'
-            needs = f"{code(work.least)}, {code(work.best or work.least)}"
-            yield f"Workspace({work.name}, {work.length}, {needs}, {short})"
+            lengths = commas(map(code, (work.least, work.enough or "0", work.best or work.least)))
+            yield f"Workspace({work.name}, {work.length}, {{{lengths}}}, {short})"
         elif isinstance(work, Workspace) and work.told:
             yield f"Workspace({work.name}, wide, {code(work.told)})"
 

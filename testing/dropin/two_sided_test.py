@@ -176,6 +176,14 @@ class Workspaces(Case):
             theirs.query()
             self.assertIn(ours["rwork"][0] - theirs["rwork"][0], range(5))
 
+    def test_an_answer_in_a_float_that_is_enough_is_kept(self) -> None:
+        self.assertEqual(self.large(PLAIN, "s", "gesdd", 9537).query()["work"], 272929888)
+
+    def test_the_answer_for_a_wide_gelsd_is_enough_for_its_gebrd(self) -> None:
+        for n in range(2**26, 2**26 + 8):
+            answer = self.large(PLAIN, "s", "gelsd", n, m=2).query()["work"]
+            self.assertIn(answer - (3 * 2 + n), range(8))
+
     def test_an_answer_that_would_wrap_is_capped_accepted_and_kept_from_the_programs_lapack(self) -> None:
         # Tandem gets as far as the null matrix. LAPACK would accept any length, and crash.
         for precision, family, n in itertools.product("sdcz", ("gesdd", "geevx"), (46341, 65536)):

@@ -105,11 +105,10 @@ class Workspaces(unittest.TestCase):
         nothing = scalars(routine, 1)
         return lapack.query(routine, 200, n, nothing, 200, nothing)
 
-    def test_an_answer_in_a_float_is_rounded_up(self) -> None:
+    def test_an_answer_in_a_float_is_rounded_up_only_if_it_is_too_short(self) -> None:
         n = 2**24 + 1
-        needed = self.query_wide_qr(HOST, "dgeqrf", n)
         for routine in ("sgeqrf", "cgeqrf"):
-            self.assertTrue(needed <= self.query_wide_qr(PLAIN, routine, n) <= needed * 1.00001)
+            self.assertEqual(self.query_wide_qr(PLAIN, routine, n), self.query_wide_qr(HOST, routine, n))
             self.assertEqual(self.query_wide_qr(NUMPY, routine, n), n + 1)
 
     def test_an_answer_does_not_wrap(self) -> None:

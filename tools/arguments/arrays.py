@@ -205,12 +205,14 @@ class Workspace(Argument):
 
     `of` is scalar, real, integer or single. With `least`, a formula for the shortest that LAPACK accepts, its
     length is the next argument. `best` is about what LAPACK answers to a query, where that is more.
+    `enough` is what its steps demand, where it accepts less and then fails.
     One without a length may have a formula `told`: the length that a query puts in its first element.
     """
 
     of: str = "scalar"
     only: str | None = None
     least: str | None = None
+    enough: str | None = None
     best: str | None = None
     told: str | None = None
 

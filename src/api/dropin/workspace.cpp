@@ -17,13 +17,14 @@ float round_up(double value) {
 }  // namespace
 
 BadArgument Workspace::check() const {
-  return static_cast<double>(length_) < std::min(least_, longest()) ? if_short_ : BadArgument{};
+  return static_cast<double>(length_) < std::min(lengths_.least, longest()) ? if_short_ : BadArgument{};
 }
 
 void Workspace::answer(bool after_lapack) const {
-  const double wanted = after_lapack ? load() : least_;
-  const bool wrapped = after_lapack && (wanted < 0 || best_ > longest());
-  store(wrapped ? longest() : std::min(std::max(least_, wanted), longest()));
+  const double wanted = after_lapack ? load() : lengths_.least;
+  const double needed = std::max(lengths_.least, after_lapack ? lengths_.enough : 0);
+  const bool wrapped = after_lapack && (wanted < 0 || lengths_.best > longest());
+  store(wrapped ? longest() : std::min(std::max(needed, wanted), longest()));
 }
 
 /// The longest that survives the caller's conversion to an integer: as a float, INT_MAX would round up past
@@ -33,13 +34,11 @@ double Workspace::longest() const {
   return element_ == Element::float32 ? 0x1p31 - 128 : 0x1p31 - 1;
 }
 
-/// The most that LAPACK can have meant.
 double Workspace::load() const {
   if (element_ == Element::int32) return *static_cast<const std::int32_t*>(work_);
   if (element_ == Element::int64) return static_cast<double>(*static_cast<const std::int64_t*>(work_));
   if (element_ == Element::float64) return *static_cast<const double*>(work_);
-  const float rounded = *static_cast<const float*>(work_);
-  return rounded >= first_inexact_float ? next_up(rounded) : rounded;
+  return *static_cast<const float*>(work_);
 }
 
 void Workspace::store(double length) const {

@@ -19,15 +19,20 @@ class Workspace {
   /// The length that asks for the best one.
   static constexpr int query = -1;
 
-  /// LAPACK accepts `least` elements, and would like about `best`.
+  struct Lengths {
+    double least;   ///< that LAPACK accepts
+    double enough;  ///< for the steps that it then takes, if that is more
+    double best;    ///< about what it would like
+  };
+
   template <class Address>
-  Workspace(Address work, IntegerAddress length, double least, double best, BadArgument if_short)
-      : Workspace(work, *length, length.wide, least, best, if_short) {}
+  Workspace(Address work, IntegerAddress length, Lengths lengths, BadArgument if_short)
+      : Workspace(work, *length, length.wide, lengths, if_short) {}
 
   /// One that has no length, and is taken to be long enough, but of which a query tells what LAPACK `needs`.
   template <class Address>
   Workspace(Address work, bool wide, double needs)
-      : Workspace(work, std::numeric_limits<Index>::max(), wide, needs, needs, {}) {}
+      : Workspace(work, std::numeric_limits<Index>::max(), wide, {needs, needs, needs}, {}) {}
 
   /// From 1, or 0 if there is none.
   [[nodiscard]] int position_of_length() const { return if_short_.position; }
@@ -40,7 +45,7 @@ class Workspace {
   /// Whether it is shorter than LAPACK needs, by more than its integers may be able to tell. LAPACK would
   /// then compare the length with a sum that has wrapped, and write past the end.
   [[nodiscard]] bool deceives_lapack() const {
-    return least_ > longest() && static_cast<double>(length_) < least_;
+    return lengths_.least > longest() && static_cast<double>(length_) < lengths_.least;
   }
 
   /// Puts a length that is safe to use in the first element. With `after_lapack`, it holds LAPACK's answer,
@@ -62,10 +67,10 @@ class Workspace {
   static void* start_of(IntegerAddress work) { return work.address; }
 
   template <class Address>
-  Workspace(Address work, Index length, bool wide, double least, double best, BadArgument if_short)
+  Workspace(Address work, Index length, bool wide, Lengths lengths, BadArgument if_short)
       : work_(start_of(work)), element_(element_of(work)), complex_(requires {
           work->imag();
-        }), wide_(wide), length_(length), least_(least), best_(best), if_short_(if_short) {}
+        }), wide_(wide), length_(length), lengths_(lengths), if_short_(if_short) {}
 
   [[nodiscard]] double longest() const;
   [[nodiscard]] double load() const;
@@ -76,8 +81,7 @@ class Workspace {
   bool complex_;
   bool wide_;  ///< whether lengths have 64 bits
   Index length_;
-  double least_;
-  double best_;
+  Lengths lengths_;
   BadArgument if_short_;
 };
 
