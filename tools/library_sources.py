@@ -30,6 +30,7 @@ def _reaches(routine: Routine, least: dict[str, list[int]]) -> str:
 def _call_struct(routine: Routine, entries: list[str]) -> Iterator[str]:
     code = routine.scope()
     empty = " || ".join(f"{code(size)} == 0" for size in routine.quick_return)
+    for_lapack = "".join(f" || {code(size)} == 0" for size in routine.lapack_quick_return)
     results = "".join(f" {result.quick_return()}" for result in routine.of_kind(Result))
     large = " || ".join(f"({_reaches(routine, least)})" for least in routine.thresholds) or "false"
     in_double = routine.scope(size="double({})", number="double")
@@ -57,6 +58,7 @@ def _call_struct(routine: Routine, entries: list[str]) -> Iterator[str]:
         yield f'    if (!is_finite({name})) return "{name} is not finite";'
     yield "    return nullptr;\n  }"
     yield f"  constexpr bool empty() const {{ return {empty}; }}"
+    yield f"  constexpr bool empty_for_lapack() const {{ return empty(){for_lapack}; }}"
     yield f"  constexpr void quick_return() const {{{results} }}"
     yield f"  constexpr Index size() const {{ return {code(routine.size)}; }}"
     yield f"  constexpr bool over_threshold() const {{ return {large}; }}"

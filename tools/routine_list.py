@@ -56,6 +56,7 @@ class Routine:
     doc: str = ""
     real_name: str | None = None
     let: dict[str, str] = field(default_factory=dict)
+    lapack_quick_return: list[str] = field(default_factory=list)
     panels: bool = False
     on_device: str | None = None
     device_note: str = ""

@@ -234,6 +234,12 @@ class Arguments(unittest.TestCase):
                     expected = [0.0 if empty == "m" else x for x in call["b"]]
                     self.assertEqual((call.solve(), call["rank"][0], list(call["b"])), (0, 0, expected))
 
+    def test_gelsd_without_rows_is_left_to_the_programs_lapack(self) -> None:
+        call = Call(PLAIN, "d", "gelsd", 3, m=0)
+        before = call.results()
+        self.assertEqual((call.solve(), call["rank"][0], call.results()), (0, 0, before))
+        self.assertEqual(call.log, ['tandem: dgelsd on=cpu reason="nothing to do"'])
+
     def test_only_the_active_part_of_tau_is_read(self) -> None:
         for place, precision, family in itertools.product(self.PLACES, "dc", ("unghr", "unmhr")):
             with self.subTest(precision + family, on=place), backend(place):

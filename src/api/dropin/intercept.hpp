@@ -41,7 +41,7 @@ template <class Call>
 template <class Call>
 [[gnu::always_inline]] inline void intercept(const Received received, const Call call,
                                              std::span<const Workspace> workspaces) {
-  settle(received, {Call::entry, &call, call.empty(), call.over_threshold(), call.check(),
+  settle(received, {Call::entry, &call, call.empty_for_lapack(), call.over_threshold(), call.check(),
                     call.reason_lapacks_differ(), workspaces});
 }
 
