@@ -43,7 +43,6 @@ class Job {
       : call_(call), settings_(reading.settings), complaint_(reading.complaint), dropin_(dropin) {}
 
   Index run_and_report() {
-    const InsideTandem inside;
     const Stopwatch stopwatch(settings_.log || tally_is_kept());
     const Index info = at_boundary(entries.at(call_.entry).name, [&] { return run(); });
     const std::int64_t nanoseconds = stopwatch.nanoseconds();
@@ -163,25 +162,30 @@ class Job {
   std::string reason_;  ///< why the CPU
 };
 
-/// The drop-in forwards small calls by itself, blind to overrides, unless the environment has a
-/// TANDEM_MIN_SIZE. Those that come here only to be logged or tallied must fare the same.
-const core::Reading& reading_for_dropin(const Call& call, dropin::ProgramLapack lapack) {
+Index run_inside(const Call& call, std::optional<dropin::ProgramLapack> dropin) {
+  const InsideTandem inside;
+  return Job(call, core::thread_reading(), dropin).run_and_report();
+}
+
+/// The drop-in forwards small calls by itself, unless the environment has a TANDEM_MIN_SIZE. Those that come
+/// here only to be logged or tallied must fare the same: blind to overrides, and with steps that may reach a
+/// device.
+Index run_or_watch(const Call& call, dropin::ProgramLapack lapack) {
   const core::Reading& environment = core::environment_reading();
   const bool only_watched = lapack && !call.over_threshold && !environment.settings.min_size;
-  return only_watched ? environment : core::thread_reading();
+  return only_watched ? Job(call, environment, lapack).run_and_report() : run_inside(call, lapack);
 }
 
 }  // namespace
 
 Index dispatch(const Call& call) {
-  return at_boundary([&] { return Job(call, core::thread_reading(), std::nullopt).run_and_report(); });
+  return at_boundary([&] { return run_inside(call, std::nullopt); });
 }
 
 Index dispatch_for_dropin(const Call& call, dropin::ProgramLapack lapack) {
   if (inside_tandem && lapack) return lapack();
 
-  const Index info =
-      at_boundary([&] { return Job(call, reading_for_dropin(call, lapack), lapack).run_and_report(); });
+  const Index info = at_boundary([&] { return run_or_watch(call, lapack); });
   const bool fatal = info <= TANDEM_ERROR_SETTING;
   if (fatal || (info < 0 && !lapack)) core::print_line(tandem_last_error());
   if (fatal) std::abort();

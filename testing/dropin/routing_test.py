@@ -93,7 +93,8 @@ class Routing(Case):
             with self.subTest(command=command):
                 result = preloaded(*command, **ON_SIM, TANDEM_PANEL="cpu")
                 self.assert_ran(result, "solved\n", client_calls_on("sim"))
-                self.assert_ran(preloaded(*command, TANDEM_LOG=1), "solved\n", client_calls_on("cpu"))
+                result = preloaded(*command, TANDEM_LOG=1, TANDEM_MIN_SIZE=100)
+                self.assert_ran(result, "solved\n", client_calls_on("cpu"))
 
     def test_openblas64_under_the_plain_names(self) -> None:
         result = preloaded(self.build("client", "client.c", WIDE, *flags_of("openblas64")), 30, **ON_SIM)

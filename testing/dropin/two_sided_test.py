@@ -1,5 +1,6 @@
 """gehrd, gebrd and their drivers through LAPACK's symbols: workspaces, and what they must not touch."""
 
+import ctypes
 import itertools
 import math
 import sys
@@ -22,7 +23,7 @@ from calling import (
     read_only,
     scalars,
 )
-from harness import ON_SIM, Case, run
+from harness import DROPIN, ON_SIM, Case, places, run
 
 EIGENPAIRS = "n a lda w wi vl ldvl vr ldvr"
 SIGNATURES = {
@@ -106,6 +107,24 @@ def compare_least_lengths() -> None:
             if [info == refusal for info in verdicts] != [True, True, False]:
                 print(ours.routine, variant, least, verdicts)
     print("compared")
+
+
+def print_eigenvalues() -> None:
+    """Of an order between the thresholds of dgehrd and dgeev."""
+    call = Call(PLAIN._replace(library=ctypes.CDLL(None)), "d", "geev", 140, jobvl="N", jobvr="N")
+    print(call.solve(), list(call["w"][:140]))
+    print(*call.log, sep="\n", file=sys.stderr)
+
+
+class Watching(Case):
+    def test_the_log_does_not_keep_a_small_calls_steps_from_the_device(self) -> None:
+        script = "import harness; harness.ON_SIM.clear(); import two_sided_test as t; t.print_eigenvalues()"
+        variables = {"LD_PRELOAD": DROPIN, "PYTHONPATH": Path(__file__).parent, "TANDEM_BACKEND": "sim"}
+        unwatched, watched = (run(sys.executable, "-Bc", script, **variables, TANDEM_LOG=x) for x in (0, 1))
+        self.assert_succeeded(watched)
+        self.assertEqual(watched.stdout, unwatched.stdout)
+        first, *_, last = places(watched)  # the host's hseqr has small steps of its own
+        self.assertEqual((first, last), (("dgehrd", "sim"), ("dgeev", "cpu")))
 
 
 class Workspaces(Case):
