@@ -21,6 +21,11 @@ OPERATORS: dict[type[ast.AST], str] = {
 CONSTANTS = {"complex": "is_complex<T>", "zero": "T{0}", "one": "T{1}"}
 
 
+def is_choice(formula: str) -> bool:
+    """Whether it has a condition, and so is not fit for a message."""
+    return any(isinstance(node, ast.IfExp) for node in ast.walk(ast.parse(formula)))
+
+
 @dataclass(frozen=True)
 class Scope:
     """Turns formulas into C++. `spell` gives the code for a name, and `number` the type of the arithmetic."""
@@ -30,6 +35,18 @@ class Scope:
 
     def __call__(self, formula: str) -> str:
         return self._code(ast.parse(formula, mode="eval").body)
+
+    def branches(self, formula: str) -> list[tuple[str, str]]:
+        """Its alternatives, each after code to put before a test that applies only to that one."""
+        node = ast.parse(formula, mode="eval").body
+        if not isinstance(node, ast.IfExp):
+            return [("", formula)]
+        condition = self._code(node.test)
+        return [
+            (f"{negation}{condition} && {guard}", branch)
+            for negation, side in (("", node.body), ("!", node.orelse))
+            for guard, branch in self.branches(ast.unparse(side))
+        ]
 
     def _code(self, node: ast.expr) -> str:
         match node:

@@ -7,6 +7,7 @@ from arguments.arrays import Matrix, Vector
 from arguments.base import Types
 from arguments.options import Subset
 from arguments.values import Size
+from formula import is_choice
 from routine_list import PRECISIONS, Routine, commas, generated
 
 
@@ -35,8 +36,12 @@ def _shapes(routine: Routine, types: Types) -> Iterator[str]:
     ]
     sources = dict(reversed(extents)) | {size: f"std::ssize({vector})" for size, vector in counted.items()}
 
-    def expect(holds: str, otherwise: str) -> str:
-        return f'  detail::expect({holds}, "{routine.name}: {otherwise}");'
+    def expect(holds: str, otherwise: str, *formulas: str) -> str:
+        """Each {} in the message stands for a formula, which is shown by its value if it is a choice."""
+        if any(is_choice(routine.let.get(formula, formula)) for formula in formulas):
+            message, values = f"{routine.name}: {otherwise}", commas(map(code, formulas))
+            return f'  if (!({holds})) detail::refuse("{message}", {{{values}}});'
+        return f'  detail::expect({holds}, "{routine.name}: {otherwise.format(*formulas)}");'
 
     for size in sizes:
         yield f"  const Index {size.name} = {sources[size.name]};"
@@ -45,26 +50,28 @@ def _shapes(routine: Routine, types: Types) -> Iterator[str]:
     for formula, extent in extents:
         if formula in counted:
             yield expect(f"{extent} >= {formula}", f"{extent} is less than {counted[formula]}.size()")
+        elif is_choice(routine.let.get(formula, formula)):
+            yield expect(f"{extent} == {code(formula)}", f"{extent} differs from {{}}", formula)
         elif formula not in (size.name for size in sizes):
             words = re.split(r"(\w+)", routine.let.get(formula, formula))
             meaning = "".join(sources.get(word, word) for word in words)
-            meaning = meaning.replace("'L'", "Side::left").replace("'N'", "Op::none")
             yield expect(f"{extent} == {code(formula)}", f"{extent} differs from {meaning}")
         elif extent != sources[formula]:
             yield expect(f"{extent} == {formula}", f"{extent} differs from {sources[formula]}")
     for matrix in routine.of_kind(Matrix):
+        shape = (matrix.rows, matrix.cols)
         wide_enough = f"{matrix.name}.cols() >= {code(matrix.cols)}"
         if matrix.corner:
             fits = f"{matrix.name}.rows() >= {code(matrix.rows)} && {wide_enough}"
-            yield expect(fits, f"{matrix.name} does not have {matrix.rows} rows and {matrix.cols} columns")
+            yield expect(fits, f"{matrix.name} does not have {{}} rows and {{}} columns", *shape)
         if matrix.when:
             fits = f"{matrix.name}.rows() == {code(matrix.rows)} && {wide_enough}"
-            why = f"{matrix.name} does not have {matrix.rows} rows and at least {matrix.cols} columns"
-            yield expect(f"!{code(matrix.when)} || ({fits})", why)
+            why = f"{matrix.name} does not have {{}} rows and at least {{}} columns"
+            yield expect(f"!{code(matrix.when)} || ({fits})", why, *shape)
     for vector in routine.of_kind(Vector):
         for _, name in vector.cpp_parameters(types) if vector.name not in counted.values() else ():
             enough = f"std::ssize({name}) >= {code(vector.length)}"
-            yield expect(enough, f"{name} is shorter than {vector.length}")
+            yield expect(enough, f"{name} is shorter than {{}}", vector.length)
     yield from (f"  {local}" for argument in routine.arguments if (local := argument.cpp_local(code)))
 
 
@@ -105,7 +112,10 @@ def cpp_header(routines: list[Routine]) -> Iterator[str]:
 #pragma once
 
 #include <algorithm>
+#include <initializer_list>
 #include <span>
+#include <stdexcept>
+#include <string>
 #include <tuple>
 #include <type_traits>
 #include <variant>
@@ -124,6 +134,13 @@ template <Scalar T, class... Functions>
 constexpr auto for_scalar(Functions... s_d_c_z) {
   constexpr int index = (is_complex<T> ? 2 : 0) + (std::is_same_v<Real<T>, double> ? 1 : 0);
   return std::get<index>(std::tuple(s_d_c_z...));
+}
+
+/// Throws the message, with a number in place of each {}.
+[[noreturn]] inline void refuse(const char* pattern, std::initializer_list<Index> numbers) {
+  std::string message = pattern;
+  for (const Index number : numbers) message.replace(message.find("{}"), 2, std::to_string(number));
+  throw std::invalid_argument(message);
 }
 
 /// For the routines whose real forms know the adjoint only as the transpose.

@@ -201,6 +201,9 @@ TEST_CASE("geev, the SVD and their steps refuse arrays that are too small", "[cp
   CHECK_THROWS_AS(gelsd(a.row_block(less), z.row_block(less), w, -1, arrays.found), std::invalid_argument);
   CHECK_THROWS_AS(geev(Job::values, Job::vectors, a, w, wi, {}, z.col_block(less)), std::invalid_argument);
   CHECK_THROWS_AS(geev(Job::values, Job::values, a, w, wi.first(n - 1), {}, {}), std::invalid_argument);
+  CHECK_THROWS_WITH(gesdd(thin, a.col_block(less), w, {}, z),
+                    "gesdd: u does not have 6 rows and at least 5 columns");
+  CHECK_THROWS_WITH(orgbr(BidiagonalFactor::q, n, a.row_block(less), w), "dorgbr: n is greater than m");
   CHECK(arrays == problem.input());
 }
 

@@ -44,16 +44,14 @@ class Matrix(Array):
         return [Parameter(f"{self.const}{types.scalar}*", self.name), Parameter(types.integer, self.ld)]
 
     def checks(self, code: Scope) -> list[Check]:
-        least = self.rows.replace("(", "(1, ", 1) if self.rows.startswith("max(") else f"max(1, {self.rows})"
-        check = Check(
-            self.ld, f"{self.ld} < {code(f'max(1, {self.rows})')}", f"{self.ld} is less than {least}"
-        )
-        checks = [check]
+        checks = []
+        referenced = f"{code(self.when)} && " if self.when else ""
+        for guard, rows in code.branches(self.rows):
+            least = rows.replace("(", "(1, ", 1) if rows.startswith("max(") else f"max(1, {rows})"
+            too_short = f"{referenced}{guard}{self.ld} < {code(least)}"
+            checks.append(Check(self.ld, too_short, f"{self.ld} is less than {least}"))
         if self.when:
-            checks = [
-                check._replace(fails_if=f"{code(self.when)} && {check.fails_if}"),
-                Check(self.ld, f"{self.ld} < 1", f"{self.ld} is less than 1"),
-            ]
+            checks.append(Check(self.ld, f"{self.ld} < 1", f"{self.ld} is less than 1"))
         if self.apart_from:
             shared = f"{self.name} == {self.apart_from} && {self.name} != nullptr && !empty()"
             shared += f" && {code(self.cols)} > 0"

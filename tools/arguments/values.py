@@ -25,10 +25,11 @@ class Size(Argument):
     def checks(self, code: Scope) -> list[Check]:
         name = self.name
         checks = [Check(name, f"{name} < 0", f"{name} is negative")]
-        if self.least:
-            checks.append(Check(name, f"{name} < {code(self.least)}", f"{name} is less than {self.least}"))
-        if self.most:
-            checks.append(Check(name, f"{name} > {code(self.most)}", f"{name} is greater than {self.most}"))
+        for formula, sign, word in ((self.least, "<", "less"), (self.most, ">", "greater")):
+            checks += [
+                Check(name, f"{guard}{name} {sign} {code(bound)}", f"{name} is {word} than {bound}")
+                for guard, bound in (code.branches(formula) if formula else [])
+            ]
         return checks
 
     def operand(self, code: Scope) -> str | None:
