@@ -56,8 +56,11 @@ def _body(routine: Routine, precision: Precision) -> Iterator[str]:
     )
     workspaces = list(_workspaces(routine, precision))
     invoke = f"invoke<{count}, {len(routine.of_kind(Option))}>"
+    # Routines without a workspace are the ones quick enough to feel a further call. Four copies of the others
+    # would be slow to compile.
+    attribute = "noinline" if routine.of_kind(Workspace) else "always_inline"
 
-    yield f"[[gnu::noinline]] static void serve_{routine.name_in(precision)}("
+    yield f"[[gnu::{attribute}]] static inline void serve_{routine.name_in(precision)}("
     yield "    Symbol& symbol, const void* caller, bool wide, void* const* addresses) {"
     yield f"  using T = {precision.cpp_type};"
     yield f"  static_assert({count} <= Received::most);"
@@ -66,7 +69,8 @@ def _body(routine: Routine, precision: Precision) -> Iterator[str]:
         getter = "integer" if "integer" in type else f"at<{type.rstrip('*')}>"
         yield f"  [[maybe_unused]] const auto {name} = received.{getter}({place});"
     yield f"  const {routine.call_type('T')} call{{{values}}};"
-    yield "  if (forward_if_small(received, call)) return;"
+    yield "  if (is_small(received.target, call)) [[likely]]"
+    yield f"    return {invoke}(received.target.function, addresses);"
     yield f"  intercept(received, call, std::array<Workspace, {len(workspaces)}>{{{commas(workspaces)}}});"
     yield "}\n"
 

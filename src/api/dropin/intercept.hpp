@@ -27,14 +27,11 @@ struct Assessment {
 /// Runs the call in libtandem.so or in the program's LAPACK, and sets `info`.
 void settle(const Received& received, const Assessment& assessment);
 
-/// The whole path of a small call. A query is small only if LAPACK's answer needs no correction.
+/// Whether to forward it without more ado. A query is small only if LAPACK's answer needs no correction.
 template <class Call>
-[[gnu::always_inline]] inline bool forward_if_small(const Received& received, const Call& call) {
-  const bool small = received.target.function != nullptr && !call.over_threshold() &&
-                     call.best_workspace() < first_inexact_float &&
-                     forward_small_calls.load(std::memory_order_relaxed);
-  if (small) received.invoke(received.target.function, received.addresses.data());
-  return small;
+[[gnu::always_inline]] inline bool is_small(const Target& target, const Call& call) {
+  return target.function != nullptr && !call.over_threshold() &&
+         call.best_workspace() < first_inexact_float && forward_small_calls.load(std::memory_order_relaxed);
 }
 
 /// The path of any other. It takes copies, so that a small call need not store the originals.

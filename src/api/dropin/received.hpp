@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 #include "api/arguments.hpp"
@@ -33,14 +34,18 @@ using Invoker = void (*)(void* function, void* const* addresses);
 
 /// Fortran passes the length of each string after the other arguments, and C callers often leave them out. So
 /// our symbols do not declare them, and pass on 1.
+template <std::size_t... place, std::size_t... string>
+[[gnu::always_inline]] inline void spread(void* function, void* const* addresses,
+                                          std::index_sequence<place...> /*arguments*/,
+                                          std::index_sequence<string...> /*strings*/) {
+  using Function = void (*)(std::remove_cvref_t<decltype(addresses[place])>..., decltype(string)...);
+  reinterpret_cast<Function>(function)(addresses[place]..., (static_cast<void>(string), 1)...);
+}
+
+/// An Invoker. A small call has it inline, which saves a few nanoseconds.
 template <std::size_t count, std::size_t strings>
-[[gnu::noinline]] void invoke(void* function, void* const* addresses) {
-  const auto spread = [&]<std::size_t... place, std::size_t... string>(std::index_sequence<place...>,
-                                                                       std::index_sequence<string...>) {
-    const auto call = [&](auto... all) { reinterpret_cast<void (*)(decltype(all)...)>(function)(all...); };
-    call(addresses[place]..., (static_cast<void>(string), std::size_t{1})...);
-  };
-  spread(std::make_index_sequence<count>(), std::make_index_sequence<strings>());
+[[gnu::always_inline]] inline void invoke(void* function, void* const* addresses) {
+  spread(function, addresses, std::make_index_sequence<count>(), std::make_index_sequence<strings>());
 }
 
 struct Received {

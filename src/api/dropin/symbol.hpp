@@ -24,7 +24,8 @@ class Symbol {
     const auto address = reinterpret_cast<std::uintptr_t>(caller);
     for (const Route* route = routes_.load(std::memory_order_acquire); route != nullptr;
          route = route->next) {
-      if (route->begin <= address && address < route->end) return route->target;
+      if (route->begin <= address && address < route->end) [[likely]]
+        return route->target;
     }
     return add_route(caller);
   }
