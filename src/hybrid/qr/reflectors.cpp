@@ -54,8 +54,9 @@ ReflectorQueue<T>& ReflectorWorkspace<T>::of(Queue& queue) {
 }
 
 template <Scalar T>
-Reflectors<T>::Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<const T> tau, Index cols)
-    : Reflectors(ctx, v, tau, workspace_for(ctx, v, tau.rows(), cols)) {}
+Reflectors<T>::Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<const T> tau, Index cols,
+                          Index offset)
+    : Reflectors(ctx, v, tau, workspace_for(ctx, v, tau.rows(), cols), offset) {}
 
 template <Scalar T>
 Reflectors<T>::Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<const T> tau,

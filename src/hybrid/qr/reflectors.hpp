@@ -37,11 +37,11 @@ template <Scalar T>
 class Reflectors {
  public:
   /// Reserves all memory. The reflectors are the first columns of `v`, one for each row of `tau`, and will be
-  /// applied to `cols` columns.
-  Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<const T> tau, Index cols);
+  /// applied to `cols` columns. If those start `offset` rows after an aligned one, the first block is that
+  /// much narrower, so that GEMM finds the others aligned.
+  Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<const T> tau, Index cols, Index offset = 0);
 
-  /// Likewise with a workspace that is there already. If what Q is applied to starts `offset` rows after an
-  /// aligned one, the first block is that much narrower, so that GEMM finds the others aligned.
+  /// Likewise with a workspace that is there already.
   Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<const T> tau,
              std::shared_ptr<ReflectorWorkspace<T>> workspace, Index offset = 0);
 

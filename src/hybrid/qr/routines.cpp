@@ -1,6 +1,8 @@
 // geqrf, ungqr and unmqr. Their LQ twins are the same on the adjoint of A, whose Q is the adjoint of theirs.
 #include "hybrid/routines.hpp"
 
+#include <cstdint>
+
 #include "hybrid/qr/factor.hpp"
 #include "hybrid/solve.hpp"
 
@@ -41,6 +43,12 @@ Info generate(Context& ctx, Op layout, MatrixView<T> matrix, MatrixView<const T>
   return {};
 }
 
+/// How many rows lie between a 16-byte boundary and the first.
+template <Scalar T>
+Index row_offset(DeviceView<T> a) {
+  return static_cast<Index>(reinterpret_cast<std::uintptr_t>(a.data()) % 16 / sizeof(T));
+}
+
 // C op(Q) = (op(Q)^H C^H)^H
 template <Scalar T>
 Info multiply(Context& ctx, Op layout, Side side, Op trans, MatrixView<const T> reflectors,
@@ -49,7 +57,7 @@ Info multiply(Context& ctx, Op layout, Side side, Op trans, MatrixView<const T> 
   Staged v(ctx, reflectors, layout);
   Staged tau(ctx, scalars);
   Staged c(ctx, matrix, side == Side::left ? Op::none : Op::adjoint);
-  Reflectors<T> q(ctx, v.oriented(), tau.view(), c.extent());
+  Reflectors<T> q(ctx, v.oriented(), tau.view(), c.extent(), side == Side::left ? row_offset(c.view()) : 0);
   const bool adjoint = (trans != Op::none) ^ (side == Side::right) ^ (layout == as_lq);
 
   tau.fetch();
