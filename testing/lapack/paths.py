@@ -24,6 +24,9 @@ class TestPath(NamedTuple):
     """LAPACK's own file, which lies beside the program. {} stands for the precision."""
     all_ours: bool = False
     """Whether it tests nothing but Tandem's routines, so that no failure is the host LAPACK's."""
+    on_reference: bool = False
+    """Whether it runs on the reference LAPACK and BLAS, if they are there. OpenBLAS's hseqr and hsein miss a
+    threshold on the odd matrix, and the rounding errors before them decide which."""
 
 
 STEPS = ["hetrd", "ungtr", "stedc"]
@@ -45,11 +48,11 @@ PATHS = {
     "STEPS": TestPath(21, 2, [*STEPS, "unmtr"], "xeigtst", "sep.in"),
     "SG": TestPath(21, 1, ["hegst", "hegv", "hegvd", "hegvx"], "xeigtst", "{}sg.in"),
     "SVD": TestPath(16, 2, ["gebrd", "ungbr", "unmbr", "gesvd", "gesdd"], "xeigtst", "svd.in"),
-    "NEP": TestPath(21, 1, ["gehrd", "unghr", "unmhr"], "xeigtst", "nep.in"),
+    "NEP": TestPath(21, 1, ["gehrd", "unghr", "unmhr"], "xeigtst", "nep.in", on_reference=True),
     "EV": TestPath(21, 1, ["geev"], "xeigtst", "{}ed.in", all_ours=True),
     "VX": TestPath(21, 1, ["geevx"], "xeigtst", "{}ed.in", all_ours=True),
-    "ES": TestPath(21, 1, ["gehrd", "unghr"], "xeigtst", "{}ed.in"),
-    "SX": TestPath(21, 1, ["gehrd", "unghr"], "xeigtst", "{}ed.in"),
+    "ES": TestPath(21, 1, ["gehrd", "unghr"], "xeigtst", "{}ed.in", on_reference=True),
+    "SX": TestPath(21, 1, ["gehrd", "unghr"], "xeigtst", "{}ed.in", on_reference=True),
     "MIXED": TestPath(11, 1, ["mixed_gesv", "mixed_posv"], "xlintst", "{}test.in"),
 }
 NAMED = {

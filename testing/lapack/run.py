@@ -45,6 +45,9 @@ def run_program(
     job: Job, options: argparse.Namespace, variables: dict[str, str]
 ) -> subprocess.CompletedProcess[str]:
     inherited = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
+    if all(PATHS[path].on_reference for path in job.paths):
+        directories = [options.programs, options.programs.parent / "blas", inherited.get("LD_LIBRARY_PATH")]
+        inherited["LD_LIBRARY_PATH"] = ":".join(map(str, filter(None, directories)))
     return subprocess.run(
         [options.programs / (job.program + job.precision)],
         input=input_file(job, options),
