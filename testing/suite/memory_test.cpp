@@ -1,4 +1,6 @@
 // The memory that Tandem holds, and the memory that it hands out.
+#include <set>
+
 #include "catch.hpp"
 #include "problem.hpp"
 
@@ -134,8 +136,10 @@ TEST_CASE("the cache does not grow with repeated calls, and can be released", "[
     for (const Call& call : calls) REQUIRE(Problem<double>(call).run({.block = 32}).info == 0);
   };
   run_all();
-  // With workspaces of many sizes, the second round gets cached blocks that are larger than it asks for.
-  if (!basic_only) run_all();
+  // With workspaces of many sizes, later rounds get cached blocks that are larger than they ask for. So it
+  // takes a few until one ends as an earlier one did.
+  for (std::set<Index> seen; !basic_only && seen.insert(tandem_memory_usage("device")).second; run_all())
+    REQUIRE(seen.size() < 6);
   const Index device = tandem_memory_usage("device_peak"), pinned = tandem_memory_usage("pinned_peak");
   for (int round = 0; round < 4; ++round) run_all();
   CHECK(tandem_memory_usage("device") <= device);

@@ -137,7 +137,7 @@ class ColumnOwner {
     auto* slot = reinterpret_cast<Piece<T>*>(panel_.slot(team_, first_row_));
 #pragma unroll
     for (int p = 0; p < pieces; ++p, slot = settled(slot + panel_.layout.teams * panel_threads)) {
-      if (has_piece(p)) __stcg(reinterpret_cast<uint4*>(slot), reinterpret_cast<const uint4&>(rows.sums[p]));
+      if (has_piece(p)) rows.sums[p].store(slot);
     }
   }
 

@@ -14,7 +14,7 @@ constexpr int in_flight = 8;
 constexpr int most_slices = 64;
 
 /// The sum of term(k) for k = first, first + Step, ... below `end`.
-template <int Step, class Term>
+template <Index Step, class Term>
 __device__ auto sum_terms(Index first, Index end, Term term) {
   using T = decltype(term(first));
   T sum{};

@@ -60,6 +60,15 @@ struct alignas(piece_bytes) Piece {
     return piece;
   }
 
+  /// Likewise to global memory.
+  __device__ void store(Piece* to) const {
+    uint4 bits;
+    memcpy(&bits, this, sizeof bits);
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(bits.x), "r"(bits.y), "r"(bits.z),
+                 "r"(bits.w)
+                 : "memory");
+  }
+
   /// The elements `begin`, ..., `end` - 1 of the run that starts at `first`, with zeros for the others.
   __device__ static Piece load_run(const T* first, int begin, int end) {
     const T* const own = settled(first + lane_id());
@@ -165,7 +174,7 @@ struct RunSums {
 
   [[nodiscard]] __device__ T operator[](int i) const { return sum_of_warps(&of_warp[0][i], run_length<T>); }
 
-  __device__ static T sum_of_warps(const T* first, int stride) {
+  __device__ static T sum_of_warps(const T* first, Index stride) {
     T parts[panel_warps];
 #pragma unroll
     for (int warp = 0; warp < panel_warps; ++warp) parts[warp] = first[warp * stride];
@@ -299,7 +308,7 @@ class Totals {
     int own = math::least_exponent<R>;
 #pragma unroll
     for (int k = 0; k < lane_places; ++k) {
-      squares[k] = is_posted(k) ? Squares<R>::load(posted_squares[k * warp_size]) : Squares<R>::none();
+      squares[k] = is_posted(k) ? Squares<R>::load(posted_squares[Index{k} * warp_size]) : Squares<R>::none();
       if (k < in_flight) load_dots(k);
       own = max(own, squares[k].exponent);
     }

@@ -32,7 +32,7 @@ template <class T>
 struct Stage {
   Piece<T>* first;
 
-  __device__ Piece<T>& operator[](int k) const { return first[k * panel_threads]; }
+  __device__ Piece<T>& operator[](Index k) const { return first[k * panel_threads]; }
 };
 
 /// `fetch(batch, stage, cache)` starts the copies for a batch.
