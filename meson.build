@@ -21,8 +21,35 @@ private_includes = include_directories('include', 'src')
 # For tests on the GPU. They come last, as each waits for all that are running, even to be skipped.
 alone = {'is_parallel': false, 'priority': -1}
 
+wheel = get_option('wheel')
+
+# A checkout's .venv comes first, as `./dev` keeps nanobind there. Under pip both names give pip's Python.
+python_feature = get_option('python').disable_auto_if(meson.is_subproject())
+have_python = false
+foreach candidate : python_feature.disabled() ? [] : [meson.project_source_root() / '.venv/bin/python', 'python3']
+  if not find_program(candidate, required: false).found()
+    continue
+  endif
+  py = import('python').find_installation(candidate, modules: ['nanobind'], pure: false, required: false)
+  have_python = py.found() and py.language_version().version_compare('>=3.11') and py.dependency(required: false).found()
+  if have_python
+    break
+  endif
+endforeach
+if not have_python and (python_feature.enabled() or wheel)
+  error('the Python package needs Python 3.11 or later, with its headers (python3-dev) and nanobind')
+endif
+
 subdir('include/tandem')
 subdir('src')
+if have_python and fs.exists('python/meson.build')
+  subdir('python')
+endif
+
+# Those who only use Tandem need not wait for the programs that check it.
+if wheel or (meson.is_subproject() and not get_option('tests').enabled())
+  subdir_done()
+endif
 subdir('testing')
 subdir('benchmarks')
 subdir('examples')

@@ -83,35 +83,9 @@ tandem_install_rpath = '$ORIGIN' / run_command(
   relative_path, installed_libdir, get_option('prefix') / get_option('bindir'), check: true,
 ).stdout()
 
-# Not through Meson's cmake module, which needs CMake on the machine that builds.
-cmake_values = {
-  'version': meson.project_version(),
-  'major_version': meson.project_version().split('.')[0],
-  'abi_version': abi_version,
-  'includedir_from_libdir': run_command(
-    relative_path, get_option('prefix') / get_option('includedir'), installed_libdir, check: true,
-  ).stdout(),
-}
-foreach name : ['TandemConfig.cmake', 'TandemConfigVersion.cmake']
-  configure_file(
-    input: name + '.in',
-    output: name,
-    configuration: cmake_values,
-    install_dir: get_option('libdir') / 'cmake/Tandem',
-  )
-endforeach
-
-pkgconfig = import('pkgconfig')
-search_flags = ['-L${libdir}'] + (get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}'])
-pkgconfig.generate(
-  name: 'tandem',
-  description: 'LAPACK for a CPU and an NVIDIA GPU: the C and C++ interfaces',
-  libraries: search_flags + ['-ltandem'],
-)
-# --as-needed drops the drop-in when only LAPACKE calls it, and drops a LAPACK that comes after it. The flag
-# stays off for the rest of the line, because which LAPACK follows is the program's choice.
-pkgconfig.generate(
-  name: 'tandem-lapack',
-  description: 'LAPACK for a CPU and an NVIDIA GPU: the drop-in, to link before LAPACK',
-  libraries: search_flags + ['-Wl,--no-as-needed', '-ltandem_lapack'],
-)
+# Likewise for the Python extension. In a wheel the libraries lie beside it.
+if have_python
+  python_rpath = wheel ? '$ORIGIN' : '$ORIGIN' / run_command(
+    relative_path, installed_libdir, get_option('prefix') / py.get_install_dir() / 'tandem', check: true,
+  ).stdout()
+endif
