@@ -7,4 +7,5 @@ if not get_option('tests').disabled()
   subdir('suite')
   subdir('dropin')
   subdir('lapack')
+  subdir('docs')
 endif
