@@ -11,9 +11,26 @@ cpp = meson.get_compiler('cpp')
 
 dl_dep = dependency('dl')
 threads_dep = dependency('threads')
-fmt_dep = dependency('fmt', include_type: 'system')
-lapacke_dep = dependency('lapacke', include_type: 'system')
-openblas_dep = dependency('openblas', include_type: 'system')
+
+# One message names all that is missing, as it may be the only part of pip's output that is read.
+debian_packages = {'CLI11': 'libcli11-dev', 'fmt': 'libfmt-dev', 'lapacke': 'liblapacke-dev', 'openblas': 'libopenblas-dev'}
+system_deps = {}
+missing_libraries = []
+missing_packages = []
+foreach name, package : debian_packages
+  system_deps += {name: dependency(name, include_type: 'system', required: false, allow_fallback: true)}
+  if not system_deps[name].found()
+    missing_libraries += name
+    missing_packages += package
+  endif
+endforeach
+if missing_libraries.length() > 0
+  error('Tandem needs libraries that pkg-config does not find: @0@.\nOn Debian or Ubuntu: apt install pkg-config @1@'
+    .format(', '.join(missing_libraries), ' '.join(missing_packages)))
+endif
+fmt_dep = system_deps['fmt']
+lapacke_dep = system_deps['lapacke']
+openblas_dep = system_deps['openblas']
 
 public_includes = include_directories('include')
 private_includes = include_directories('include', 'src')

@@ -8,4 +8,5 @@ if not get_option('tests').disabled()
   subdir('dropin')
   subdir('lapack')
   subdir('docs')
+  subdir('install')
 endif

@@ -38,7 +38,7 @@ libtandem = shared_library('tandem',
   link_depends: 'exports.map',
   version: meson.project_version(),
   soversion: abi_version,
-  install: true,
+  install: not wheel,
 )
 
 # Linked as C: a preloaded libstdc++ would take the place of the one that a program brings with it.
@@ -61,7 +61,7 @@ libtandem_lapack = shared_library('tandem_lapack',
   link_depends: 'dropin/exports.map',
   version: meson.project_version(),
   soversion: abi_version,
-  install: true,
+  install: not wheel,
 )
 
 tandem_dep = declare_dependency(link_with: libtandem, sources: routine_headers, include_directories: public_includes)
@@ -85,7 +85,8 @@ tandem_install_rpath = '$ORIGIN' / run_command(
 
 # Likewise for the Python extension. In a wheel the libraries lie beside it.
 if have_python
+  package_dir = py.get_install_dir() / 'tandem'
   python_rpath = wheel ? '$ORIGIN' : '$ORIGIN' / run_command(
-    relative_path, installed_libdir, get_option('prefix') / py.get_install_dir() / 'tandem', check: true,
+    relative_path, installed_libdir, get_option('prefix') / package_dir, check: true,
   ).stdout()
 endif

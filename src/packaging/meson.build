@@ -1,3 +1,18 @@
+# A wheel cannot hold symbolic links, so each library goes into the package once, under its soname.
+if wheel
+  foreach name, library : {'libtandem': libtandem, 'libtandem_lapack': libtandem_lapack}
+    custom_target(
+      input: library,
+      output: '@0@.so.@1@'.format(name, abi_version),
+      command: [find_program('cp'), '@INPUT@', '@OUTPUT@'],
+      install: true,
+      install_dir: package_dir,
+      install_tag: 'runtime',
+    )
+  endforeach
+  subdir_done()
+endif
+
 # Not through Meson's cmake module, which needs CMake on the machine that builds.
 cmake_values = {
   'version': meson.project_version(),
@@ -30,3 +45,19 @@ pkgconfig.generate(
   description: 'LAPACK for a CPU and an NVIDIA GPU: the drop-in, to link before LAPACK',
   libraries: search_flags + ['-Wl,--no-as-needed', '-ltandem_lapack'],
 )
+if get_variable('have_fortran', false)
+  pkgconfig.generate(
+    name: 'tandem-fortran',
+    description: 'LAPACK for a CPU and an NVIDIA GPU: the Fortran module',
+    libraries: ['-L${libdir}', '-ltandem_fortran'],
+    requires: 'tandem',
+    extra_cflags: '-I${libdir}/tandem/fortran',
+  )
+endif
+
+# The drop-in for a project that has Tandem as a subproject. Meson puts link_args after the libraries of
+# link_with, so the library is named again behind the flag.
+meson.override_dependency('tandem-lapack', declare_dependency(
+  link_with: libtandem_lapack,
+  link_args: ['-Wl,--no-as-needed', libtandem_lapack.full_path()],
+))

@@ -11,5 +11,14 @@ pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
 add_executable(installed_interface installed_interface.cpp)
 target_link_libraries(installed_interface Tandem::tandem)
 
+add_executable(installed_c installed_interface.c)
+target_link_libraries(installed_c Tandem::tandem)
+
+if(TARGET Tandem::fortran)
+  enable_language(Fortran)
+  add_executable(installed_fortran installed_interface.f90)
+  target_link_libraries(installed_fortran Tandem::fortran)
+endif()
+
 add_executable(through_lapacke through_lapacke.c)
 target_link_libraries(through_lapacke Tandem::lapack PkgConfig::LAPACKE)

@@ -1,0 +1,23 @@
+install_environment = dropin_environment + {'PYTHONPATH': meson.current_source_dir() / '../dropin'}
+if get_variable('have_fortran', false)
+  install_environment += {'FC': ' '.join(meson.get_compiler('fortran').cmd_array())}
+endif
+if is_variable('python_package')
+  install_environment += {'PACKAGE_PYTHON': py.full_path()}
+endif
+
+foreach name : ['prefix', 'subproject', 'wheel']
+  test(name, python,
+    args: ['-B', files(name + '_test.py'), '--verbose'],
+    env: install_environment,
+    depends: [libtandem, libtandem_lapack, tandem_command],
+    suite: 'install',
+    timeout: 300,
+  )
+endforeach
+
+# Not among the tests, as it compiles the library four times.
+run_target('from-source-test',
+  command: [python, '-B', files('from_source_test.py'), '--verbose'],
+  env: install_environment,
+)
