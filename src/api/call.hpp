@@ -41,6 +41,7 @@ struct Call : Description {
   std::function<core::Info(gpu::Card, const gpu::Lease&)> on_device = {};
   std::optional<Home> home = {};              ///< if the call can run nowhere else
   std::function<std::string()> outcome = {};  ///< for the log, after a result that is not negative: "iter=3"
+  std::function<void()> refuse_nan = {};      ///< throws ArgumentError if NaN explains a positive result
 };
 
 }  // namespace tandem::api

@@ -80,7 +80,10 @@ class Job {
       if (!program_has_lapack()) throw;
       return on_cpu(error.what());
     }
-    return on_host_arrays();
+    const Index info = on_host_arrays();
+    const bool forwarded = place_ == Place::cpu && program_has_lapack();
+    if (info > 0 && !forwarded && call_.refuse_nan) call_.refuse_nan();
+    return info;
   }
 
   Index quick_return() {

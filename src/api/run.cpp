@@ -13,6 +13,8 @@ Index run(const Description& description, const Actions& actions, const dropin::
     return actions.on_device(lease.context(), actions.arguments);
   };
   if (actions.iter != nullptr) call.outcome = [&] { return "iter=" + std::to_string(actions.iter->get(0)); };
+  if (lapack != nullptr && actions.refuse_nan != nullptr)
+    call.refuse_nan = [&] { actions.refuse_nan(actions.arguments); };
   return lapack != nullptr ? dispatch_for_dropin(call, *lapack) : dispatch(call);
 }
 

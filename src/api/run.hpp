@@ -8,6 +8,7 @@
 #include "api/calls.hpp"
 #include "api/dispatch.hpp"
 #include "api/dropin/protocol.hpp"
+#include "api/refused_nan.hpp"
 
 namespace tandem::api {
 
@@ -44,6 +45,7 @@ struct Actions {
   core::Info (*on_cpu)(const void* arguments);
   core::Info (*on_device)(gpu::Context& ctx, const void* arguments);
   const Integers<Index>* iter = nullptr;  ///< for the log
+  void (*refuse_nan)(const void* arguments) = nullptr;
 };
 
 /// `lapack` is null for the C interface.
@@ -60,6 +62,8 @@ template <class Arguments>
       [](gpu::Context& ctx, const void* call) { return on_device(ctx, *static_cast<Typed>(call)); },
   };
   if constexpr (requires { arguments.iter; }) actions.iter = &arguments.iter;
+  if constexpr (requires { refuse_nan(arguments); })
+    actions.refuse_nan = [](const void* call) { refuse_nan(*static_cast<Typed>(call)); };
   return run(description_of(arguments, arguments.scalars(), arguments.arrays()), actions, lapack);
 }
 

@@ -8,7 +8,7 @@ from harness import ON_SIM, TANDEM, Case, places, run
 
 PRELUDE = """
 import numpy as np
-from numpy.testing import assert_allclose, assert_equal, assert_raises
+from numpy.testing import assert_allclose, assert_equal, assert_raises, assert_raises_regex
 
 def matrices(m, n):
     real, imaginary = np.random.default_rng(m + n).standard_normal((2, m, n))
@@ -79,6 +79,10 @@ class Python(Case):
                 a[3, 4] = np.inf
                 assert_raises(linalg.LinAlgError, linalg.svd, a, check_finite=False)
                 assert_raises(linalg.LinAlgError, linalg.eig, a, check_finite=False)
+
+                # gesdd's -4, of which the wording depends on SciPy's version
+                a[3, 4] = np.nan
+                assert_raises_regex(ValueError, "NaN|4th argument", linalg.svd, a, check_finite=False)
         """
         self.check("scipy", script, "dgehrd zgehrd dorghr zunghr dgeev zgeev dgesvd zgesvd dgelsd zgelsd")
 

@@ -240,7 +240,8 @@ class Arguments(unittest.TestCase):
                 call = Call(SCIPY, precision, family, 9)
                 call["a"][-1] = poison
                 before = call.results()
-                self.assertEqual(call.solve(), call["n"] if "geev" in family else 1)
+                refused = family == "gesdd" and math.isnan(poison)
+                self.assertEqual(call.solve(), -4 if refused else call["n"] if "geev" in family else 1)
                 self.assertEqual(call.results(), before)
 
     def test_empty_calls_set_their_numbers(self) -> None:
