@@ -57,9 +57,13 @@ def flags_of(package: str) -> list[str]:
     return shlex.split(result.stdout)
 
 
+def places_in(log: str) -> list[tuple[str, str]]:
+    """The routine and the place of each call."""
+    return re.findall(r"^tandem: (\w+) .*?\bon=(\w+)", log, re.MULTILINE)
+
+
 def places(result: Result) -> list[tuple[str, str]]:
-    """The routine and the place of each call in the log."""
-    return re.findall(r"^tandem: (\w+) .*?\bon=(\w+)", result.stderr, re.MULTILINE)
+    return places_in(result.stderr)
 
 
 def client_calls_on(place: str) -> list[tuple[str, str]]:
