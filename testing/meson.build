@@ -9,4 +9,5 @@ if not get_option('tests').disabled()
   subdir('lapack')
   subdir('docs')
   subdir('install')
+  subdir('fortran')
 endif

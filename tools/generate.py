@@ -4,6 +4,7 @@
 import argparse
 from pathlib import Path
 
+import fortran.module
 import lapack_symbols
 import library_sources
 import public_headers
@@ -15,6 +16,7 @@ WRITERS = {
     "calls.hpp": library_sources.calls_header,
     "routines.cpp": library_sources.c_source,
     "lapack_symbols.cpp": lapack_symbols.source,
+    "tandem.f90": fortran.module.source,
 }
 
 
@@ -30,7 +32,11 @@ def main() -> None:
     for output in options.outputs:
         if output.name not in WRITERS:
             parser.error(f"cannot write {output.name}")
-        lines = ["/* Generated from the routine list. Do not edit. */", *WRITERS[output.name](routines)]
+        comment = "! {}" if output.suffix == ".f90" else "/* {} */"
+        lines = [
+            comment.format("Generated from the routine list. Do not edit."),
+            *WRITERS[output.name](routines),
+        ]
         output.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
