@@ -45,7 +45,7 @@ pkgconfig.generate(
   description: 'LAPACK for a CPU and an NVIDIA GPU: the drop-in, to link before LAPACK',
   libraries: search_flags + ['-Wl,--no-as-needed', '-ltandem_lapack'],
 )
-if get_variable('have_fortran', false)
+if have_fortran
   pkgconfig.generate(
     name: 'tandem-fortran',
     description: 'LAPACK for a CPU and an NVIDIA GPU: the Fortran module',

@@ -1,5 +1,5 @@
 install_environment = dropin_environment + {'PYTHONPATH': meson.current_source_dir() / '../dropin'}
-if get_variable('have_fortran', false)
+if have_fortran
   install_environment += {'FC': ' '.join(meson.get_compiler('fortran').cmd_array())}
 endif
 if is_variable('python_package')
