@@ -10,4 +10,7 @@ if not get_option('tests').disabled()
   subdir('docs')
   subdir('install')
   subdir('fortran')
+  if have_python
+    subdir('python')
+  endif
 endif

@@ -1,0 +1,303 @@
+"""What the routines need from an array's own library: NumPy, CuPy or PyTorch.
+
+Beyond a `Kind`'s methods, routines use only what the three spell alike: indexing, arithmetic, `shape`, `T`,
+`diagonal`, `sum`, `prod`, `max`, and a few functions of `Kind.xp`.
+"""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import scipy.sparse  # type: ignore[import-untyped]
+from numpy.typing import DTypeLike
+
+from tandem import _core
+
+Array: TypeAlias = Any
+"""A NumPy array, a CuPy array or a PyTorch tensor. As an argument, also whatever NumPy makes an array of."""
+
+DType: TypeAlias = np.dtype[Any]
+
+ABSENT = _core.Operand()
+_ANY = 2**60
+
+
+class Band(NamedTuple):
+    """So many diagonals on each side of the main one. -1 leaves out the main one too."""
+
+    below: int = _ANY
+    above: int = _ANY
+
+    def transposed(self) -> "Band":
+        return Band(self.above, self.below)
+
+
+WHOLE = Band()
+
+
+def triangle(lower: bool) -> Band:
+    return Band(above=0) if lower else Band(below=0)
+
+
+def _require_finite(finite: object) -> None:
+    if not finite:
+        raise ValueError("array must not contain infs or NaNs")
+
+
+class Kind(ABC):
+    """The arrays of one library on one device."""
+
+    xp: Any
+
+    @abstractmethod
+    def adopt(self, x: Any) -> Array:
+        """An argument as an array of this kind. Host data is uploaded if need be."""
+
+    @abstractmethod
+    def to_host(self, x: Array) -> Array:
+        """The values as a NumPy array."""
+
+    @abstractmethod
+    def scope(self) -> AbstractContextManager[None]:
+        """Makes the device current, and has Tandem start after the library's current stream."""
+
+    def dtype(self, x: Array) -> DType:
+        dtype: DType = x.dtype
+        return dtype
+
+    def strides(self, x: Array) -> tuple[int, ...]:
+        """In elements."""
+        return tuple(stride // x.itemsize for stride in x.strides)
+
+    def cast(self, x: Array, dtype: DTypeLike) -> Array:
+        """`x` itself, if it has this type."""
+        return x.astype(dtype, copy=False)
+
+    def conj(self, x: Array) -> Array:
+        return self.xp.conj(x) if self.dtype(x).kind == "c" else x
+
+    def arange(self, n: int) -> Array:
+        return self.xp.arange(n)
+
+    def empty(self, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+        """Column-major."""
+        return self.xp.empty(shape, dtype=dtype, order="F")
+
+    def zeros(self, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+        x = self.empty(shape, dtype)
+        x[...] = 0
+        return x
+
+    def identity(self, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+        return self.cast(self.arange(shape[0])[:, None] == self.arange(shape[1]), dtype)
+
+    def is_row_major(self, a: Array) -> bool:
+        """Whether the matrix is cheaper to read by rows."""
+        down, across = self.strides(a)
+        return min(a.shape) > 1 and abs(down) > abs(across)
+
+    def is_usable(self, a: Array, dtype: DType) -> bool:
+        """Whether the library can take this vector or matrix as it is."""
+        rows, strides = a.shape[0], self.strides(a)
+        return bool(
+            self.dtype(a) == dtype
+            and (rows <= 1 or strides[0] == 1)
+            and (a.ndim == 1 or a.shape[1] <= 1 or strides[1] >= rows)
+        )
+
+    def check_finite(self, a: Array) -> None:
+        _require_finite(self.xp.isfinite(a).all())
+
+    def copy(
+        self, a: Array, dtype: DType, *, band: Band = WHOLE, check: bool = False, overwrite: bool = False
+    ) -> Array:
+        """A column-major array to work in, with zeros outside the band. With `overwrite` it may be `a`."""
+        if check:
+            self.check_finite(a)
+        result = self.empty(tuple(a.shape), dtype)
+        result[...] = self._banded(self.cast(a, dtype), band)
+        return result
+
+    def readable(self, a: Array, dtype: DType, *, check: bool = False) -> Array:
+        """A column-major array that must not be written."""
+        if not self.is_usable(a, dtype):
+            return self.copy(a, dtype, check=check)
+        if check:
+            self.check_finite(a)
+        return a
+
+    def column_norms(self, a: Array, dtype: DType, *, band: Band = WHOLE, check: bool = False) -> Array:
+        """The 1-norm of each column of the band."""
+        if check:
+            self.check_finite(a)
+        return abs(self._banded(self.cast(a, dtype), band)).sum(0)
+
+    def _banded(self, a: Array, band: Band) -> Array:
+        if band.below != _ANY:
+            a = self.xp.triu(a, -band.below)
+        return a if band.above == _ANY else self.xp.tril(a, band.above)
+
+
+class NumPy(Kind):
+    """Passes over a matrix are the extension's, on several threads."""
+
+    xp = np
+
+    def adopt(self, x: Any) -> Array:
+        if scipy.sparse.issparse(x):
+            raise ValueError("sparse arrays are not supported")
+        if isinstance(x, np.ma.MaskedArray):
+            raise ValueError("masked arrays are not supported")
+        x = np.asarray(x)
+        if x.dtype.kind not in "biufc":
+            raise ValueError(f"{x.dtype} arrays are not supported")
+        return x
+
+    def to_host(self, x: Array) -> Array:
+        return x
+
+    def scope(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def is_usable(self, a: Array, dtype: DType) -> bool:
+        return self._is_plain(a, dtype) and super().is_usable(a, dtype)
+
+    def check_finite(self, a: Array) -> None:
+        if a.ndim == 2 and a.dtype.char in "fdFD":
+            self.column_norms(a.T if self.is_row_major(a) else a, np.dtype(a.dtype.char), check=True)
+        else:
+            super().check_finite(a)
+
+    def copy(
+        self, a: Array, dtype: DType, *, band: Band = WHOLE, check: bool = False, overwrite: bool = False
+    ) -> Array:
+        source = self._plain(a, dtype)
+        disposable = source is not a or (overwrite and a.flags.writeable)
+        result = source if disposable and source.flags.f_contiguous else self.empty(a.shape, dtype)
+        if result is not source or check or band != WHOLE:
+            self._gather(source, result, band, check)
+        return result
+
+    def column_norms(self, a: Array, dtype: DType, *, band: Band = WHOLE, check: bool = False) -> Array:
+        return self._gather(self._plain(a, dtype), ABSENT, band, check)
+
+    @staticmethod
+    def _gather(source: Array, target: Array, band: Band, check: bool) -> Array:
+        sums = np.zeros(source.shape[1] if source.ndim == 2 else 1)
+        finite = source.size == 0 or _core.gather(source, target, band.below, band.above, sums)
+        _require_finite(finite or not check)
+        return sums
+
+    @staticmethod
+    def _is_plain(a: Array, dtype: DType) -> bool:
+        return bool(a.dtype == dtype and a.flags.aligned and not any(s % a.itemsize for s in a.strides))
+
+    def _plain(self, a: Array, dtype: DType) -> Array:
+        # Order K converts without transposing, which is left to the threads.
+        return a if self._is_plain(a, dtype) else a.astype(dtype, order="K")
+
+
+@contextmanager
+def _after_stream(stream: int) -> Iterator[None]:
+    before = _core.exchange_stream(stream)
+    try:
+        yield
+    finally:
+        _core.exchange_stream(before)
+
+
+class CuPy(Kind):
+    def __init__(self, example: Array) -> None:
+        self.xp = sys.modules["cupy"]
+        self.device_id = example.device.id
+
+    def adopt(self, x: Any) -> Array:
+        return x if isinstance(x, self.xp.ndarray) else self.xp.asarray(_for_upload(x))
+
+    def to_host(self, x: Array) -> Array:
+        return self.xp.asnumpy(x)
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        cuda = self.xp.cuda
+        with cuda.Device(self.device_id), _after_stream(cuda.get_current_stream().ptr):
+            yield
+
+
+class PyTorch(Kind):
+    def __init__(self, example: Array) -> None:
+        self.xp = sys.modules["torch"]
+        self.device = example.device
+        if self.device.type not in ("cpu", "cuda"):
+            raise ValueError(f"tensors on {self.device} are not supported")
+
+    def adopt(self, x: Any) -> Array:
+        if not isinstance(x, self.xp.Tensor):
+            return self.xp.from_numpy(_for_upload(x)).to(self.device)
+        if x.layout != self.xp.strided:
+            raise ValueError("sparse tensors are not supported")
+        if x.requires_grad and self.xp.is_grad_enabled():
+            raise ValueError("Tandem computes no gradients: use tensor.detach() or torch.no_grad()")
+        # A lazy conjugate or negative has the old values in its memory.
+        x = x.detach().resolve_conj().resolve_neg().to(self.device)
+        return x.float() if x.dtype == self.xp.bfloat16 else x
+
+    def to_host(self, x: Array) -> Array:
+        return x.cpu().numpy()
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        if self.device.type == "cpu":
+            yield
+            return
+        cuda = self.xp.cuda
+        with cuda.device(self.device), _after_stream(cuda.current_stream(self.device).cuda_stream):
+            yield
+
+    def dtype(self, x: Array) -> DType:
+        return np.dtype(str(x.dtype).removeprefix("torch."))
+
+    def strides(self, x: Array) -> tuple[int, ...]:
+        return tuple(x.stride())
+
+    def cast(self, x: Array, dtype: DTypeLike) -> Array:
+        return x.to(self._own(dtype))
+
+    def conj(self, x: Array) -> Array:
+        return x.conj().resolve_conj()
+
+    def arange(self, n: int) -> Array:
+        return self.xp.arange(n, device=self.device)
+
+    def empty(self, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+        backwards = self.xp.empty(shape[::-1], dtype=self._own(dtype), device=self.device)
+        return backwards.permute(tuple(reversed(range(len(shape)))))
+
+    def _own(self, dtype: DTypeLike) -> Any:
+        return getattr(self.xp, np.dtype(dtype).name)
+
+
+HOST = NumPy()
+
+
+def _for_upload(x: Any) -> Array:
+    x = HOST.adopt(x)
+    return x.astype(x.dtype.newbyteorder("="), order="C")
+
+
+def kind_of(*arrays: Any) -> Kind:
+    """The kind of a call's arguments, and so of its results. Host data goes with any other."""
+    cupy, torch = sys.modules.get("cupy"), sys.modules.get("torch")
+    of_cupy = [x for x in arrays if cupy and isinstance(x, cupy.ndarray)]
+    of_torch = [x for x in arrays if torch and isinstance(x, torch.Tensor)]
+    if of_cupy and of_torch:
+        raise TypeError("one call cannot mix CuPy arrays and PyTorch tensors")
+    on_gpu = of_cupy or [x for x in of_torch if x.is_cuda]
+    if any(x.device != on_gpu[0].device for x in on_gpu):
+        raise ValueError("the arrays are on different GPUs")
+    if of_cupy:
+        return CuPy(of_cupy[0])
+    return PyTorch((on_gpu or of_torch)[0]) if of_torch else HOST

@@ -1,0 +1,135 @@
+"""Hermitian eigenproblems."""
+
+from collections.abc import Sequence
+
+from tandem import _core
+from tandem._arrays import ABSENT, Array, kind_of
+from tandem.linalg._arguments import LinAlgError, apart, lapack_type, order_of, real_type, uplo
+from tandem.linalg._stacks import over_stacks
+
+_FOR_ALL = ("ev", "evd", "gv", "gvd")
+_FOR_SUBSETS = ("evr", "evx", "gvx")
+
+
+def _choose_driver(driver: str | None, generalized: bool, subset: bool) -> str:
+    if driver is None:
+        return ("gvx" if subset else "gvd") if generalized else ("evr" if subset else "evd")
+    if driver not in _FOR_ALL + _FOR_SUBSETS:
+        raise ValueError(f'"{driver}" is unknown. The drivers are {", ".join(_FOR_ALL + _FOR_SUBSETS)}.')
+    if driver.startswith("g") != generalized:
+        raise ValueError(f'"{driver}" {"does not accept" if generalized else "requires"} input b array')
+    if subset and driver in _FOR_ALL:
+        raise ValueError(f'"{driver}" cannot compute subsets of eigenvalues')
+    return driver
+
+
+def _subset(
+    n: int, by_index: Sequence[int] | None, by_value: Sequence[float] | None
+) -> tuple[str, float, float]:
+    """LAPACK's `range`, with half-open places or the bounds of the values."""
+    if by_index is not None and by_value is not None:
+        raise ValueError("Either index or value subset can be requested.")
+    if by_index is not None:
+        first, last = map(int, by_index)
+        if not 0 <= first <= last < n:
+            raise ValueError(f"Requested eigenvalue indices are not valid: {first} to {last}, for order {n}")
+        return "I", first, last + 1
+    if by_value is not None:
+        low, high = map(float, by_value)
+        if not low < high:
+            raise ValueError(f"Requested eigenvalue bounds are not valid: {low} is not below {high}")
+        return "V", low, high
+    return "A", 0, 0
+
+
+@over_stacks(a=2, b=2)
+def eigh(
+    a: Array,
+    b: Array | None = None,
+    *,
+    lower: bool = True,
+    eigvals_only: bool = False,
+    overwrite_a: bool = False,
+    overwrite_b: bool = False,
+    type: int = 1,
+    check_finite: bool = True,
+    subset_by_index: Sequence[int] | None = None,
+    subset_by_value: Sequence[float] | None = None,
+    driver: str | None = None,
+) -> Array | tuple[Array, Array]:
+    """The ascending eigenvalues `w` of a Hermitian matrix and its vectors `v`, or `w` with `eigvals_only`.
+
+    With a positive definite `b`, `type` 1, 2 or 3 solves A x = w B x, A B x = w x or B A x = w x. `lower`
+    says which triangles count. `subset_by_index=(first, last)` counts from 0 and includes both ends.
+    `subset_by_value=(low, high)` includes only `high`.
+
+    `driver` chooses the method on the CPU; a GPU has one for all. It is "ev", "evd", "evr" or "evx", and with
+    `b` "gv", "gvd" or "gvx". The default is "evd" or "gvd", and for a subset "evr" or "gvx".
+    """
+    kind = kind_of(a)
+    n = order_of(a)
+    driver = _choose_driver(driver, b is not None, subset_by_index is not None or subset_by_value is not None)
+    dtype = lapack_type(kind, a) if b is None else lapack_type(kind, a, b)
+    work_b = ABSENT
+    if b is not None:
+        if order_of(b) != n:
+            raise ValueError(f"wrong b dimensions {tuple(b.shape)}, should be {tuple(a.shape)}")
+        if type not in (1, 2, 3):
+            raise ValueError('"type" keyword only accepts 1, 2, and 3.')
+        work_b = kind.copy(b, dtype, check=check_finite, overwrite=overwrite_b and apart(kind, a, b))
+    v = work = kind.copy(a, dtype, check=check_finite, overwrite=overwrite_a)
+    w = kind.empty((n,), real_type(dtype))
+    if n == 0:
+        return w if eigvals_only else (w, v)
+
+    if driver in _FOR_ALL:
+        info = _core.eigh_all(driver[-1], int(type), not eigvals_only, uplo(lower), work, work_b, w)
+    else:
+        which, low, high = _subset(n, subset_by_index, subset_by_value)
+        z = ABSENT if eigvals_only else kind.empty((n, int(high - low) if which == "I" else n), dtype)
+        info, found = _core.eigh_some(
+            driver[-1], int(type), which, float(low), float(high), uplo(lower), work, work_b, w, z
+        )
+        w = w[:found]
+        if not eigvals_only:
+            v = _leading_columns(z, found)
+    if b is not None and info > n:
+        raise LinAlgError(f"The leading minor of order {info - n} of B is not positive definite.")
+    if info > 0:
+        raise LinAlgError("The eigenvalues did not converge, or the matrix is not finite.")
+    return w if eigvals_only else (w, v)
+
+
+def _leading_columns(z: Array, count: int) -> Array:
+    # A view of a few vectors would keep room for all n alive.
+    kind = kind_of(z)
+    return z if count == z.shape[1] else kind.copy(z[:, :count], kind.dtype(z))
+
+
+def eigvalsh(
+    a: Array,
+    b: Array | None = None,
+    *,
+    lower: bool = True,
+    overwrite_a: bool = False,
+    overwrite_b: bool = False,
+    type: int = 1,
+    check_finite: bool = True,
+    subset_by_index: Sequence[int] | None = None,
+    subset_by_value: Sequence[float] | None = None,
+    driver: str | None = None,
+) -> Array:
+    """The ascending eigenvalues of a Hermitian matrix or pencil. The arguments are those of `eigh`."""
+    return eigh(
+        a,
+        b,
+        lower=lower,
+        eigvals_only=True,
+        overwrite_a=overwrite_a,
+        overwrite_b=overwrite_b,
+        type=type,
+        check_finite=check_finite,
+        subset_by_index=subset_by_index,
+        subset_by_value=subset_by_value,
+        driver=driver,
+    )

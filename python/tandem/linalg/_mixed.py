@@ -1,0 +1,127 @@
+"""Solvers that factor in a low precision, and refine the solution to double precision."""
+
+from typing import Self
+
+import numpy as np
+
+from tandem import _core
+from tandem._arrays import Array, kind_of
+from tandem.linalg._arguments import (
+    LinAlgError,
+    check_right_side,
+    double_type,
+    is_empty,
+    lapack_type,
+    matrix_shape,
+    order_of,
+    uplo,
+)
+from tandem.linalg._solve import require_regular, structure_of
+from tandem.linalg._stacks import over_stacks
+
+
+@over_stacks(a=2, b=2)
+def mixed_solve(
+    a: Array,
+    b: Array,
+    *,
+    assume_a: str | None = None,
+    lower: bool = False,
+    check_finite: bool = True,
+    return_steps: bool = False,
+) -> Array | tuple[Array, int]:
+    """Solve `a @ x = b` with the backward error of double precision, from factors in a lower one.
+
+    `assume_a` is "gen", the default, or "pos", with the triangle that `lower` names. The setting
+    `mixed_precision` chooses the factors' arithmetic. `return_steps` adds the number of refinement steps,
+    which is negative where double-precision factors were used after all.
+
+    A singular `a` raises LinAlgError. Unlike `solve`, this does not estimate the condition number.
+    """
+    structure = structure_of(assume_a)
+    if structure not in ("gen", "pos"):
+        raise ValueError(f"mixed_solve does not take assume_a={assume_a!r}")
+    kind = kind_of(a, b)
+    n, dtype = order_of(a), double_type(lapack_type(kind, a, b))
+    check_right_side(a.shape, b)
+    work = kind.copy(a, dtype, check=check_finite)
+    b = kind.readable(b, dtype, check=check_finite)
+    x = kind.empty(tuple(b.shape), dtype)
+    if is_empty(x):
+        info, steps = 0, 0
+    elif structure == "pos":
+        info, steps = _core.mixed_posv(uplo(lower), work, b, x)
+    else:
+        info, steps = _core.mixed_gesv(work, kind.empty((n,), np.int64), b, x)
+    require_regular(info, structure)
+    return (x, steps) if return_steps else x
+
+
+class Solver:
+    """A matrix that is factored once, in a low precision where that pays, for solves to double precision.
+
+    Make one with `general`, `positive_definite` or `least_squares`. It has its own copy of the matrix, and
+    stays on the GPU or the CPU where it was made. A matrix that cannot be factored raises LinAlgError, then
+    or in the first solve that needs double-precision factors.
+    """
+
+    def __init__(self, a: Array, *, _problem: str, check_finite: bool = True) -> None:
+        kind = kind_of(a)
+        with kind.scope():
+            a = kind.adopt(a)
+            self._shape = matrix_shape(a)
+            self._dtype = double_type(kind.dtype(a))
+            self._solver = _core.Solver()
+            self._require_factors(
+                self._solver.factor(_problem, kind.readable(a, self._dtype, check=check_finite))
+            )
+
+    @classmethod
+    def general(cls, a: Array, *, check_finite: bool = True) -> Self:
+        """By LU, for a square matrix."""
+        return cls(a, _problem="G", check_finite=check_finite)
+
+    @classmethod
+    def positive_definite(cls, a: Array, *, lower: bool = False, check_finite: bool = True) -> Self:
+        """By Cholesky, from the upper triangle or the `lower` one."""
+        return cls(a, _problem=uplo(lower), check_finite=check_finite)
+
+    @classmethod
+    def least_squares(cls, a: Array, *, check_finite: bool = True) -> Self:
+        """By QR, for a matrix of full rank. A wide one gives solutions of least norm."""
+        return cls(a, _problem="Q", check_finite=check_finite)
+
+    def solve(self, b: Array, *, check_finite: bool = True) -> Array:
+        """The solution for a vector or a matrix `b`, as an array of the same kind."""
+        kind = kind_of(b)
+        with kind.scope():
+            b = kind.adopt(b)
+            if b.ndim > 2:
+                raise ValueError(f"expected a vector or a matrix, not the shape {tuple(b.shape)}")
+            check_right_side(self._shape, b)
+            if kind.dtype(b).kind == "c" and self._dtype.kind != "c":
+                real, imaginary = (self.solve(part, check_finite=check_finite) for part in (b.real, b.imag))
+                return real + 1j * imaginary
+            x = kind.empty((self._shape[1], *b.shape[1:]), self._dtype)
+            self._require_factors(self._solver.solve(kind.readable(b, self._dtype, check=check_finite), x))
+            return x
+
+    @property
+    def steps(self) -> int:
+        """The latest solve's steps of refinement, for the column that took most."""
+        return self._solver.steps()
+
+    @property
+    def backward_error(self) -> float:
+        """The latest solve's normwise backward error, for its worst column."""
+        return self._solver.backward_error()
+
+    @property
+    def precision(self) -> str:
+        """That of the factors, as the setting `mixed_precision` spells it."""
+        return self._solver.precision()
+
+    @staticmethod
+    def _require_factors(info: int) -> None:
+        if info > 0:
+            raise LinAlgError(f"The factorization failed at diagonal {info - 1}: singular or not definite.")

@@ -1,0 +1,130 @@
+"""The singular value decomposition, and what is built on it."""
+
+import numpy as np
+
+from tandem import _core
+from tandem._arrays import ABSENT, Array, kind_of
+from tandem.linalg._arguments import (
+    LinAlgError,
+    apart,
+    check_right_side,
+    is_empty,
+    lapack_type,
+    matrix_shape,
+    real_type,
+)
+from tandem.linalg._host import on_host
+from tandem.linalg._stacks import over_stacks
+
+
+@over_stacks(a=2)
+def svd(
+    a: Array,
+    full_matrices: bool = True,
+    compute_uv: bool = True,
+    overwrite_a: bool = False,
+    check_finite: bool = True,
+    lapack_driver: str = "gesdd",
+) -> Array | tuple[Array, Array, Array]:
+    """The SVD `(u, s, vh)`, with `s` descending, or `s` alone without `compute_uv`.
+
+    `u` and `vh` are square, or without `full_matrices` have one column and one row for each singular value.
+    `lapack_driver` is "gesdd" or "gesvd", and chooses the method on the CPU; a GPU has one for both.
+    """
+    if not isinstance(lapack_driver, str):
+        raise TypeError("lapack_driver must be a string")
+    if lapack_driver not in ("gesdd", "gesvd"):
+        raise ValueError(f'lapack_driver must be "gesdd" or "gesvd", not "{lapack_driver}"')
+    kind = kind_of(a)
+    m, n = matrix_shape(a)
+    k, dtype = min(m, n), lapack_type(kind, a)
+    work = kind.copy(a, dtype, check=check_finite, overwrite=overwrite_a)
+    s = kind.empty((k,), real_type(dtype))
+    job, u, vh = "N", ABSENT, ABSENT
+    if compute_uv:
+        make = kind.empty if k else kind.identity
+        job = "A" if full_matrices else "S"
+        u, vh = make((m, m if full_matrices else k), dtype), make((n if full_matrices else k, n), dtype)
+    if k and _core.svd(lapack_driver == "gesdd", job, work, s, u, vh) > 0:
+        raise LinAlgError("SVD did not converge")
+    return (u, s, vh) if compute_uv else s
+
+
+def svdvals(a: Array, overwrite_a: bool = False, check_finite: bool = True) -> Array:
+    """The singular values, descending."""
+    return svd(a, compute_uv=False, overwrite_a=overwrite_a, check_finite=check_finite)
+
+
+@over_stacks(a=2)
+def pinv(
+    a: Array,
+    *,
+    atol: float | None = None,
+    rtol: float | None = None,
+    return_rank: bool = False,
+    check_finite: bool = True,
+) -> Array | tuple[Array, int]:
+    """The pseudoinverse, and with `return_rank` also the rank.
+
+    Singular values up to `atol + rtol * s.max()` count as 0. By default `atol` is 0 and `rtol` is
+    `max(a.shape) * eps`.
+    """
+    kind = kind_of(a)
+    if atol is None:
+        atol = 0.0
+    if rtol is None:
+        rtol = max(matrix_shape(a)) * float(np.finfo(lapack_type(kind, a)).eps)
+    if atol < 0 or rtol < 0:
+        raise ValueError("atol and rtol values must be positive.")
+    u, s, vh = svd(a, full_matrices=False, check_finite=check_finite)
+    rank = 0 if is_empty(s) else int((s > atol + rtol * float(s[0])).sum())
+    inverse = kind.conj((u[:, :rank] / s[:rank]) @ vh[:rank]).T
+    return (inverse, rank) if return_rank else inverse
+
+
+@over_stacks(a=2, b=2)
+def lstsq(
+    a: Array,
+    b: Array,
+    cond: float | None = None,
+    overwrite_a: bool = False,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
+    lapack_driver: str | None = None,
+) -> tuple[Array, Array, int, Array]:
+    """The shortest x that minimizes the norm of `b - a @ x`, as `(x, residues, rank, s)`.
+
+    `s` has the singular values, of which those up to `cond` times the largest count as 0; the default is eps.
+    `residues` has each column's squared residual if `a` is tall and of full rank, and is otherwise empty.
+    `lapack_driver` is "gelsd" by default. "gelsy" and "gelss" run on the host LAPACK.
+    """
+    kind = kind_of(a, b)
+    m, n = matrix_shape(a)
+    check_right_side(a.shape, b)
+    if not apart(kind, a, b):
+        overwrite_a = overwrite_b = False
+    if lapack_driver in ("gelsy", "gelss"):
+        x, residues, rank, s = on_host(
+            kind, "lstsq", lapack_driver, a, b, cond=cond, overwrite_a=overwrite_a, overwrite_b=overwrite_b,
+            check_finite=check_finite, lapack_driver=lapack_driver,
+        )  # fmt: skip
+        return x, residues, rank, s
+    if lapack_driver not in (None, "gelsd"):
+        raise ValueError(f'LAPACK driver "{lapack_driver}" is not found')
+
+    dtype = lapack_type(kind, a, b)
+    work = kind.copy(a, dtype, check=check_finite, overwrite=overwrite_a)
+    x = kind.copy(b, dtype, check=check_finite, overwrite=overwrite_b)
+    if m < n:
+        padded = kind.zeros((n, *b.shape[1:]), dtype)
+        padded[:m] = x
+        x = padded
+    s = kind.empty((min(m, n),), real_type(dtype))
+    rank = 0
+    if not is_empty(work):
+        info, rank = _core.gelsd(work, x, s, float(np.finfo(dtype).eps if cond is None else cond))
+        if info > 0:
+            raise LinAlgError("SVD did not converge in Linear Least Squares")
+    determined = rank == n and (m > n or n == 0)
+    residues = (abs(x[n:]) ** 2).sum(0) if determined else kind.empty((0,), dtype)
+    return x[:n], residues, rank, s

@@ -1,0 +1,18 @@
+modules = [
+  '__init__.py',
+  '_arguments.py',
+  '_cholesky.py',
+  '_general.py',
+  '_hermitian.py',
+  '_host.py',
+  '_lu.py',
+  '_mixed.py',
+  '_qr.py',
+  '_solve.py',
+  '_stacks.py',
+  '_svd.py',
+]
+py.install_sources(modules, subdir: 'tandem/linalg')
+foreach module : modules
+  python_package += fs.copyfile(module)
+endforeach
