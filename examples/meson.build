@@ -26,7 +26,7 @@ principal_components = executable('principal_components', 'principal_components.
 test('example principal components on the CPU', principal_components, env: {'TANDEM_BACKEND': 'cpu'}, suite: 'examples')
 test('example principal components on sim', principal_components, env: on_sim, suite: 'examples')
 
-if not add_languages('fortran', required: false, native: false)
+if not have_fortran
   subdir_done()
 endif
 

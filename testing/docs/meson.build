@@ -2,10 +2,21 @@ examples_environment = {
   'BUILD_ROOT': meson.project_build_root(),
   'CC': ' '.join(meson.get_compiler('c').cmd_array()),
   'CXX': ' '.join(cpp.cmd_array()),
-  'FC': '',
+  'FC': '',  # empty for a language that this build lacks
   'PYTHON': '',
 }
 examples_need = [libtandem]
+if have_fortran
+  examples_environment += {
+    'FC': ' '.join(meson.get_compiler('fortran').cmd_array()),
+    'FORTRAN_ARCHIVE': libtandem_fortran.full_path(),
+  }
+  examples_need += libtandem_fortran
+endif
+if have_python
+  examples_environment += {'PYTHON': py.full_path(), 'PYTHONPATH': python_path}
+  examples_need += python_package
+endif
 
 test('examples', python,
   args: ['-B', files('examples_test.py'), '--verbose'],
