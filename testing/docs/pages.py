@@ -1,7 +1,6 @@
 """The pages of the documentation, and the fenced blocks in them."""
 
 import re
-import textwrap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ README = ROOT / "README.md"
 PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
 
 FENCED = re.compile(
-    r"^ *(?P<fence>```+|~~~+) *(?P<tag>\S*).*\n(?P<text>(?:.*\n)*?) *(?P=fence) *$", re.MULTILINE
+    r"^(?P<indent> *)(?P<fence>```+|~~~+) *(?P<tag>\S*).*\n(?P<text>(?:.*\n)*?) *(?P=fence) *$", re.MULTILINE
 )
 
 
@@ -21,10 +20,15 @@ class Block(NamedTuple):
     text: str
 
 
+def _unindented(match):
+    """Only as far as the fence is indented: Fortran's output often begins with a space."""
+    return re.sub(f"(?m)^{match['indent']}", "", match["text"])
+
+
 def blocks(page):
     text = page.read_text(encoding="utf-8")
     return [
-        Block(page, text.count("\n", 0, match.start()) + 1, match["tag"], textwrap.dedent(match["text"]))
+        Block(page, text.count("\n", 0, match.start()) + 1, match["tag"], _unindented(match))
         for match in FENCED.finditer(text)
     ]
 
