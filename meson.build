@@ -59,7 +59,7 @@ endif
 
 subdir('include/tandem')
 subdir('src')
-if have_python and fs.exists('python/meson.build')
+if have_python
   subdir('python')
 endif
 

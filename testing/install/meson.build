@@ -2,7 +2,7 @@ install_environment = dropin_environment + {'PYTHONPATH': meson.current_source_d
 if have_fortran
   install_environment += {'FC': ' '.join(meson.get_compiler('fortran').cmd_array())}
 endif
-if is_variable('python_package')
+if have_python
   install_environment += {'PACKAGE_PYTHON': py.full_path()}
 endif
 
