@@ -153,7 +153,8 @@ class NumPy(Kind):
             raise ValueError("masked arrays are not supported")
         x = np.asarray(x)
         if x.dtype.kind not in "biufc":
-            raise ValueError(f"{x.dtype} arrays are not supported")
+            error = ValueError if x.dtype.kind == "O" else TypeError
+            raise error(f"{x.dtype} arrays are not supported")
         return x
 
     def to_host(self, x: Array) -> Array:

@@ -380,6 +380,7 @@ MISUSES = [
     ("solve", (SQUARE * 1j, SQUARE), {"transposed": True}),
     ("solve", (np.ones((2, 3, 3)), np.ones((4, 3, 1))), {}),
     ("solve", (SQUARE.astype(object), SQUARE), {}),
+    ("det", (SQUARE.astype(str),), {}),
     ("inv", (np.ma.masked_array(SQUARE),), {}),
     ("lu_solve", ((SQUARE, np.arange(3)), WIDE), {}),
     ("lu_solve", ((SQUARE, np.arange(3)), SPOILED[0]), {}),
