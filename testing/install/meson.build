@@ -1,4 +1,5 @@
 install_environment = dropin_environment + {'PYTHONPATH': meson.current_source_dir() / '../dropin'}
+install_environment += {'GENERATOR_PYTHON': python.full_path()}
 if have_fortran
   install_environment += {'FC': ' '.join(meson.get_compiler('fortran').cmd_array())}
 endif
