@@ -56,6 +56,8 @@ def _call_struct(routine: Routine, entries: list[str]) -> Iterator[str]:
     yield "  constexpr const char* reason_lapacks_differ() const {"
     for name in (magnitude.name for magnitude in routine.of_kind(Magnitude)):
         yield f'    if (!is_finite({name})) return "{name} is not finite";'
+    for reason, condition in routine.needs_lapack.items():
+        yield f'    if ({code(condition)}) return "{reason}";'
     yield "    return nullptr;\n  }"
     yield f"  constexpr bool empty() const {{ return {empty}; }}"
     yield f"  constexpr bool empty_for_lapack() const {{ return empty(){for_lapack}; }}"

@@ -57,6 +57,8 @@ class Routine:
     real_name: str | None = None
     let: dict[str, str] = field(default_factory=dict)
     lapack_quick_return: list[str] = field(default_factory=list)
+    needs_lapack: dict[str, str] = field(default_factory=dict)
+    """Reasons for the drop-in to forward a call, each with its condition."""
     panels: bool = False
     on_device: str | None = None
     device_note: str = ""

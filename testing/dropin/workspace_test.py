@@ -134,12 +134,14 @@ class Workspaces(unittest.TestCase):
 
 
 class Estimates(unittest.TestCase):
-    def estimate(self, lapack: Lapack, routine: str, n: int, anorm: float) -> tuple[float, str]:
+    def estimate(
+        self, lapack: Lapack, routine: str, n: int, anorm: float, which: str = "1"
+    ) -> tuple[float, str]:
         """For twice the identity. Returns `rcond` and the place."""
         a = reals(routine, [0.0] * len(scalars(routine, n * n + 1)))
         for j in range(n):
             a[j * (n + 1) * (2 if routine[0] in "cz" else 1)] = 2
-        options = {"gecon": ["1"], "pocon": ["l"], "trcon": ["i", "U", "N"]}[routine[1:]]
+        options = {"gecon": [which], "pocon": ["l"], "trcon": ["i", "U", "N"]}[routine[1:]]
         rcond, work = reals(routine, [-1.0]), [scalars(routine, 4 * n + 1) for _ in range(2)]
         norm = [] if routine[1:] == "trcon" else [anorm]
         with logged() as log:
@@ -158,6 +160,15 @@ class Estimates(unittest.TestCase):
     def test_a_norm_that_is_not_finite_is_left_to_the_programs_lapack(self) -> None:
         self.assertEqual(self.estimate(PLAIN, "dpocon", 16, math.inf), (0, "cpu"))
         self.assertEqual(self.estimate(SCIPY, "dpocon", 16, math.inf), (0, "sim"))
+
+    def test_the_call_whose_workspace_latdf_reads_is_left_to_the_programs_lapack(self) -> None:
+        for n, anorm, which, place in [
+            (8, 1.0, "I", "cpu"),
+            (9, 1.0, "I", "sim"),
+            (8, 2.0, "I", "sim"),
+            (8, 1.0, "O", "sim"),
+        ]:
+            self.assertEqual(self.estimate(PLAIN, "dgecon", n, anorm, which)[1], place)
 
 
 class OwnCpuPath(unittest.TestCase):

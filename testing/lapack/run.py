@@ -98,6 +98,7 @@ def read_log(job: Job, log: str, backend: str) -> tuple[Counter[str], list[str]]
     excuses = r"nothing to do|\w+ is (negative|(less|greater) than .*|not .*|too small)"
     arguments = [argument for routine in ROUTINES.values() for argument in routine["arguments"].values()]
     excuses += "".join("|" + re.escape(argument["why"]) for argument in arguments if "why" in argument)
+    excuses += "".join(f"|{why}" for routine in ROUTINES.values() for why in routine.get("needs_lapack", {}))
     calls: Counter[str] = Counter()
     strays = []
     for line in log.splitlines():
