@@ -18,6 +18,8 @@ enum class Backend : std::uint8_t { automatic, cuda, sim, cpu };
 enum class Panel : std::uint8_t { automatic, cpu, gpu };
 /// The arithmetic in which a mixed-precision solver factors.
 enum class Precision : std::uint8_t { automatic, fp64, fp32, tf32, fp16, split_fp16 };
+/// The stages in which a Hermitian eigensolver reaches tridiagonal form.
+enum class Stages : std::uint8_t { automatic, one, two };
 
 namespace detail {
 inline constexpr std::array precision_names{"auto", "fp64", "fp32", "tf32", "fp16", "split_fp16"};
@@ -40,6 +42,7 @@ struct Options {
   std::optional<std::string> trace = std::nullopt;
   std::optional<void*> stream = std::nullopt;  ///< a cudaStream_t, as for tandem_set_stream
   std::optional<Precision> mixed_precision = std::nullopt;
+  std::optional<Stages> stages = std::nullopt;
 };
 
 /// Applies options to this thread's calls until the end of the scope.
@@ -56,6 +59,7 @@ class [[nodiscard]] ScopedOptions {
     set("log", options.log);
     set("trace", options.trace);
     set("mixed_precision", options.mixed_precision);
+    set("stages", options.stages);
     if (options.stream) {
       outer_stream_ = tandem_get_stream();
       tandem_set_stream(*options.stream);
@@ -99,6 +103,11 @@ class [[nodiscard]] ScopedOptions {
   static std::string text(Panel panel) {
     if (panel == Panel::gpu) return "gpu";
     return panel == Panel::cpu ? "cpu" : "auto";
+  }
+
+  static std::string text(Stages stages) {
+    if (stages == Stages::two) return "2";
+    return stages == Stages::one ? "1" : "auto";
   }
 
   std::vector<Override> outer_;

@@ -21,6 +21,7 @@ namespace {
 constexpr std::array backend_names{"auto", "cuda", "sim", "cpu"};
 constexpr std::array panel_names{"auto", "cpu", "gpu"};
 constexpr std::array precision_names{"auto", "fp64", "fp32", "tf32", "fp16", "split_fp16"};
+constexpr std::array stages_names{"auto", "1", "2"};
 constexpr std::array log_names{"0", "1"};
 
 constexpr Index int_max = std::numeric_limits<int>::max();
@@ -91,6 +92,8 @@ constexpr std::array variables{
              [](std::string_view text, Settings& s) {
                return parse_choice(text, precision_names, s.mixed_precision);
              }},
+    Variable{"TANDEM_STAGES", "auto, 1 or 2",
+             [](std::string_view text, Settings& s) { return parse_choice(text, stages_names, s.stages); }},
     Variable{"TANDEM_MIN_SIZE", "a whole number, 0 or more",
              [](std::string_view text, Settings& s) {
                return parse_integer(text, 0, std::numeric_limits<Index>::max(), s.min_size);

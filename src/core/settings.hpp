@@ -14,11 +14,14 @@ enum class Backend : std::uint8_t { automatic, cuda, sim, cpu };
 enum class Panel : std::uint8_t { automatic, cpu, gpu };
 /// The arithmetic of the updates in a mixed-precision solver's factorization.
 enum class Precision : std::uint8_t { automatic, fp64, fp32, tf32, fp16, split_fp16 };
+/// The stages in which a Hermitian eigensolver reaches tridiagonal form.
+enum class Stages : std::uint8_t { automatic, one, two };
 
 struct Settings {
   Backend backend = Backend::automatic;
   Panel panel = Panel::automatic;
   Precision mixed_precision = Precision::automatic;
+  Stages stages = Stages::automatic;
   std::optional<int> gpu;
   std::optional<Index> min_size;
   std::optional<Index> block;

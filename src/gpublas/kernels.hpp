@@ -83,6 +83,8 @@ template <Scalar T>
 class ReductionKernels;
 template <Scalar T>
 class SchurKernels;
+template <Scalar T>
+class BandKernels;
 
 template <class T>
 class Kernels {

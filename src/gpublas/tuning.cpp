@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <limits>
 
 namespace tandem::gpu {
 namespace {
@@ -30,8 +31,15 @@ constexpr Tuning measured{
     .solve_slab = 2048,
     .inverse = {.block = 512, .product_leaf = 512, .host_strips = 8},
     .tridiagonal = {.block = 64, .cpu_block = 16, .cpu_threads = 1, .standard_form_block = 512},
+    .two_stage = {.from = {.s = 10000, .d = 7000, .c = 8000, .z = 6000}, .band = 64, .delayed_panels = 8},
     .hessenberg = {.block = 64, .cpu_block = 16, .cpu_threads = 1},
     .bidiagonal = {.block = 32, .cpu_block = 16, .cpu_threads = 1},
+    .schur = {.host_order = 192,
+              .deflation_window = 192,
+              .shifts = 128,
+              .chase_window = 96,
+              .nibble = 14,
+              .threads = 12},
     .eigenvector_block = 128,
     .mixed = {.forced = core::Precision::automatic,
               .preferred = core::Precision::split_fp16,
@@ -43,6 +51,8 @@ constexpr Tuning measured{
               .cholesky_blocks = {{{{9000, 1024}, {0, 512}, {0, 512}, {0, 512}}}}},
     .transfers = {.threads = 12, .slot_bytes = Index{2} << 20, .strip = 512},
 };
+
+constexpr Index never = std::numeric_limits<Index>::max();
 
 int usable_cores() {
   cpu_set_t cores;
@@ -65,6 +75,7 @@ Tuning Tuning::for_device(const Properties& device) {
       each->cpu_leaf = 256;
       each->cpu_threads = 0;
     }
+    tuning.two_stage.from = {never, never, never, never};  // The way back from the band is all FP64.
     tuning.mixed.preferred = core::Precision::fp32;
     tuning.mixed.least_lu = tuning.mixed.least_cholesky = tuning.mixed.least_qr = 1024;
     tuning.mixed.columns_per_side = 32;
@@ -75,6 +86,10 @@ Tuning Tuning::for_device(const Properties& device) {
 Tuning Tuning::under(const core::Settings& settings) const {
   Tuning tuning = *this;
   if (settings.panel != core::Panel::automatic) tuning.panel = settings.panel;
+  if (settings.stages != core::Stages::automatic) {
+    const Index from = settings.stages == core::Stages::two ? 0 : never;
+    tuning.two_stage.from = {from, from, from, from};
+  }
   tuning.mixed.forced = settings.mixed_precision;
   // Small matrices then cross slots too, and a fresh ring takes no time to fill with NaN.
   if (settings.backend == core::Backend::sim) tuning.transfers.slot_bytes = Index{128} << 10;
@@ -93,6 +108,8 @@ Tuning Tuning::under(const core::Settings& settings) const {
     tuning.inverse.block = *block;
     tuning.inverse.product_leaf = std::min(inverse.product_leaf, *block);
     tuning.tridiagonal.block = tuning.tridiagonal.cpu_block = tuning.tridiagonal.standard_form_block = *block;
+    tuning.two_stage.band = std::min(two_stage.band, *block);
+    tuning.two_stage.delayed_panels = std::min(two_stage.delayed_panels, 2 + scale / 8);
     for (ReductionTuning* each : {&tuning.hessenberg, &tuning.bidiagonal})
       each->block = each->cpu_block = *block;
     tuning.eigenvector_block = std::min(eigenvector_block, *block);

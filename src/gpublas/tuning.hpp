@@ -50,6 +50,27 @@ struct TridiagonalTuning {
   Index standard_form_block;  ///< the columns in one step of hegst
 };
 
+/// For the reduction to tridiagonal form by way of a band.
+struct TwoStageTuning {
+  /// The order from which it is the quicker, in each precision.
+  struct Crossover {
+    Index s, d, c, z;
+  };
+  Crossover from;
+  Index band;            ///< the subdiagonals, as far as the kernels can take them
+  Index delayed_panels;  ///< share one update of the trailing matrix
+};
+
+/// For the multishift QR iteration.
+struct SchurTuning {
+  Index host_order;        ///< a block up to this order is finished in one window
+  Index deflation_window;  ///< the largest
+  Index shifts;            ///< the most in one sweep
+  Index chase_window;      ///< the order of the window in which one chain of bulges moves
+  Index nibble;            ///< no sweep follows a deflation of this percentage of its window
+  int threads;             ///< for the windows; no result depends on their number
+};
+
 /// For the reductions to Hessenberg and to bidiagonal form.
 struct ReductionTuning {
   Index block;      ///< the columns of a panel on the GPU
@@ -90,15 +111,17 @@ struct Tuning {
   Index solve_slab;
   InverseTuning inverse;
   TridiagonalTuning tridiagonal;
+  TwoStageTuning two_stage;
   ReductionTuning hessenberg;
   ReductionTuning bidiagonal;
+  SchurTuning schur;
   Index eigenvector_block;  ///< the rows of a Schur form in one step of the back-substitution
   MixedTuning mixed;
   TransferTuning transfers;
 
   static Tuning for_device(const Properties& device);
 
-  /// With TANDEM_PANEL and TANDEM_BLOCK applied.
+  /// With the settings applied.
   [[nodiscard]] Tuning under(const core::Settings& settings) const;
 };
 
