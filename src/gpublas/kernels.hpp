@@ -99,6 +99,7 @@ class Kernels {
   [[nodiscard]] virtual ConvertKernels<T>& conversions() = 0;
   [[nodiscard]] virtual ReductionKernels<T>& reductions() = 0;
   [[nodiscard]] virtual SchurKernels<T>& schur() = 0;
+  [[nodiscard]] virtual BandKernels<T>& band() = 0;
 
   /// The most columns of that height that `lu_strip` takes.
   [[nodiscard]] virtual Index lu_strip_width(Index rows) const = 0;

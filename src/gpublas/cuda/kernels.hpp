@@ -1,6 +1,7 @@
 // Which kernel, ours or cuBLAS's, serves each request.
 #pragma once
 
+#include "gpublas/cuda/band_kernels.hpp"
 #include "gpublas/cuda/convert_kernels.hpp"
 #include "gpublas/cuda/cublas.hpp"
 #include "gpublas/cuda/hermitian_kernels.hpp"
@@ -36,6 +37,7 @@ class CudaKernels final : public Kernels<T> {
   [[nodiscard]] ConvertKernels<T>& conversions() override { return conversions_; }
   [[nodiscard]] ReductionKernels<T>& reductions() override { return reductions_; }
   [[nodiscard]] SchurKernels<T>& schur() override { return schur_; }
+  [[nodiscard]] BandKernels<T>& band() override { return band_; }
 
   [[nodiscard]] Index lu_strip_width(Index rows) const override {
     return rows <= lu_strip_rows(on_.hardware) ? lu_strip_cols<T> : lu_tall_cols;
@@ -121,6 +123,7 @@ class CudaKernels final : public Kernels<T> {
   CudaConvertKernels<T> conversions_{on_};
   CudaReductionKernels<T> reductions_{on_};
   CudaSchurKernels<T> schur_{on_};
+  CudaBandKernels<T> band_{on_};
 };
 
 }  // namespace tandem::gpu::cuda

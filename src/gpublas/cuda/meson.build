@@ -59,8 +59,10 @@ endforeach
 nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-1])
 
 kernels = [
+  'apply_sweeps',
   'bidiagonal_panel',
   'block_reflector',
+  'chase',
   'cholesky_leaf',
   'convert',
   'elementwise',

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpublas/kernels.hpp"
+#include "gpublas/sim/band_kernels.hpp"
 #include "gpublas/sim/convert_kernels.hpp"
 #include "gpublas/sim/hermitian_kernels.hpp"
 #include "gpublas/sim/merge_kernels.hpp"
@@ -28,6 +29,7 @@ class SimKernels final : public Kernels<T> {
   [[nodiscard]] ConvertKernels<T>& conversions() override { return conversions_; }
   [[nodiscard]] ReductionKernels<T>& reductions() override { return reductions_; }
   [[nodiscard]] SchurKernels<T>& schur() override { return schur_; }
+  [[nodiscard]] BandKernels<T>& band() override { return band_; }
 
   void copy_triangle(Uplo uplo, MatrixView<const T> from, DeviceView<T> to) override;
   void fill(std::optional<Uplo> triangle, T off_diagonal, T diagonal, DeviceView<T> a) override;
@@ -52,6 +54,7 @@ class SimKernels final : public Kernels<T> {
   SimConvertKernels<T> conversions_{stream_};
   SimReductionKernels<T> reductions_{stream_};
   SimSchurKernels<T> schur_{stream_};
+  SimBandKernels<T> band_{stream_};
 };
 
 }  // namespace tandem::gpu::sim

@@ -24,13 +24,22 @@ Range places_of(const Subset& subset, std::span<const R> ascending) {
   return {up_to(interval->lower), up_to(interval->upper)};
 }
 
+/// By the order alone, so that the eigenvalues have the same bits whichever vectors are wanted.
+template <Scalar T>
+std::unique_ptr<Reduction<T>> choose_reduction(gpu::Context& ctx, const WorkingCopy<T>& a, Index vectors) {
+  const auto [s, d, c, z] = ctx.tuning.two_stage.from;
+  const auto [real, complex] = std::same_as<Real<T>, float> ? std::pair{s, c} : std::pair{d, z};
+  const Index from = is_complex<T> ? complex : real;
+  return a.order() < from ? in_one_stage(ctx, a, vectors) : in_two_stages(ctx, a, vectors);
+}
+
 }  // namespace
 
 template <Scalar T>
 Eigensolver<T>::Eigensolver(gpu::Context& ctx, Uplo uplo, Index n, MatrixView<Real<T>> w, Index most_vectors)
     : ctx_(ctx),
       a_(ctx, uplo, n),
-      reduction_(ctx, a_, most_vectors),
+      reduction_(choose_reduction(ctx, a_, most_vectors)),
       tridiagonal_(ctx, n, most_vectors),
       norm_(ctx, ctx.panel),
       w_(ctx, w),
@@ -50,8 +59,8 @@ std::optional<Range> Eigensolver<T>::find_values(const Subset& subset) {
   if (exponent != 0) gpu::scale(ctx_.panel, std::ldexp(R{1}, exponent), a_.matrix());
 
   a_.mirror(a_.matrix());
-  reduction_.reduce();
-  const std::span<const double> scaled = tridiagonal_.eigenvalues(reduction_.d(), reduction_.e());
+  reduction_->reduce();
+  const std::span<const double> scaled = tridiagonal_.eigenvalues(reduction_->d(), reduction_->e());
   if (scaled.empty()) return std::nullopt;
 
   const std::span<R> values(values_.view().data(), scaled.size());
@@ -69,8 +78,9 @@ void Eigensolver<T>::find_vectors(Range places, gpu::Staged<T>& z,
   if (places.empty()) return;
   z.reuse(a_.order(), places.size());
   tridiagonal_.eigenvectors(places, z.view());
+  reduction_->apply_inner(z.view());
   for_each_slab(ctx_, z, {}, [&](gpu::Queue& queue, Range slab) {
-    reduction_.back_transform(queue, z.view().col_block(slab));
+    reduction_->apply_outer(queue, z.view().col_block(slab));
     a_.template mirror_rows<T>(queue, {z.view().col_block(slab)});
     last_step(queue, slab);
   });

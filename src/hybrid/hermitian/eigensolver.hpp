@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "hybrid/hermitian/reduction.hpp"
@@ -34,7 +35,7 @@ class Eigensolver {
  private:
   gpu::Context& ctx_;
   WorkingCopy<T> a_;
-  Reduction<T> reduction_;
+  std::unique_ptr<Reduction<T>> reduction_;
   TridiagonalSolver<T> tridiagonal_;
   ResultCell<Real<T>> norm_;
   gpu::Staged<Real<T>> w_;

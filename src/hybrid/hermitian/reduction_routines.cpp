@@ -1,7 +1,7 @@
 // hetrd, ungtr and unmtr.
 #include "hybrid/routines.hpp"
 
-#include "hybrid/hermitian/reduction.hpp"
+#include "hybrid/hermitian/reduction->hpp"
 #include "hybrid/solve.hpp"
 
 namespace tandem::hybrid {
@@ -37,18 +37,18 @@ Info hetrd(Context& ctx, Uplo uplo, MatrixView<T> a, MatrixView<Real<T>> d, Matr
   Staged subdiagonal(ctx, e);
   Staged scalars(ctx, tau);
   const WorkingCopy<T> copy(ctx, uplo, a.rows());
-  Reduction<T> reduction(ctx, copy, 0);
+  const auto reduction = in_one_stage(ctx, copy, 0);
 
   matrix.fetch();
   matrix.await_all(ctx.panel);
   copy.expand(matrix.view());
   copy.mirror(copy.matrix());
-  reduction.reduce();
+  reduction->reduce();
 
   copy.mirror(copy.matrix());
   gpu::copy_triangle<T>(ctx.panel, uplo, copy.matrix(), matrix.view());
   matrix.deliver_strip({0, a.rows()}, ctx.panel.record());
-  hand_over(ctx, copy, reduction.d(), diagonal);
+  hand_over(ctx, copy, reduction->d(), diagonal);
   hand_over(ctx, copy, reduction.e(), subdiagonal);
   hand_over(ctx, copy, copy.tau(), scalars);
   ctx.finish();
