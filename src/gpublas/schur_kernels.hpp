@@ -1,5 +1,5 @@
-// The kernels that each back end provides for the steps around a Schur form: balancing before it, and
-// eigenvectors after it. schur_operations.hpp checks their arguments.
+// The kernels that each back end provides for a Schur form: balancing before it, the device's part of the QR
+// iteration, and eigenvectors after it. schur_operations.hpp checks their arguments.
 //
 // A real Schur form has a 2 x 2 block with equal diagonal elements for each conjugate pair. The two columns
 // of that block hold the real and the imaginary part of the vector whose eigenvalue has a positive imaginary
@@ -8,6 +8,7 @@
 
 #include "gpublas/balancing_steps.hpp"
 #include "gpublas/kernels.hpp"
+#include "gpublas/schur_windows.hpp"
 
 namespace tandem::gpu {
 
@@ -30,6 +31,16 @@ class SchurKernels {
 
   /// balancing_steps.hpp says what each step does.
   virtual void balance(BalancingStep step, DeviceView<T> a, Range active, DeviceView<BalancedLine> lines) = 0;
+
+  /// Copies the windows of H to `packed`, down to the last subdiagonal that a bulge reaches.
+  virtual void fetch_windows(Windows windows, DeviceView<const T> h, HostView<T> packed) = 0;
+
+  /// Copies the same elements back, and the transpose of each window's U to the same place in `transposes`.
+  virtual void return_windows(Windows windows, HostView<const T> packed, HostView<const T> u, DeviceView<T> h,
+                              DeviceView<T> transposes) = 0;
+
+  /// Multiplies each window's strips by its U, in place. No two strips overlap.
+  virtual void transform_strips(Windows windows, DeviceView<const T> transposes, const Strips<T>& strips) = 0;
 
   /// Finds those rows of all eigenvectors of the Schur form T, which split no pair. X holds the rows below,
   /// and in the others what those contribute: -T X. A whole vector is scaled down where an element would

@@ -34,11 +34,14 @@ constexpr Tuning measured{
     .two_stage = {.from = {.s = 10000, .d = 7000, .c = 8000, .z = 6000}, .band = 64, .delayed_panels = 8},
     .hessenberg = {.block = 64, .cpu_block = 16, .cpu_threads = 1},
     .bidiagonal = {.block = 32, .cpu_block = 16, .cpu_threads = 1},
-    .schur = {.host_order = 192,
-              .deflation_window = 192,
-              .shifts = 128,
-              .chase_window = 96,
+    .schur = {.host_order = 128,
+              .deflation_windows = {{{{6000, 192}, {2000, 128}, {600, 96}, {0, 64}}}},
+              .misses = 4,
               .nibble = 14,
+              .shifts = 75,
+              .chain_bulges = 8,
+              .chase_steps = 71,
+              .stalls = 60,
               .threads = 12},
     .eigenvector_block = 128,
     .mixed = {.forced = core::Precision::automatic,
@@ -68,6 +71,7 @@ Index BlockSizes::at(Index trailing) const {
 Tuning Tuning::for_device(const Properties& device) {
   Tuning tuning = measured;
   tuning.transfers.threads = std::clamp(usable_cores() - 1, 2, measured.transfers.threads);
+  tuning.schur.threads = std::min(usable_cores(), measured.schur.threads);
   if (!device.strong_fp64) {
     // In double precision, updates are slow enough to hide wide CPU panels. No such card has been measured.
     tuning.panel = core::Panel::cpu;
@@ -112,6 +116,11 @@ Tuning Tuning::under(const core::Settings& settings) const {
     tuning.two_stage.delayed_panels = std::min(two_stage.delayed_panels, 2 + scale / 8);
     for (ReductionTuning* each : {&tuning.hessenberg, &tuning.bidiagonal})
       each->block = each->cpu_block = *block;
+    tuning.schur.host_order = std::min(schur.host_order, 2 * scale + 4);
+    for (BlockSizes::Step& step : tuning.schur.deflation_windows.steps)
+      step.size = std::min(step.size, 2 * scale + 4);
+    tuning.schur.chain_bulges = std::min(schur.chain_bulges, 1 + scale / 2);
+    tuning.schur.chase_steps = std::min(schur.chase_steps, 2 * scale + 3);
     tuning.eigenvector_block = std::min(eigenvector_block, *block);
     tuning.mixed.least_product = std::min(mixed.least_product, *block);
     tuning.mixed.cholesky_blocks = tuning.cholesky.blocks;

@@ -63,12 +63,15 @@ struct TwoStageTuning {
 
 /// For the multishift QR iteration.
 struct SchurTuning {
-  Index host_order;        ///< a block up to this order is finished in one window
-  Index deflation_window;  ///< the largest
-  Index shifts;            ///< the most in one sweep
-  Index chase_window;      ///< the order of the window in which one chain of bulges moves
-  Index nibble;            ///< no sweep follows a deflation of this percentage of its window
-  int threads;             ///< for the windows; no result depends on their number
+  Index host_order;              ///< a block up to this order is finished in one window
+  BlockSizes deflation_windows;  ///< by the order of the unreduced block
+  Index misses;                  ///< the search of a window ends when so many blocks in a row do not deflate
+  Index nibble;                  ///< no sweep follows a deflation of this percentage of its window
+  Index shifts;                  ///< the most in one sweep, as a percentage of the window
+  Index chain_bulges;            ///< the most that share a window
+  Index chase_steps;             ///< how far they move in it
+  Index stalls;                  ///< after so many sweeps without a deflation, the host LAPACK takes over
+  int threads;                   ///< for the chains; no result depends on their number
 };
 
 /// For the reductions to Hessenberg and to bidiagonal form.

@@ -78,6 +78,7 @@ kernels = [
   'reconstruct',
   'round',
   'schur',
+  'schur_windows',
   'swap_rows',
   'triangle',
   'tridiagonal_panel',

@@ -11,6 +11,17 @@ void balance(const Launch& on, BalancingStep step, DeviceView<T> a, Range active
              DeviceView<BalancedLine> lines);
 
 template <class T>
+void fetch_windows(const Launch& on, Windows windows, DeviceView<const T> h, HostView<T> packed);
+
+template <class T>
+void return_windows(const Launch& on, Windows windows, HostView<const T> packed, HostView<const T> u,
+                    DeviceView<T> h, DeviceView<T> transposes);
+
+template <class T>
+void transform_strips(const Launch& on, Windows windows, DeviceView<const T> transposes,
+                      const Strips<T>& strips);
+
+template <class T>
 void back_substitute(const Launch& on, DeviceView<const T> t, Range rows, int ceiling, DeviceView<T> x);
 
 template <class T>
@@ -23,6 +34,19 @@ class CudaSchurKernels final : public SchurKernels<T> {
 
   void balance(BalancingStep step, DeviceView<T> a, Range active, DeviceView<BalancedLine> lines) override {
     cuda::balance(on_, step, a, active, lines);
+  }
+
+  void fetch_windows(Windows windows, DeviceView<const T> h, HostView<T> packed) override {
+    cuda::fetch_windows(on_, windows, h, packed);
+  }
+
+  void return_windows(Windows windows, HostView<const T> packed, HostView<const T> u, DeviceView<T> h,
+                      DeviceView<T> transposes) override {
+    cuda::return_windows(on_, windows, packed, u, h, transposes);
+  }
+
+  void transform_strips(Windows windows, DeviceView<const T> transposes, const Strips<T>& strips) override {
+    cuda::transform_strips(on_, windows, transposes, strips);
   }
 
   void back_substitute(DeviceView<const T> t, Range rows, int ceiling, DeviceView<T> x) override {

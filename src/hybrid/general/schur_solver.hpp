@@ -1,47 +1,31 @@
-// From the Hessenberg form to the Schur form. The host LAPACK's hseqr does it, on copies of the matrices.
+// From the Hessenberg form to the Schur form, by the multishift QR iteration of hybrid/schur.
 #pragma once
 
-#include "cpu/schur.hpp"
-#include "hybrid/general/host_matrix.hpp"
+#include <memory>
+
+#include "gpublas/context.hpp"
 #include "tandem/eigen.hpp"
 
 namespace tandem::hybrid {
 
-/// T and the eigenvalues have the same bits with and without Z. So T is always formed: without it hseqr's
-/// products have other shapes, and round differently.
+/// T and the eigenvalues have the same bits with and without Z, and for any number of threads.
 template <Scalar T>
 class SchurSolver {
  public:
   /// Reserves all memory.
-  SchurSolver(gpu::Context& ctx, Index n, Job job)
-      : ctx_(ctx),
-        h_(ctx, n, n),
-        z_(ctx, n, job == Job::vectors ? n : 0),
-        work_(ctx, cpu::hseqr_workspace<T>(n), 1) {}
+  SchurSolver(gpu::Context& ctx, Index n, Job job);
+  ~SchurSolver();
 
   /// H = U T U^H and Z = Z U, after all work that is queued. H has zeros below its subdiagonal and is
-  /// triangular outside `active`, and T takes its place. `z` is empty without vectors, and `wi` for a complex
-  /// T.
+  /// triangular outside `active`, and T takes its place. As in LAPACK, only the `active` rows of Z change.
+  /// `z` is empty without vectors, and `wi` for a complex T.
   ///
   /// If the iteration fails, only the eigenvalues before `active` and from the place `info` on are right.
-  core::Info solve(Range active, DeviceView<T> h, DeviceView<T> z, HostView<T> w,
-                   HostView<Real<T>> wi) const {
-    h_.download(h);
-    z_.download(z);
-    core::Info info;
-    ctx_.host.run(
-        {"hseqr", {}, {gpu::writes(h_.view()), gpu::writes(z_.view()), gpu::writes(w), gpu::writes(wi)}},
-        [&] { info = cpu::hseqr(active, h_.view(), w, wi, z_.view(), work_.view()); });
-    h_.upload(h);
-    z_.upload(z);
-    return info;
-  }
+  core::Info solve(Range active, DeviceView<T> h, DeviceView<T> z, HostView<T> w, HostView<Real<T>> wi) const;
 
  private:
-  gpu::Context& ctx_;
-  HostMatrix<T> h_;
-  HostMatrix<T> z_;
-  HostMatrix<T> work_;
+  class Iteration;
+  std::unique_ptr<Iteration> iteration_;
 };
 
 }  // namespace tandem::hybrid
