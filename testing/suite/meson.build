@@ -31,6 +31,7 @@ suite_sources = files(
   'reduction_kernels_test.cpp',
   'refine_test.cpp',
   'results_test.cpp',
+  'schur_test.cpp',
   'settings_test.cpp',
   'svd_test.cpp',
   'update_policy_test.cpp',
