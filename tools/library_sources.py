@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from arguments.arrays import Workspace
+from arguments.base import GENERIC
 from arguments.options import Active, Option, Pencil
 from arguments.values import Magnitude, Result, Size
 from routine_list import PRECISIONS, Precision, Routine, commas, entries_of, generated
@@ -40,7 +41,7 @@ def _call_struct(routine: Routine, entries: list[str]) -> Iterator[str]:
     ]
     best_workspace = in_double(f"max({commas(lengths or [0])})")
     shown = [a for a in routine.arguments if isinstance(a, Size | Option | Active | Pencil)]
-    names = [field.name for argument in shown for field in argument.fields()]
+    names = [parameter.name for argument in shown for parameter in argument.parameters(GENERIC)]
     logged = commas(f'Named("{name}", {name})' for name in names)
     arrays = commas(filter(None, (a.description(code, routine.position(a)) for a in routine.arguments)))
     places = (entries.index(routine.name_in(p)) if p in routine.precisions else -1 for p in PRECISIONS)
@@ -77,8 +78,7 @@ def calls_header(routines: list[Routine]) -> Iterator[str]:
     for routine, precision in entries_of(routines):
         name, panels = routine.name_in(precision), str(routine.panels).lower()
         threshold = "nullptr" if routine.by_hand else f'"{_threshold(routine, precision)}"'
-        note = routine.device_note and " " + routine.device_note
-        yield f'    Entry{{{routines.index(routine)}, "{name}", {threshold}, {panels}, "{note}"}},'
+        yield f'    Entry{{{routines.index(routine)}, "{name}", {threshold}, {panels}}},'
     yield "};\n"
     names = [routine.name_in(precision) for routine, precision in entries_of(routines)]
     for routine in routines:
@@ -90,7 +90,7 @@ def _algorithm(routine: Routine, on_device: bool) -> Iterator[str]:
     code = routine.scope(size="call.{}", option="upper_case(call.{})")
     steps = [argument.steps(code, on_device) for argument in routine.arguments]
     operands = commas(step.operand for step in steps if step.operand)
-    head, algorithm = "on_cpu(", f"cpu::{routine.name}<T>("
+    head, algorithm = "on_cpu(", f"cpu::{routine.on_cpu or routine.name}<T>("
     if on_device:
         head = "on_device(gpu::Context& ctx, "
         algorithm = f"hybrid::{routine.on_device or routine.name}<T>(ctx, "

@@ -124,6 +124,7 @@ def cpp_header(routines: list[Routine]) -> Iterator[str]:
 #include "tandem/eigen.hpp"
 #include "tandem/options.hpp"
 #include "tandem/result.hpp"
+#include "tandem/selection.hpp"
 #include "tandem/tandem.h"
 #include "tandem/view.hpp"
 

@@ -13,7 +13,7 @@ from formula import Scope
 
 Kind = TypeVar("Kind", bound=Argument)
 
-SHARED = ("quick_return", "size", "flops", "panels", "device_note")
+SHARED = ("quick_return", "size", "flops", "panels")
 """What an entry takes from the one that it is `like`, besides the thresholds and the names for formulas."""
 
 
@@ -60,8 +60,8 @@ class Routine:
     needs_lapack: dict[str, str] = field(default_factory=dict)
     """Reasons for the drop-in to forward a call, each with its condition."""
     panels: bool = False
+    on_cpu: str | None = None
     on_device: str | None = None
-    device_note: str = ""
     dropin: bool = True
     names: dict[str, str] = field(default_factory=dict)
     by_hand: bool = False

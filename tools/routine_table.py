@@ -17,9 +17,10 @@ END = "<!-- The end of what tools/routine_table.py writes. -->\n"
 COLUMNS = ("C++", "C, after `tandem_`", "Drop-in", "Panels", "Host steps", "Host arrays go to the GPU from")
 
 HOST_STEPS = {
-    "deflation": "stedc heevd heev heevr heevx hegvd hegv hegvx gesdd gesvd gelsd",
+    "deflation": "stedc heevd heevd_2stage heev heevr heevx hegvd hegv hegvx gesdd gesvd gelsd",
     "the estimator's vector steps": "gecon pocon trcon",
-    "**hseqr**": "geev geevx",
+    "the windows of the QR iteration": "hseqr geev geevx gees",
+    "**trsen**": "gees",
     "**trsna**": "geevx",
     "GMRES's small system": "mixed_gesv mixed_posv mixed_gels solver_solve",
 }

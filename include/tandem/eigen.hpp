@@ -13,7 +13,10 @@ namespace tandem {
 /// Eigenvalues alone, or their vectors too.
 enum class Job : char { values = 'N', vectors = 'V' };
 
-/// What stedc multiplies the tridiagonal matrix's eigenvectors by.
+/// What hseqr finds: eigenvalues alone, or the Schur form too.
+enum class SchurJob : char { values = 'E', form = 'S' };
+
+/// What stedc multiplies the tridiagonal matrix's eigenvectors by, and hseqr the Schur vectors.
 enum class Basis : char {
   none = 'N',      ///< there are no vectors
   given = 'V',     ///< the matrix that Z holds

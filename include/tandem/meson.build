@@ -8,6 +8,7 @@ generator_modules = files(
   '../../tools/arguments/arrays.py',
   '../../tools/arguments/base.py',
   '../../tools/arguments/options.py',
+  '../../tools/arguments/sorting.py',
   '../../tools/arguments/values.py',
   '../../tools/formula.py',
   '../../tools/fortran/__init__.py',
@@ -36,7 +37,7 @@ routine_headers = custom_target('routine_headers',
   kwargs: generate,
 )
 
-install_headers('device_matrix.hpp', 'eigen.hpp', 'options.hpp', 'result.hpp', 'solver.hpp', 'tandem.h',
-  'tandem.hpp', 'view.hpp',
+install_headers('device_matrix.hpp', 'eigen.hpp', 'options.hpp', 'result.hpp', 'selection.hpp', 'solver.hpp',
+  'tandem.h', 'tandem.hpp', 'view.hpp',
   subdir: 'tandem',
 )

@@ -74,6 +74,13 @@ TANDEM_API int64_t tandem_release_memory(void);
  * "pinned_peak". Returns -1 for any other name. */
 TANDEM_API int64_t tandem_memory_usage(const char* name);
 
+/* gees's `select`, as in LAPACKE: not 0 for an eigenvalue that is to come first. It runs on the calling
+ * thread while Tandem holds no lock, so it may call Tandem or LAPACK, throw, or leave by longjmp. */
+typedef int tandem_sselect(const float* wr, const float* wi);
+typedef int tandem_dselect(const double* wr, const double* wi);
+typedef int tandem_cselect(const tandem_complex_float* w);
+typedef int tandem_zselect(const tandem_complex_double* w);
+
 /* A matrix that is factored once, in a low precision where that pays, for many solves to double precision.
  * It keeps its own copy of A, and stays on the card or the CPU where it was made. */
 typedef struct tandem_solver tandem_solver;

@@ -14,6 +14,7 @@
 #include "tandem/options.hpp"        // IWYU pragma: export
 #include "tandem/result.hpp"         // IWYU pragma: export
 #include "tandem/routines.hpp"       // IWYU pragma: export
+#include "tandem/selection.hpp"      // IWYU pragma: export
 #include "tandem/solver.hpp"         // IWYU pragma: export
 #include "tandem/view.hpp"           // IWYU pragma: export
 #endif

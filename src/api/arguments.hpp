@@ -21,7 +21,6 @@ struct Entry {
   const char* name;
   const char* threshold;  ///< as a condition, for people to read; null if `tandem info` leaves it out
   bool factors_panels;
-  const char* device_note;  ///< the end of its line in the log, on a device
 };
 
 template <Scalar T>
@@ -99,6 +98,10 @@ struct Integers {
   Wide* wide = nullptr;
   Narrow* narrow = nullptr;
 };
+
+/// gees's `select`. A LOGICAL of either width and from any compiler has its truth in the low 32 bits.
+template <Scalar T>
+using Selector = std::conditional_t<is_complex<T>, int(const T*), int(const T*, const T*)>;
 
 /// What the dispatcher needs to know about an array argument.
 struct Array {

@@ -1,6 +1,7 @@
-// No exception crosses the C interface: here they become a code and a sentence for tandem_last_error.
+// No exception of ours crosses the C interface: here they become a code and a sentence for tandem_last_error.
 #pragma once
 
+#include <exception>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -43,6 +44,21 @@ Index at_boundary(const char* function, Body body) {
 template <class Body>
 Index at_boundary(Body body) {
   return at_boundary(nullptr, body);
+}
+
+/// Carries what a function of the program threw past our own handlers.
+struct ProgramsException {
+  std::exception_ptr thrown;
+};
+
+/// For a `body` that calls such a function.
+template <class Body>
+auto in_program(Body body) {
+  try {
+    return body();
+  } catch (const std::exception&) {
+    throw ProgramsException{std::current_exception()};
+  }
 }
 
 }  // namespace tandem::api

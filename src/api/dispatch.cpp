@@ -27,7 +27,7 @@ thread_local bool inside_tandem = false;
 
 class InsideTandem {
  public:
-  InsideTandem() : outer_(std::exchange(inside_tandem, true)) {}
+  explicit InsideTandem(bool inside = true) : outer_(std::exchange(inside_tandem, inside)) {}
   InsideTandem(const InsideTandem&) = delete;
   InsideTandem& operator=(const InsideTandem&) = delete;
   ~InsideTandem() { inside_tandem = outer_; }
@@ -43,11 +43,12 @@ class Job {
       : call_(call), settings_(reading.settings), complaint_(reading.complaint), dropin_(dropin) {}
 
   Index run_and_report() {
-    const Stopwatch stopwatch(settings_.log || tally_is_kept());
-    const Index info = at_boundary(entries.at(call_.entry).name, [&] { return run(); });
+    const bool logged = settings_.log;  // a function of the program may change the settings
+    const Stopwatch stopwatch(logged || tally_is_kept());
+    const Index info = at_boundary(entries.at(call_.entry).name, [&] { return sorted(run()); });
     const std::int64_t nanoseconds = stopwatch.nanoseconds();
     add_to_tally(call_.entry, place_, nanoseconds);
-    if (settings_.log) log(info, nanoseconds);
+    if (logged) log(info, nanoseconds);
     return info;
   }
 
@@ -66,6 +67,13 @@ class Job {
     }
   }
 
+  Index sorted(Index info) {
+    if (info != 0 || !call_.sort || call_.empty || forwarded()) return info;
+    reordered_ = true;
+    const InsideTandem outside(false);  // a longjmp must not leave the thread marked
+    return call_.sort().value;
+  }
+
   Index check_and_place() {
     try {
       if (call_.bad_argument) throw ArgumentError(call_.bad_argument.position, call_.bad_argument.why);
@@ -81,8 +89,7 @@ class Job {
       return on_cpu(error.what());
     }
     const Index info = on_host_arrays();
-    const bool forwarded = place_ == Place::cpu && program_has_lapack();
-    if (info > 0 && !forwarded && call_.refuse_nan) call_.refuse_nan();
+    if (info > 0 && !forwarded() && call_.refuse_nan) call_.refuse_nan();
     return info;
   }
 
@@ -135,10 +142,14 @@ class Job {
   Index on_cpu(std::string reason) {
     place_ = Place::cpu;
     reason_ = std::move(reason);
-    return program_has_lapack() ? (*dropin_)() : call_.on_cpu().value;
+    if (!program_has_lapack()) return call_.on_cpu().value;
+    if (!call_.sort) return (*dropin_)();
+    const InsideTandem outside(false);
+    return in_program(*dropin_);
   }
 
   [[nodiscard]] bool program_has_lapack() const { return dropin_ && *dropin_; }
+  [[nodiscard]] bool forwarded() const { return place_ == Place::cpu && program_has_lapack(); }
 
   void log(Index info, std::int64_t nanoseconds) const try {
     const bool on_a_device = place_ == Place::cuda || place_ == Place::sim;
@@ -148,7 +159,7 @@ class Job {
     line += fmt::format(" info={}", info);
     if (info >= 0 && call_.outcome) line += ' ' + call_.outcome();
     line += fmt::format(" time={:.3f}ms", static_cast<double>(nanoseconds) / 1e6);
-    if (on_a_device) line += entries.at(call_.entry).device_note;
+    if (on_a_device && reordered_) line += " reorder=cpu";
     if (place_ == Place::cpu) line += fmt::format(" reason=\"{}\"", reason_);
     if (info < 0) line += fmt::format(" error=\"{}\"", tandem_last_error());
     core::print_line(line);
@@ -163,6 +174,7 @@ class Job {
   Place place_ = Place::none;
   core::Panel panel_ = core::Panel::automatic;
   std::string reason_;  ///< why the CPU
+  bool reordered_ = false;
 };
 
 Index run_inside(const Call& call, std::optional<dropin::ProgramLapack> dropin) {
@@ -179,16 +191,26 @@ Index run_or_watch(const Call& call, dropin::ProgramLapack lapack) {
   return only_watched ? Job(call, environment, lapack).run_and_report() : run_inside(call, lapack);
 }
 
+/// What the program's own function throws is not ours to keep from it.
+template <class Body>
+Index towards_program(Body body) {
+  try {
+    return at_boundary(body);
+  } catch (const ProgramsException& passing) {
+    std::rethrow_exception(passing.thrown);
+  }
+}
+
 }  // namespace
 
 Index dispatch(const Call& call) {
-  return at_boundary([&] { return run_inside(call, std::nullopt); });
+  return towards_program([&] { return run_inside(call, std::nullopt); });
 }
 
 Index dispatch_for_dropin(const Call& call, dropin::ProgramLapack lapack) {
   if (inside_tandem && lapack) return lapack();
 
-  const Index info = at_boundary([&] { return run_or_watch(call, lapack); });
+  const Index info = towards_program([&] { return run_or_watch(call, lapack); });
   const bool fatal = info <= TANDEM_ERROR_SETTING;
   if (fatal || (info < 0 && !lapack)) core::print_line(tandem_last_error());
   if (fatal) std::abort();

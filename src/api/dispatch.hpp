@@ -6,7 +6,7 @@
 
 namespace tandem::api {
 
-/// Returns LAPACK's `info` or a TANDEM_ERROR constant, and throws nothing.
+/// Returns LAPACK's `info` or a TANDEM_ERROR constant, and throws only what the program's `select` does.
 Index dispatch(const Call& call);
 
 /// The same for LAPACK's own symbols. Arrays are on the host, the CPU's work goes to `lapack`, and a failure

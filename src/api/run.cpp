@@ -3,18 +3,31 @@
 #include <string>
 #include <string_view>
 
+#include "gpublas/copy_anywhere.hpp"
+
 namespace tandem::api {
 
 Index run(const Description& description, const Actions& actions, const dropin::ProgramLapack* lapack) {
+  std::unique_ptr<Sorting> sorting;
+  const auto reserve = [&] {
+    if (actions.sorting != nullptr && !sorting) sorting = actions.sorting(actions.arguments);
+  };
+
   Call call{description};
   call.quick_return = [&] { actions.quick_return(actions.arguments); };
-  call.on_cpu = [&] { return actions.on_cpu(actions.arguments); };
+  call.on_cpu = [&] {
+    reserve();
+    return actions.on_cpu(actions.arguments);
+  };
   call.on_device = [&](gpu::Card, const gpu::Lease& lease) {
+    reserve();
+    if (sorting) gpu::reserve_for_copies(lease.context());
     return actions.on_device(lease.context(), actions.arguments);
   };
   if (actions.iter != nullptr) call.outcome = [&] { return "iter=" + std::to_string(actions.iter->get(0)); };
   if (lapack != nullptr && actions.refuse_nan != nullptr)
     call.refuse_nan = [&] { actions.refuse_nan(actions.arguments); };
+  if (actions.sorting != nullptr) call.sort = [&] { return sorting->sort(); };
   return lapack != nullptr ? dispatch_for_dropin(call, *lapack) : dispatch(call);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <span>
 
 #include "api/call.hpp"
@@ -9,6 +10,7 @@
 #include "api/dispatch.hpp"
 #include "api/dropin/protocol.hpp"
 #include "api/refused_nan.hpp"
+#include "api/sorting.hpp"
 
 namespace tandem::api {
 
@@ -46,6 +48,7 @@ struct Actions {
   core::Info (*on_device)(gpu::Context& ctx, const void* arguments);
   const Integers<Index>* iter = nullptr;  ///< for the log
   void (*refuse_nan)(const void* arguments) = nullptr;
+  std::unique_ptr<Sorting> (*sorting)(const void* arguments) = nullptr;
 };
 
 /// `lapack` is null for the C interface.
@@ -64,6 +67,10 @@ template <class Arguments>
   if constexpr (requires { arguments.iter; }) actions.iter = &arguments.iter;
   if constexpr (requires { refuse_nan(arguments); })
     actions.refuse_nan = [](const void* call) { refuse_nan(*static_cast<Typed>(call)); };
+  if constexpr (requires { sorting_for(arguments); }) {
+    if (upper_case(arguments.sort) == 'S')
+      actions.sorting = [](const void* call) { return sorting_for(*static_cast<Typed>(call)); };
+  }
   return run(description_of(arguments, arguments.scalars(), arguments.arrays()), actions, lapack);
 }
 

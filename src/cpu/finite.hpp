@@ -6,12 +6,13 @@
 #include <span>
 #include <type_traits>
 
-#include "core/error.hpp"
+#include "core/conventions.hpp"
 #include "tandem/view.hpp"
 
 namespace tandem::cpu {
 
-inline constexpr core::Info not_finite{1};
+using core::none_converged;
+using core::not_finite;
 
 /// Not 0 if there is a NaN or an infinity, for which alone 0 x is not 0. Without branches or sums of
 /// floating-point numbers, the loop is vectorized.

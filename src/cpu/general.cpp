@@ -18,10 +18,9 @@ Info with_eigenvalues(HostView<T> w, HostView<Real<T>> wi, Use use) {
   }
 }
 
-/// For NaN or Inf. Any smaller number would promise that the eigenvalues after that place are right.
-template <Scalar T>
-Info none_converged(HostView<T> a) {
-  return {a.rows()};
+/// The rows of column `j` that hseqr reads.
+Index hessenberg_height(Range active, Index j) {
+  return j >= active.begin && j + 1 < active.end ? j + 2 : j + 1;
 }
 
 }  // namespace
@@ -45,16 +44,14 @@ Info unghr(Range active, HostView<T> a, Given<HostView<const T>> tau) {
 template <Scalar T>
 Info unmhr(Side side, Op trans, Range active, Given<HostView<const T>> a, Given<HostView<const T>> tau,
            HostView<T> c) {
-  const Range head{active.begin, active.end - 1};
-  const Range tail{active.begin + 1, active.end};
-  return unmqr(side, trans, a(tail, head), tau.row_block(head),
-               side == Side::left ? c.row_block(tail) : c.col_block(tail));
+  const core::ReflectorBlock q = core::hessenberg_reflectors(active);
+  return unmqr(side, trans, a(q.reached, q.reflectors), tau.row_block(q.reflectors), q.part_of(side, c));
 }
 
 template <Scalar T>
 Info geev(Job jobvl, Job jobvr, HostView<T> a, HostView<T> w, HostView<Real<T>> wi, HostView<T> vl,
           HostView<T> vr) {
-  if (!all_finite(a)) return none_converged(a);
+  if (!all_finite(a)) return none_converged(a.rows());
   const Index n = a.rows();
   const Operand t(a);
   const Operand left(vl);
@@ -72,7 +69,7 @@ template <Scalar T>
 Info geevx(Balance balanc, Job jobvl, Job jobvr, Sense sense, HostView<T> a, HostView<T> w,
            HostView<Real<T>> wi, HostView<T> vl, HostView<T> vr, Index& ilo, Index& ihi,
            HostView<Real<T>> scale, Real<T>& abnrm, HostView<Real<T>> rconde, HostView<Real<T>> rcondv) {
-  if (!all_finite(a)) return none_converged(a);
+  if (!all_finite(a)) return none_converged(a.rows());
   const Index n = a.rows();
   const Operand t(a);
   const Operand left(vl);
@@ -94,11 +91,54 @@ Info geevx(Balance balanc, Job jobvl, Job jobvr, Sense sense, HostView<T> a, Hos
   return info;
 }
 
+template <Scalar T>
+Info gees(Job jobvs, HostView<T> a, HostView<T> w, HostView<Real<T>> wi, HostView<T> vs) {
+  const Index n = a.rows();
+  if (!all_finite(a)) return none_converged(n);
+  const Operand t(a);
+  const Operand z(vs);
+  const Scratch<Real<T>> rwork(is_complex<T> ? n : 0);
+  Int* const bwork = nullptr;
+  const std::conditional_t<is_complex<T>, Int (*)(const T*), Int (*)(const T*, const T*)> select = nullptr;
+  Int sdim = 0;
+  return with_eigenvalues(w, wi, [&](auto... values) {
+    return lapacke_with_workspaces<T>(
+        3 * n, std::tuple(bwork), std::tuple(rwork.data(), bwork), [] { return "gees_work"; },
+        static_cast<char>(jobvs), 'N', select, t.rows(), t.data(), t.ld(), &sdim, values..., z.data(),
+        z.ld());
+  });
+}
+
+template <Scalar T>
+Info hseqr(SchurJob job, Basis compz, Range active, HostView<T> h, HostView<T> w, HostView<Real<T>> wi,
+           HostView<T> z) {
+  const Index n = h.rows();
+  for (Index j = 0; j < n; ++j) {
+    if (poison_in(&h(0, j), hessenberg_height(active, j)) != 0) return none_converged(n);
+  }
+  const Operand t(h);
+  const Operand vectors(z);
+  const auto routine = [&](T* work, Int lwork) {
+    return with_eigenvalues(w, wi, [&](auto... values) {
+      return lapacke<T>([] { return "hseqr_work"; }, static_cast<char>(job), static_cast<char>(compz),
+                        t.rows(), narrow(active.begin + 1), narrow(active.end), t.data(), t.ld(), values...,
+                        vectors.data(), vectors.ld(), work, lwork);
+    });
+  };
+  Workspace<T> work(n, routine);
+  // LAPACK clears most of these, but not on all its paths, and not before it has read some.
+  for (Index j = 0; j < n; ++j)
+    std::fill(&t.view()(0, j) + hessenberg_height(active, j), &t.view()(0, j) + n, T{});
+  return work.lend_to(routine);
+}
+
 #define TANDEM_INSTANTIATE(T)                                                                                \
   template Info gehrd<T>(Range, HostView<T>, HostView<T>);                                                   \
   template Info unghr<T>(Range, HostView<T>, HostView<const T>);                                             \
   template Info unmhr<T>(Side, Op, Range, HostView<const T>, HostView<const T>, HostView<T>);                \
   template Info geev<T>(Job, Job, HostView<T>, HostView<T>, HostView<Real<T>>, HostView<T>, HostView<T>);    \
+  template Info gees<T>(Job, HostView<T>, HostView<T>, HostView<Real<T>>, HostView<T>);                      \
+  template Info hseqr<T>(SchurJob, Basis, Range, HostView<T>, HostView<T>, HostView<Real<T>>, HostView<T>);  \
   template Info geevx<T>(Balance, Job, Job, Sense, HostView<T>, HostView<T>, HostView<Real<T>>, HostView<T>, \
                          HostView<T>, Index&, Index&, HostView<Real<T>>, Real<T>&, HostView<Real<T>>,        \
                          HostView<Real<T>>);

@@ -179,6 +179,15 @@ Info geevx(Balance balanc, Job jobvl, Job jobvr, Sense sense, HostView<T> a, Hos
            HostView<Real<T>> wi, HostView<T> vl, HostView<T> vr, Index& ilo, Index& ihi,
            HostView<Real<T>> scale, Real<T>& abnrm, HostView<Real<T>> rconde, HostView<Real<T>> rcondv);
 
+/// Without sorting.
+template <Scalar T>
+Info gees(Job jobvs, HostView<T> a, HostView<T> w, HostView<Real<T>> wi, HostView<T> vs);
+
+/// Reads nothing below the subdiagonal, nor on it outside `active`.
+template <Scalar T>
+Info hseqr(SchurJob job, Basis compz, Range active, HostView<T> h, HostView<T> w, HostView<Real<T>> wi,
+           HostView<T> z);
+
 // The mixed-precision solvers, for double and double complex. They refine single-precision factors where the
 // host LAPACK can be trusted to, and otherwise leave double-precision ones in `a` and a negative `iter`.
 

@@ -1,7 +1,7 @@
 # LAPACKE and OpenBLAS are opened at run time, so only their headers are used here.
 layers += static_library('cpu',
   'blas.cpp', 'hermitian.cpp', 'host_library.cpp', 'inverse.cpp', 'lapack.cpp', 'mixed.cpp', 'qr.cpp',
-  'general.cpp', 'svd.cpp',
+  'general.cpp', 'reordering.cpp', 'svd.cpp',
   'schur.cpp',
   'team.cpp', 'window_qr.cpp', 'window_similarities.cpp',
   cpp_args: '-DTANDEM_LAPACKE_DIR="@0@"'.format(lapacke_dep.get_variable('libdir', default_value: '')),

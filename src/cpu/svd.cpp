@@ -47,14 +47,12 @@ Info ungbr(BidiagonalFactor vect, Index k, HostView<T> a, Given<HostView<const T
 template <Scalar T>
 Info unmbr(BidiagonalFactor vect, Side side, Op trans, Index k, Given<HostView<const T>> a,
            Given<HostView<const T>> tau, HostView<T> c) {
-  const bool q = vect == BidiagonalFactor::q;
-  const Index order = side == Side::left ? c.rows() : c.cols();
-  // The factor on the side of the off-diagonal leaves the first row or column alone.
-  const Index skipped = (q ? order < k : order <= k) ? 1 : 0;
-  const Range reached{skipped, order};
-  const Range reflectors{0, tau.rows() - skipped};
-  const HostView<T> part = side == Side::left ? c.row_block(reached) : c.col_block(reached);
-  if (q) return unmqr(side, trans, a(reached, reflectors), tau.row_block(reflectors), part);
+  const auto block =
+      core::bidiagonal_reflectors(vect, side == Side::left ? c.rows() : c.cols(), k, tau.rows());
+  const auto [reached, reflectors] = block;
+  const HostView<T> part = block.part_of(side, c);
+  if (vect == BidiagonalFactor::q)
+    return unmqr(side, trans, a(reached, reflectors), tau.row_block(reflectors), part);
   // The rows hold P^H, as they would LQ's factor.
   const Op opposite = trans == Op::none ? Op::adjoint : Op::none;
   return unmlq(side, opposite, a(reflectors, reached), tau.row_block(reflectors), part);

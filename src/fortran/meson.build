@@ -4,7 +4,7 @@ fortran_source = custom_target('fortran_source',
   install: true,
   install_dir: get_option('includedir') / 'tandem',
   kwargs: generate + {
-    'depend_files': generator_modules + files('memory.f90.in', 'module.f90.in', 'support.f90.in',
+    'depend_files': generator_modules + files('memory.f90.in', 'module.f90.in', 'selection.f90.in', 'support.f90.in',
                                               '../../include/tandem/tandem.h'),
   },
 )

@@ -51,4 +51,9 @@ void copy_anywhere(Context& ctx, MatrixView<const std::byte> from, MatrixView<st
   }
 }
 
+void reserve_for_copies(Context& ctx) {
+  ctx.transfers.reserve(ctx.tuning.transfers);
+  const Pool::Block cached_from_now_on = ctx.pinned_memory.take(small_bytes);
+}
+
 }  // namespace tandem::gpu

@@ -5,6 +5,7 @@
 // count from 1. The names are the complex ones, for real scalars too.
 #pragma once
 
+#include "core/conventions.hpp"
 #include "core/error.hpp"
 #include "core/scalar.hpp"
 #include "tandem/eigen.hpp"
@@ -17,6 +18,8 @@ namespace tandem::hybrid {
 
 using core::Given;
 using core::Info;
+using core::none_converged;
+using core::not_finite;
 using gpu::Context;
 
 template <Scalar T>
@@ -107,10 +110,6 @@ template <Scalar T>
 Info unmtr(Context& ctx, Side side, Uplo uplo, Op trans, Given<MatrixView<const T>> a,
            Given<MatrixView<const T>> tau, MatrixView<T> c);
 
-/// What the Hermitian eigensolvers and the SVD return for a matrix with a NaN or an infinity. They then write
-/// no eigenvalue or vector.
-inline constexpr Info not_finite{1};
-
 /// `d` is not empty. With Basis::none, `z` is.
 template <Scalar T>
 Info stedc(Context& ctx, Basis compz, MatrixView<Real<T>> d, MatrixView<Real<T>> e, MatrixView<T> z);
@@ -186,6 +185,16 @@ template <Scalar T>
 Info geevx(Context& ctx, Balance balanc, Job jobvl, Job jobvr, Sense sense, MatrixView<T> a, MatrixView<T> w,
            MatrixView<Real<T>> wi, MatrixView<T> vl, MatrixView<T> vr, Index& ilo, Index& ihi,
            MatrixView<Real<T>> scale, Real<T>& abnrm, MatrixView<Real<T>> rconde, MatrixView<Real<T>> rcondv);
+
+/// Likewise, without sorting.
+template <Scalar T>
+Info gees(Context& ctx, Job jobvs, MatrixView<T> a, MatrixView<T> w, MatrixView<Real<T>> wi,
+          MatrixView<T> vs);
+
+/// Likewise. Reads nothing below the subdiagonal, nor on it outside `active`.
+template <Scalar T>
+Info hseqr(Context& ctx, SchurJob job, Basis compz, Range active, MatrixView<T> h, MatrixView<T> w,
+           MatrixView<Real<T>> wi, MatrixView<T> z);
 
 /// The mixed-precision solvers, for double and double complex. `iter` is LAPACK's, and while it is not
 /// negative `a` is unchanged. `b` and `x` may be empty.

@@ -13,6 +13,7 @@ OPTION_LETTERS = {
     "Side": "LR",
     "Norm": "1OI",
     "Job": "NV",
+    "SchurJob": "ES",
     "Basis": "NVI",
     "Balance": "NPSB",
     "Sense": "NEVB",
@@ -65,6 +66,26 @@ class Adjoint(Option):
 
     def cpp_to_c(self, types: Types) -> list[str]:
         return [f"detail::letter_for<T>({self.name})"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extended(Option):
+    """An option of which LAPACK, and so its symbol here, takes only the one letter `in_lapack`."""
+
+    in_lapack: str
+
+    def fields(self) -> list[Parameter]:
+        return [*super().fields(), Parameter("bool", f"strict_{self.name}")]
+
+    def from_c(self, types: Types) -> list[str]:
+        return [*super().from_c(types), "false"]
+
+    def from_lapack(self, types: Types) -> list[str]:
+        return [*super().from_lapack(types), "true"]
+
+    def checks(self, code: Scope) -> list[Check]:
+        refused = f"strict_{self.name} && {code(f'{self.name} != {self.in_lapack!r}')}"
+        return [Check(self.name, refused, f"{self.name} is not {self.in_lapack}"), *super().checks(code)]
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from arguments.arrays import Matrix, Pivots, Remarks, Strided, Vector
 from arguments.base import Argument
 from arguments.options import Active, Adjoint, Bounds, Option, Pencil, Subset
+from arguments.sorting import Select, Sort
 from arguments.values import Count, Cutoff, Factor, Magnitude, Result, Size, Solver, Tolerance
 from routine_list import Precision
 
@@ -119,6 +120,15 @@ def bind(argument: Argument, variant: Variant, gives_type: bool = False) -> Bind
                 [f"{real}_subset({', '.join(names)})"],
                 [Dummy("bounds", "type(subset), intent(in)")],
                 [_converted("bounds%vl", real), _converted("bounds%vu", real), "bounds%il", "bounds%iu"],
+            )
+        case Sort():
+            return Binding(to_c=["byte(merge('S', 'N', select%given))"])
+        case Select():
+            return Binding(
+                [Dummy(name, f"procedure({scalar}_select), optional")],
+                [f"{scalar}_selection({name})"],
+                [Dummy(name, "type(selection), intent(in)")],
+                [f"c_funloc({scalar}_selected)"],
             )
         case Option():
             read = "real_adjoint" if isinstance(argument, Adjoint) and scalar == real else "letter"

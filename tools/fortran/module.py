@@ -84,6 +84,10 @@ def _procedures(all_families: list[Family]) -> Iterator[str]:
             extents="n" if form.rank == 1 else "m, n",
             each_extent=commas(f"extents({i + 1})" for i in range(form.rank)),
         )
+    for precision in PRECISIONS:
+        parts = "wr, wi" if precision.domain == "real" else "w"
+        letter = precision.letter
+        yield Template(_template("selection")).substitute(letter=letter, type=TYPES[letter], parts=parts)
     for family in all_families:
         yield f"! ---- {family.routine.name} ----\n"
         yield from family.body()

@@ -7,6 +7,7 @@ from itertools import product
 from arguments.arrays import Matrix, Pivots, Remarks, Vector
 from arguments.base import Argument, Parameter
 from arguments.options import Bounds, Subset
+from arguments.sorting import Select
 from arguments.values import Count, Size, Solver
 from routine_list import PRECISIONS, Precision, Routine, commas
 
@@ -52,10 +53,10 @@ class Family:
         return f"{self.routine.name_in(variant.precision)}_{variant.sides_rank}_{variant.pivots}"
 
     def bindings(self, variant: Variant) -> dict[Argument, Binding]:
-        """In Fortran's order, which has the optional bounds last."""
+        """In Fortran's order, which has the optional bounds and `select` last."""
         only_optional = all(matrix.when for matrix in self.routine.of_kind(Matrix))
         gives_type = only_optional and variant.precision.domain == "complex"
-        arguments = sorted(self.routine.arguments, key=lambda argument: isinstance(argument, Bounds))
+        arguments = sorted(self.routine.arguments, key=lambda argument: isinstance(argument, Bounds | Select))
         return {argument: bind(argument, variant, gives_type) for argument in arguments}
 
     @property
@@ -101,7 +102,8 @@ class Family:
             yield "  import"
             by_type: dict[str, list[str]] = {}
             for parameter in parameters:
-                declared = "type(c_ptr)" if parameter.type.endswith("*") else BY_VALUE[parameter.type]
+                pointer = "type(c_funptr)" if parameter.type.endswith("select*") else "type(c_ptr)"
+                declared = pointer if parameter.type.endswith("*") else BY_VALUE[parameter.type]
                 by_type.setdefault(declared, []).append(parameter.name)
             yield from (f"  {declared}, value :: {commas(alike)}" for declared, alike in by_type.items())
             yield "end function"
@@ -117,21 +119,25 @@ class Family:
     def body(self) -> Iterator[str]:
         routine, types = self.routine, self.precisions[0].in_c
         counts = [p.name for count in routine.of_kind(Count) for p in count.parameters(types)]
+        selects = [select.name for select in routine.of_kind(Select)]
         lines = [
             f"integer, parameter :: positions(*) = [{commas(self._origins())}]",
             "type(request), target :: this",
             f"integer(i8) :: {commas(self.sizes)}",
             *(f"integer(i8), target :: wide_{count}" for count in counts),
+            *(f"type(selection) :: outer_{select}" for select in selects),
             f"this%name = 'tandem_{routine.name}'",
             *(f"{size} = {source}" for size, source in self.sizes.items()),
             *(f"wide_{count} = 0" for count in counts),
             *self._preconditions(),
             *self._operands(),
+            *(f"outer_{select} = lent\n  lent = {select}" for select in selects),
             "if (this%status == 0) then",
             "  select case (scalar)",
             *(f"  {line}" for precision in self.precisions for line in self._case(precision)),
             "  end select",
             "end if",
+            *(f"lent = outer_{select}" for select in selects),
             *(f"{count} = int(wide_{count})" for count in counts),
             *(
                 f"{s.name} = tandem_solver({s.name}%handle, a%rows, a%cols)"

@@ -7,6 +7,8 @@
 #include <span>
 
 #include "gpublas/context.hpp"
+#include "gpublas/elementwise.hpp"
+#include "gpublas/reduction_operations.hpp"
 #include "gpublas/schur_operations.hpp"
 #include "tandem/eigen.hpp"
 
@@ -18,7 +20,11 @@ class Balancing {
  public:
   /// Reserves all memory.
   Balancing(gpu::Context& ctx, Index n)
-      : ctx_(ctx), lines_(ctx.device_memory, n, 1), seen_(ctx.pinned_memory, n, 1) {}
+      : ctx_(ctx),
+        lines_(ctx.device_memory, n, 1),
+        seen_(ctx.pinned_memory, n, 1),
+        places_(ctx.device_memory, n, 1),
+        known_places_(ctx.pinned_memory, n, 1) {}
 
   /// Returns the rows and columns outside which A is now triangular. The sum of A's squares is finite.
   Range balance(Balance job, DeviceView<T> a) const {
@@ -58,6 +64,15 @@ class Balancing {
     }
   }
 
+  /// Z = P Z. `spare` is as large as Z.
+  void restore_rows(DeviceView<T> z, DeviceView<T> spare) const {
+    for (Index i = 0; i < z.rows(); ++i) known_places_.view()(seen_.view()(i, 0).origin, 0) = i;
+    gpu::copy(ctx_.panel, known_places_.view(), places_.view());
+    gpu::copy_oriented<T>(ctx_.panel, {z, Op::adjoint}, {spare});
+    gpu::permute_columns<T>(ctx_.panel, places_.view(), spare);
+    gpu::copy_oriented<T>(ctx_.panel, {spare, Op::adjoint}, {z});
+  }
+
  private:
   using Line = gpu::BalancedLine;
 
@@ -73,6 +88,8 @@ class Balancing {
   gpu::Context& ctx_;
   gpu::DeviceBuffer<Line> lines_;
   gpu::PinnedBuffer<Line> seen_;
+  gpu::DeviceBuffer<Index> places_;  ///< where each line of the original matrix has gone
+  gpu::PinnedBuffer<Index> known_places_;
 };
 
 }  // namespace tandem::hybrid

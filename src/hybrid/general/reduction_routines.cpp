@@ -7,12 +7,6 @@
 #include "hybrid/qr/generate_subdiagonal.hpp"
 
 namespace tandem::hybrid {
-namespace {
-
-/// The columns that have a reflector.
-Range reflected(Range active) { return {active.begin, active.end - 1}; }
-
-}  // namespace
 
 template <Scalar T>
 Info gehrd(Context& ctx, Range active, MatrixView<T> a, MatrixView<T> tau) {
@@ -32,15 +26,15 @@ Info gehrd(Context& ctx, Range active, MatrixView<T> a, MatrixView<T> tau) {
 
 template <Scalar T>
 Info unghr(Context& ctx, Range active, MatrixView<T> a, Given<MatrixView<const T>> tau) {
-  return generate_subdiagonal(ctx, Op::none, active, a, tau.row_block(reflected(active)));
+  return generate_subdiagonal(ctx, Op::none, active, a,
+                              tau.row_block(core::hessenberg_reflectors(active).reflectors));
 }
 
 template <Scalar T>
 Info unmhr(Context& ctx, Side side, Op trans, Range active, Given<MatrixView<const T>> a,
            Given<MatrixView<const T>> tau, MatrixView<T> c) {
-  const Range rows{active.begin + 1, active.end};
-  return unmqr(ctx, side, trans, a(rows, reflected(active)), tau.row_block(reflected(active)),
-               side == Side::left ? c.row_block(rows) : c.col_block(rows));
+  const core::ReflectorBlock q = core::hessenberg_reflectors(active);
+  return unmqr(ctx, side, trans, a(q.reached, q.reflectors), tau.row_block(q.reflectors), q.part_of(side, c));
 }
 
 #define TANDEM_INSTANTIATE(T)                                                  \

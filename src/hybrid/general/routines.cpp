@@ -1,15 +1,16 @@
-// geev and geevx: scale, balance, reduce, find the Schur form, and from it what is wanted.
+// geev, geevx and gees: scale, balance, reduce, find the Schur form, and from it what is wanted. And hseqr,
+// which is the step in the middle.
 #include "hybrid/routines.hpp"
 
 #include <functional>
-#include <limits>
 #include <optional>
-#include <span>
 
 #include "gpublas/convert_operations.hpp"
 #include "hybrid/general/balancing.hpp"
+#include "hybrid/general/caller_arrays.hpp"
 #include "hybrid/general/condition_numbers.hpp"
 #include "hybrid/general/reduction.hpp"
+#include "hybrid/general/scaling.hpp"
 #include "hybrid/general/schur_solver.hpp"
 #include "hybrid/general/triangular_eigenvectors.hpp"
 #include "hybrid/magnitude.hpp"
@@ -27,61 +28,27 @@ struct Request {
   MatrixView<T> a;
   MatrixView<T> w;
   MatrixView<Real<T>> wi;
-  MatrixView<T> vl;
-  MatrixView<T> vr;
+  MatrixView<T> vl{};
+  MatrixView<T> vr{};
+  MatrixView<T> vs{};
   MatrixView<Real<T>> scale{};
   MatrixView<Real<T>> rconde{};
   MatrixView<Real<T>> rcondv{};
   bool returns_schur_form = false;
 
-  [[nodiscard]] Job job() const { return vl.empty() && vr.empty() ? Job::values : Job::vectors; }
+  [[nodiscard]] bool wants_eigenvectors() const { return !vl.empty() || !vr.empty(); }
+  [[nodiscard]] Job job() const { return wants_eigenvectors() || !vs.empty() ? Job::vectors : Job::values; }
 };
 
-/// The power of two by which a matrix with that largest entry is multiplied. In LAPACK's range the product of
-/// two entries is a precision away from overflow and underflow. A large matrix goes no further than it must,
-/// so as to keep its small entries.
-template <class R>
-int exponent_into_range(R largest) {
-  using Format = gpu::math::Format<R>;
-  constexpr int limit = Format::bias / 2 - static_cast<int>(Format::fraction_bits);
-  const int exponent = gpu::math::exponent(largest);
-  if (exponent >= limit) return limit - 2 - exponent;
-  return largest > 0 && exponent < -limit ? -exponent : 0;
-}
-
-/// A column of the caller's that the host computes. It starts as zeros.
-template <Scalar T>
-class ResultColumn {
- public:
-  ResultColumn(Context& ctx, MatrixView<T> column)
-      : ctx_(ctx), theirs_(ctx, column), ours_(ctx.pinned_memory, column.empty() ? 0 : column.rows(), 1) {
-    std::fill_n(view().data(), view().rows(), T{});
-  }
-
-  [[nodiscard]] HostView<T> view() const { return ours_.view(); }
-
-  void deliver(Real<T> factor = 1) {
-    if (view().empty()) return;
-    for (Index i = 0; i < view().rows(); ++i) view()(i, 0) *= factor;
-    theirs_.deliver_copy(ctx_.panel, view());
-  }
-
- private:
-  Context& ctx_;
-  Staged<T> theirs_;
-  gpu::PinnedBuffer<T> ours_;
-};
-
-/// What only eigenvectors need.
+/// What only vectors need.
 template <Scalar T>
 struct VectorWorkspace {
   VectorWorkspace(Context& ctx, Index n)
-      : storage(ctx, n), z(ctx, storage.q()), reflectors(storage.reflectors(n)), triangular(ctx, n) {}
+      : storage(ctx, n), z(ctx, storage.q()), reflectors(storage.reflectors(n)) {}
 
   SubdiagonalReflectors<T> storage;
   Staged<T> z;  ///< the reflectors, then their Q, and then the Schur vectors
   Reflectors<T> reflectors;
-  TriangularEigenvectors<T> triangular;
 };
 
 /// Every step works in matrices of our own, and none depends on what else is wanted. So each result has the
@@ -99,26 +66,30 @@ class GeneralEigensolver {
         a_(ctx, request.a),
         vl_(ctx, request.vl, a_),
         vr_(ctx, request.vr, a_),
-        own_spare_(ctx.device_memory, n_, a_.on_host() ? 0 : n_),
-        spare_(a_.on_host() ? a_.view() : own_spare_.view()),
+        vs_(ctx, request.vs, a_),
+        spare_(a_.ours()),
         w_(ctx, request.w),
         wi_(ctx, request.wi),
         scale_(ctx, request.scale),
         rconde_(ctx, request.rconde),
         rcondv_(ctx, request.rcondv),
-        largest_(ctx, ctx.panel),
+        scaling_(ctx, n_),
         column_norms_(ctx.device_memory, n_, gpu::line_norm_count),
         one_norm_(ctx, ctx.panel),
         balancing_(ctx, n_),
         schur_(ctx, n_, request.job()),
         condition_(ctx, rconde_.view(), rcondv_.view()) {
     if (request.job() == Job::vectors) vectors_.emplace(ctx, n_);
+    if (request.wants_eigenvectors()) triangular_.emplace(ctx, n_);
   }
 
   /// Scales and balances A, unless it is not finite. Writes nothing of the caller's.
   [[nodiscard]] bool prepare() {
     bool finite = false;
-    stage("geev: scan", [&] { finite = load(); });
+    stage("geev: scan", [&] {
+      a_.load();
+      finite = scaling_.apply(spare_);
+    });
     if (finite) stage("geev: balancing", [&] { active_ = balancing_.balance(request_.balance, spare_); });
     return finite;
   }
@@ -130,7 +101,7 @@ class GeneralEigensolver {
     const DeviceView<double> norms = column_norms_.view();
     gpu::line_norms<T>(ctx_.panel, gpu::Lines::cols, {spare_}, norms);
     const DeviceView<double> sums = norms.col_block({gpu::sum_of_moduli, gpu::sum_of_moduli + 1});
-    return static_cast<R>(largest_entry<double>(one_norm_, sums)) * unscale_;
+    return static_cast<R>(largest_entry<double>(one_norm_, sums)) * scaling_.back();
   }
 
   Info solve() {
@@ -153,6 +124,7 @@ class GeneralEigensolver {
       if (!request_.vr.empty()) find_vectors(Side::right, t, vr_);
       if (condition_.wanted()) stage("geev: condition numbers", [&] { condition_.find(t); });
     }
+    if (!request_.vs.empty()) stage("geev: results", [&] { deliver_schur_vectors(z); });
     stage("geev: results", [&] { deliver_the_rest(info, t); });
     return info;
   }
@@ -166,18 +138,6 @@ class GeneralEigensolver {
     });
   }
 
-  bool load() {
-    a_.fetch();
-    a_.await_all(ctx_.panel);
-    if (!a_.on_host()) gpu::copy(ctx_.panel, a_.view(), spare_);
-    const std::optional<R> largest = finite_norm<T>(largest_, spare_);
-    if (!largest) return false;
-    const int exponent = exponent_into_range(*largest);
-    if (exponent != 0) gpu::scale(ctx_.panel, std::ldexp(R{1}, exponent), spare_);
-    unscale_ = std::ldexp(R{1}, -exponent);
-    return true;
-  }
-
   void form_q(const HessenbergReduction<T>& reduction) {
     gpu::copy(ctx_.panel, reduction.matrix(), vectors_->storage.matrix());
     gpu::copy(ctx_.panel, reduction.tau(), vectors_->storage.tau());
@@ -188,7 +148,7 @@ class GeneralEigensolver {
     const bool left = side == Side::left;
     DeviceView<T> x;
     stage(left ? "geev: left vectors" : "geev: right vectors", [&] {
-      x = vectors_->triangular.find(side, t, spare_);
+      x = triangular_->find(side, t, spare_);
       if (condition_.need_vectors()) {
         gpu::normalize<T>(ctx_.panel, t, {x, side}, spare_);
         condition_.keep(side, spare_);
@@ -200,52 +160,60 @@ class GeneralEigensolver {
     stage("geev: results", [&] { result.deliver_copy(ctx_.panel, x); });
   }
 
+  void deliver_schur_vectors(DeviceView<T> z) {
+    if (active_.size() < n_) balancing_.restore_rows(z, spare_);
+    vs_.deliver_copy(ctx_.panel, z);
+  }
+
   void deliver_the_rest(Info info, DeviceView<T> t) {
-    w_.deliver(unscale_);
-    // A pair must not underflow to real numbers, or its vectors would be misread.
-    const R least = std::numeric_limits<R>::denorm_min() / unscale_;
-    for (R& part : std::span(wi_.view().data(), wi_.view().rows())) {
-      if (part != 0 && std::abs(part) < least) part = std::copysign(least, part);
+    if (request_.returns_schur_form) {
+      scaling_.undo(t, wi_.view());
+      a_.deliver_copy(ctx_.panel, t);
     }
-    wi_.deliver(unscale_);
+    scaling_.deliver(w_, wi_);
     balancing_.describe(scale_.view());
     scale_.deliver();
     if (!info.ok()) return;
     rconde_.deliver();
-    rcondv_.deliver(unscale_);
-    if (!request_.returns_schur_form) return;
-    if (unscale_ != 1) gpu::scale(ctx_.panel, unscale_, t);
-    a_.deliver_copy(ctx_.panel, t);
+    rcondv_.deliver(scaling_.back());
   }
 
   Context& ctx_;
   Request<T> request_;
   Index n_;
-  Staged<T> a_;
+  WorkedMatrix<T> a_;
   Staged<T> vl_;
   Staged<T> vr_;
-  gpu::DeviceBuffer<T> own_spare_;
+  Staged<T> vs_;
   DeviceView<T> spare_;  ///< A until it is reduced, and then workspace. Host arrays come and go through it.
   ResultColumn<T> w_;
   ResultColumn<R> wi_;
   ResultColumn<R> scale_;
   ResultColumn<R> rconde_;
   ResultColumn<R> rcondv_;
-  ResultCell<R> largest_;
+  Scaling<T> scaling_;
   gpu::DeviceBuffer<double> column_norms_;
   ResultCell<double> one_norm_;
   Balancing<T> balancing_;
   SchurSolver<T> schur_;
   ConditionNumbers<T> condition_;
   std::optional<VectorWorkspace<T>> vectors_;
-  R unscale_ = 1;
+  std::optional<TriangularEigenvectors<T>> triangular_;
   Range active_;
 };
 
-/// For a matrix that is not finite. A smaller `info` would promise the eigenvalues after that place.
+/// Zeros where H has them by assumption.
 template <Scalar T>
-Info none_converged(MatrixView<T> a) {
-  return {a.rows()};
+void clear_below_hessenberg(gpu::Queue& queue, Range active, DeviceView<T> h) {
+  const Index n = h.rows();
+  const auto clear_below = [&](Index diagonal, Range cols) {
+    const Range rows{std::min(cols.begin + diagonal, n), n};
+    gpu::clear_triangle(queue, Uplo::lower,
+                        h(rows, {cols.begin, std::min(cols.end, cols.begin + rows.size())}));
+  };
+  clear_below(1, {0, active.begin});
+  clear_below(2, {active.begin, active.end - 1});
+  clear_below(1, {active.end - 1, n});
 }
 
 }  // namespace
@@ -254,7 +222,7 @@ template <Scalar T>
 Info geev(Context& ctx, Job /*jobvl*/, Job /*jobvr*/, MatrixView<T> a, MatrixView<T> w,
           MatrixView<Real<T>> wi, MatrixView<T> vl, MatrixView<T> vr) {
   GeneralEigensolver<T> solver(ctx, {Balance::both, a, w, wi, vl, vr});
-  return solver.prepare() ? solver.solve() : none_converged(a);
+  return solver.prepare() ? solver.solve() : none_converged(a.rows());
 }
 
 template <Scalar T>
@@ -263,8 +231,9 @@ Info geevx(Context& ctx, Balance balanc, Job jobvl, Job jobvr, Sense sense, Matr
            MatrixView<Real<T>> scale, Real<T>& abnrm, MatrixView<Real<T>> rconde,
            MatrixView<Real<T>> rcondv) {
   const bool returns_schur_form = jobvl == Job::vectors || jobvr == Job::vectors || sense != Sense::none;
-  GeneralEigensolver<T> solver(ctx, {balanc, a, w, wi, vl, vr, scale, rconde, rcondv, returns_schur_form});
-  if (!solver.prepare()) return none_converged(a);
+  GeneralEigensolver<T> solver(ctx,
+                               {balanc, a, w, wi, vl, vr, {}, scale, rconde, rcondv, returns_schur_form});
+  if (!solver.prepare()) return none_converged(a.rows());
   const Real<T> norm = solver.one_norm();
   const Info info = solver.solve();
   ilo = solver.active().begin + 1;
@@ -273,11 +242,54 @@ Info geevx(Context& ctx, Balance balanc, Job jobvl, Job jobvr, Sense sense, Matr
   return info;
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                  \
-  template Info geev<T>(Context&, Job, Job, MatrixView<T>, MatrixView<T>, MatrixView<Real<T>>, \
-                        MatrixView<T>, MatrixView<T>);                                         \
-  template Info geevx<T>(Context&, Balance, Job, Job, Sense, MatrixView<T>, MatrixView<T>,     \
-                         MatrixView<Real<T>>, MatrixView<T>, MatrixView<T>, Index&, Index&,    \
+/// Only a permutation balances A, so that the Schur vectors are unitary.
+template <Scalar T>
+Info gees(Context& ctx, Job /*jobvs*/, MatrixView<T> a, MatrixView<T> w, MatrixView<Real<T>> wi,
+          MatrixView<T> vs) {
+  GeneralEigensolver<T> solver(
+      ctx, {.balance = Balance::permute, .a = a, .w = w, .wi = wi, .vs = vs, .returns_schur_form = true});
+  return solver.prepare() ? solver.solve() : none_converged(a.rows());
+}
+
+template <Scalar T>
+Info hseqr(Context& ctx, SchurJob job, Basis compz, Range active, MatrixView<T> h, MatrixView<T> w,
+           MatrixView<Real<T>> wi, MatrixView<T> z) {
+  const Index n = h.rows();
+  WorkedMatrix<T> t(ctx, h);
+  WorkedMatrix<T> vectors(ctx, z);
+  ResultColumn<T> values(ctx, w);
+  ResultColumn<Real<T>> imaginary_parts(ctx, wi);
+  Scaling<T> scaling(ctx, n);
+  SchurSolver<T> schur(ctx, n, z.empty() ? Job::values : Job::vectors);
+
+  t.load();
+  clear_below_hessenberg(ctx.panel, active, t.ours());
+  if (!scaling.apply(t.ours())) return none_converged(n);
+  if (compz == Basis::given) vectors.load();
+  if (compz == Basis::identity) gpu::fill<T>(ctx.panel, 0, 1, vectors.ours());
+  ctx.finish();
+  const Info info = schur.solve(active, t.ours(), vectors.ours(), values.view(), imaginary_parts.view());
+  ctx.finish();
+
+  // After a failure, LAPACK leaves in H what has not converged.
+  if (job == SchurJob::form || !info.ok()) {
+    scaling.undo(t.ours(), imaginary_parts.view());
+    t.store();
+  }
+  vectors.store();
+  scaling.deliver(values, imaginary_parts);
+  ctx.finish();
+  return info;
+}
+
+#define TANDEM_INSTANTIATE(T)                                                                             \
+  template Info geev<T>(Context&, Job, Job, MatrixView<T>, MatrixView<T>, MatrixView<Real<T>>,            \
+                        MatrixView<T>, MatrixView<T>);                                                    \
+  template Info gees<T>(Context&, Job, MatrixView<T>, MatrixView<T>, MatrixView<Real<T>>, MatrixView<T>); \
+  template Info hseqr<T>(Context&, SchurJob, Basis, Range, MatrixView<T>, MatrixView<T>,                  \
+                         MatrixView<Real<T>>, MatrixView<T>);                                             \
+  template Info geevx<T>(Context&, Balance, Job, Job, Sense, MatrixView<T>, MatrixView<T>,                \
+                         MatrixView<Real<T>>, MatrixView<T>, MatrixView<T>, Index&, Index&,               \
                          MatrixView<Real<T>>, Real<T>&, MatrixView<Real<T>>, MatrixView<Real<T>>);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 

@@ -50,11 +50,11 @@ Info unmbr(Context& ctx, BidiagonalFactor vect, Side side, Op trans, Index k, Gi
            Given<MatrixView<const T>> tau, MatrixView<T> c) {
   if (c.empty() || tau.empty()) return {};
   const bool q = vect == BidiagonalFactor::q;
-  const Index order = side == Side::left ? c.rows() : c.cols();
   const Op op = q == (trans == Op::none) ? Op::none : Op::adjoint;
-  const Range rows{(q ? order >= k : order > k) ? 0 : 1, order};
-  const Range reflectors{0, std::min(rows.size(), tau.rows())};
-  const MatrixView<T> part = side == Side::left ? c.row_block(rows) : c.col_block(rows);
+  const auto block =
+      core::bidiagonal_reflectors(vect, side == Side::left ? c.rows() : c.cols(), k, tau.rows());
+  const auto [rows, reflectors] = block;
+  const MatrixView<T> part = block.part_of(side, c);
   return q ? unmqr(ctx, side, op, a(rows, reflectors), tau.row_block(reflectors), part)
            : unmlq(ctx, side, op, a(reflectors, rows), tau.row_block(reflectors), part);
 }
