@@ -199,4 +199,20 @@ constexpr double geev(Index order, int sides) {
   return total<T>(all / 2, all / 2);
 }
 
+/// Nominal: the QR iteration's share of those counts.
+template <Scalar T>
+constexpr double hseqr(Index order, Index active, bool vectors) {
+  const auto n = static_cast<double>(active);
+  const double all = (vectors ? 20 * static_cast<double>(order) : 20 * n / 3) * n * n;
+  return total<T>(all / 2, all / 2);
+}
+
+/// Nominal, and without the sorting.
+template <Scalar T>
+constexpr double gees(Index order, bool vectors) {
+  const auto n = static_cast<double>(order);
+  const double all = (vectors ? 25 : 40.0 / 3) * n * n * n;
+  return total<T>(all / 2, all / 2);
+}
+
 }  // namespace tandem::testing::flops

@@ -165,6 +165,39 @@ bool holds_schur_form(Input<T> t, const Eigenvalues& w) {
 }
 
 template <Scalar T>
+double schur_error(Input<T> a, Input<T> t, const Eigenvalues& w, Input<T> z, Method method) {
+  using W = Wide<T>;
+  const Index n = a.rows();
+  require_shape(t, n, n);
+  const double of_traces = geev_error<T>(a, w, {}, {});
+  if (n == 0 || of_traces == infinity) return of_traces;
+  if (!holds_schur_form<T>(t, w)) return infinity;
+  const double tolerance = allowance<T>(n, n);
+  const double norm = two_norm(a);
+
+  double error = of_traces;
+  for (Index j = 0; !is_complex<T> && j < n; ++j) {
+    if (w[j].imag() <= 0) continue;
+    const double above = std::real(t(j, j + 1));
+    const double below = std::real(t(j + 1, j));
+    if (above == 0 || (above < 0) == (below < 0)) return infinity;
+    const double part = std::sqrt(std::abs(above)) * std::sqrt(std::abs(below));
+    error = worse(error, ratio(std::abs(part - w[j].imag()), norm, tolerance));
+  }
+  if (z.empty()) return error;
+
+  require_shape(z, n, n);
+  const auto z_adjoint = Operator<T>::general(z, Op::adjoint);
+  const Matrix<W> y = trial_vectors<W>(n, probes(method, n, n, n));
+  error = worse(error, worst_row(
+                           z_adjoint * (Operator<T>::general(a, Op::adjoint) * y),
+                           Operator<T>::general(t, Op::adjoint) * (z_adjoint * y),
+                           [norm](Index) { return norm; }, tolerance));
+  return worse(error,
+               worst_row(z_adjoint * (Operator<T>::general(z) * y), y, [](Index) { return 1.0; }, tolerance));
+}
+
+template <Scalar T>
 double spectrum_error(const Eigenvalues& known, Eigenvalues w) {
   if (w.size() != known.size()) return infinity;
   double norm = smallest<T>;
@@ -246,6 +279,7 @@ double rcondv_error(const Separations& known, const Eigenvalues& w, Input<Real<T
 #define INSTANTIATE(T)                                                                            \
   template double geev_error<T>(Input<T>, const Eigenvalues&, Input<T>, Input<T>, Method, Phase); \
   template bool holds_schur_form<T>(Input<T>, const Eigenvalues&);                                \
+  template double schur_error<T>(Input<T>, Input<T>, const Eigenvalues&, Input<T>, Method);       \
   template Separations host_separations<T>(Balance, Input<T>);                                    \
   template double rcondv_error<T>(const Separations&, const Eigenvalues&, Input<Real<T>>);        \
   template double spectrum_error<T>(const Eigenvalues&, Eigenvalues);                             \

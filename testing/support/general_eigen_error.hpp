@@ -40,6 +40,12 @@ double geev_error(Input<T> a, const Eigenvalues& w, Input<T> vl, Input<T> vr,
 template <Scalar T>
 bool holds_schur_form(Input<T> t, const Eigenvalues& w);
 
+/// The worst of the residual A Z - Z T, Z's distance from unitary, and the traces as in `geev_error`. `z` may
+/// be empty. Infinite unless `t` holds the Schur form, with blocks whose off-diagonal entries differ in sign.
+template <Scalar T>
+double schur_error(Input<T> a, Input<T> t, const Eigenvalues& w, Input<T> z,
+                   Method method = Method::automatic);
+
 /// How far `w`, in any order, is from the `known` eigenvalues of a normal matrix, against the largest.
 template <Scalar T>
 double spectrum_error(const Eigenvalues& known, Eigenvalues w);

@@ -126,6 +126,20 @@ void fill_graded_hermitian(HostView<T> a, RandomEntries<T> random, double cond) 
   fill_hermitian(a, [&](Index i, Index j) { return random(i, j) * (scales[i] * scales[j]); });
 }
 
+template <Scalar T>
+void fill_for_schur_step(HostView<T> a, const Recipe& recipe) {
+  const RandomEntries<T> random(recipe.seed);
+  const Index n = a.rows();
+  const auto order = static_cast<Index>(std::ceil(std::sqrt(static_cast<double>(n))));
+  const auto noise = static_cast<Real<T>>(recipe.kind == Kind::nearly_cyclic ? 1 / recipe.cond : 0);
+  fill_with(a, [&](Index i, Index j) {
+    if (recipe.kind == Kind::non_normal) return i <= j ? random(i, j) : T(0);
+    if (recipe.kind != Kind::defective) return scalar<T>(i == (j + 1) % n ? 1 : 0) + noise * random(i, j);
+    return i == j ? random(i / order, 0) : scalar<T>(i + 1 == j && j % order != 0 ? 1 : 0);
+  });
+  if (recipe.kind == Kind::non_normal || recipe.kind == Kind::defective) change_basis(a, ~recipe.seed);
+}
+
 }  // namespace
 
 double singular_value(const Recipe& recipe, Index index, Index count) {
@@ -183,6 +197,9 @@ void generate(HostView<T> a, const Recipe& recipe) {
   if (!hermitian && recipe.form != Form::general && is_never_definite_or_triangular(recipe.kind)) {
     throw std::invalid_argument("this kind of matrix is neither positive definite nor triangular");
   }
+  if (is_for_schur_step(recipe.kind) && (recipe.form != Form::general || a.rows() != a.cols())) {
+    throw std::invalid_argument("this kind of matrix is general and square");
+  }
   if (has_prescribed_condition(recipe.kind) && !(recipe.cond >= 1)) {
     throw std::invalid_argument("a condition number is at least 1");
   }
@@ -221,6 +238,11 @@ void generate(HostView<T> a, const Recipe& recipe) {
     case Kind::staircase:
     case Kind::low_rank:
       return fill_with_singular_values(a, recipe);
+    case Kind::non_normal:
+    case Kind::defective:
+    case Kind::cyclic:
+    case Kind::nearly_cyclic:
+      return fill_for_schur_step(a, recipe);
     case Kind::diagonal:
     case Kind::tridiagonal:
     case Kind::laplacian:

@@ -29,6 +29,11 @@ enum class Kind : std::uint8_t {
   // Random singular vectors too:
   staircase,  ///< sqrt(n) evenly spaced clusters of singular values, each 1 / cond of their distance wide
   low_rank,   ///< all singular values but five are zero; neither positive definite nor triangular
+  // Hard for the QR iteration; square and general only:
+  non_normal,     ///< unitarily similar to a random triangle, whose eigenvalues are very sensitive
+  defective,      ///< unitarily similar to sqrt(n) Jordan blocks with random eigenvalues
+  cyclic,         ///< the cyclic shift, which the usual shifts leave as it is
+  nearly_cyclic,  ///< that, and random entries over cond
   // For the Hermitian form only:
   diagonal,         ///< random
   tridiagonal,      ///< random
@@ -39,12 +44,17 @@ enum class Kind : std::uint8_t {
 
 constexpr bool has_prescribed_condition(Kind kind) {
   return kind == Kind::graded || kind == Kind::arithmetic || kind == Kind::geometric ||
-         kind == Kind::clustered || kind == Kind::staircase || kind == Kind::glued_wilkinson;
+         kind == Kind::clustered || kind == Kind::staircase || kind == Kind::glued_wilkinson ||
+         kind == Kind::nearly_cyclic;
 }
 
 /// In every form but the Hermitian one, whose eigenvalues are in hermitian_matrices.hpp.
 constexpr bool has_prescribed_singular_values(Kind kind) {
   return kind >= Kind::arithmetic && kind <= Kind::low_rank;
+}
+
+constexpr bool is_for_schur_step(Kind kind) {
+  return kind >= Kind::non_normal && kind <= Kind::nearly_cyclic;
 }
 
 constexpr bool is_hermitian_only(Kind kind) { return kind >= Kind::diagonal; }

@@ -6,6 +6,7 @@
 
 #include "support/matrix.hpp"
 #include "tandem/eigen.hpp"
+#include "tandem/selection.hpp"
 
 namespace tandem::testing::host {
 
@@ -172,6 +173,14 @@ template <Scalar T>
 Index geevx(Balance balance, Job jobvl, Job jobvr, Sense sense, HostView<T> a, HostView<T> w, Reals<T> wi,
             HostView<T> vl, HostView<T> vr, Range& active, Reals<T> scale, Real<T>& abnrm, Reals<T> rconde,
             Reals<T> rcondv);
+
+template <Scalar T>
+Index hseqr(SchurJob job, Basis basis, Range active, HostView<T> h, HostView<T> w, Reals<T> wi,
+            HostView<T> z);
+
+template <Scalar T>
+Index gees(Job job, const Selection<T>& select, HostView<T> a, Index& sdim, HostView<T> w, Reals<T> wi,
+           HostView<T> vs);
 
 /// C = alpha op(A) op(B) + beta C
 template <Scalar T>

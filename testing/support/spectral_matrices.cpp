@@ -23,6 +23,15 @@ Pair times(std::complex<double> factor, Pair x) {
   return factor.real() * x + factor.imag() * Pair{-x[1], x[0]};
 }
 
+template <Scalar T>
+T first_entry(Pair x) {
+  if constexpr (is_complex<T>) {
+    return static_cast<T>(Wide<T>(x[0], x[1]));
+  } else {
+    return static_cast<T>(x[0]);
+  }
+}
+
 /// Two levels of butterflies, on each group of four entries that lie `stride` apart.
 void butterflies(Pair* x, Index n, Index stride) {
   for (Pair* group = x; group < x + n; group += 4 * stride) {
@@ -161,12 +170,8 @@ void fill_tall(HostView<T> a, const Recipe& recipe) {
       u[0].apply(x, spare);
       u[1].apply(x, spare);
       for (Index i = 0; i < m; ++i) {
-        if constexpr (is_complex<T>) {
-          a(i, j) = static_cast<T>(Wide<T>(x[i][0], x[i][1]));
-        } else {
-          a(i, j) = static_cast<T>(x[i][0]);
-          if (two) a(i, j + 1) = static_cast<T>(x[i][1]);
-        }
+        a(i, j) = first_entry<T>(x[i]);
+        if (two) a(i, j + 1) = static_cast<Real<T>>(x[i][1]);
       }
     }
   });
@@ -208,7 +213,26 @@ void fill_with_singular_values(HostView<T> a, const Recipe& recipe) {
   if (recipe.form != Form::general) mirror_upper(a);
 }
 
-#define INSTANTIATE(T) template void fill_with_singular_values(HostView<T>, const Recipe&);
+template <Scalar T>
+void change_basis(HostView<T> a, std::uint64_t seed) {
+  const auto u = random_unitary<Wide<T>>(a.rows(), seed);
+  for (int side = 0; side < 2; ++side) {
+    parallel_for(a.cols(), 8 * a.rows(), [&](Range cols) {
+      Column x(a.rows());
+      Column spare(a.rows());
+      for (Index j = cols.begin; j < cols.end; ++j) {
+        for (Index i = 0; i < a.rows(); ++i) x[i] = Pair{std::real(a(i, j)), std::imag(a(i, j))};
+        for (const auto& round : u) round.apply(x, spare);
+        for (Index i = 0; i < a.rows(); ++i) a(i, j) = first_entry<T>(x[i]);
+      }
+    });
+    copy(adjoint_of<T>(a), a);
+  }
+}
+
+#define INSTANTIATE(T)                                                 \
+  template void fill_with_singular_values(HostView<T>, const Recipe&); \
+  template void change_basis(HostView<T>, std::uint64_t);
 TANDEM_TESTING_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tandem::testing

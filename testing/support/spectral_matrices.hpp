@@ -10,4 +10,8 @@ namespace tandem::testing {
 template <Scalar T>
 void fill_with_singular_values(HostView<T> a, const Recipe& recipe);
 
+/// A = U A U^H, for a random unitary U.
+template <Scalar T>
+void change_basis(HostView<T> a, std::uint64_t seed);
+
 }  // namespace tandem::testing

@@ -33,6 +33,7 @@ struct Parameters {
   bool jobvt = false;
   bool sides = false;  ///< jobvl and jobvr
   bool sense = false;  ///< and the balancing
+  bool sort = false;
   bool pencil = false;
   bool job = false;
   bool basis = false;
@@ -44,6 +45,7 @@ struct Parameters {
   bool unitary = false;  ///< `trans` applies to a Q, which LAPACK cannot transpose without conjugating
   bool diag = false;
   bool panel = false;
+  bool stages = false;
   bool precision = false;  ///< a mixed-precision solver, whose family is such as "mixed_gesv"
 };
 
@@ -87,6 +89,7 @@ struct Case {
   Job jobvl = Job::values;
   Job jobvr = Job::vectors;
   Sense sense = Sense::none;
+  bool sort = false;
   Pencil pencil = Pencil::ax_lbx;
   Job job = Job::vectors;
   Basis basis = Basis::identity;  ///< if there are vectors
@@ -113,7 +116,7 @@ struct Case {
 inline constexpr float hemv_alpha = 0.75;
 inline constexpr float hemv_beta = -0.5;
 
-inline constexpr std::array<std::pair<std::string_view, Kind>, 21> kind_names{{
+inline constexpr std::array<std::pair<std::string_view, Kind>, 25> kind_names{{
     {"random", Kind::random},
     {"dominant", Kind::dominant},
     {"min_ij", Kind::min_ij},
@@ -130,6 +133,10 @@ inline constexpr std::array<std::pair<std::string_view, Kind>, 21> kind_names{{
     {"clustered", Kind::clustered},
     {"staircase", Kind::staircase},
     {"low_rank", Kind::low_rank},
+    {"non_normal", Kind::non_normal},
+    {"defective", Kind::defective},
+    {"cyclic", Kind::cyclic},
+    {"nearly_cyclic", Kind::nearly_cyclic},
     {"diagonal", Kind::diagonal},
     {"tridiagonal", Kind::tridiagonal},
     {"laplacian", Kind::laplacian},

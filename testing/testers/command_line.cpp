@@ -64,7 +64,7 @@ void add_problem_flags(CLI::App& app, Flags& flags) {
   add_choices(app, "-J", flags.jobs, {"V", "N"},
               "-JV or -JN: eigenvectors or none; with both, each in turn (default: V)");
   add_choices(app, "--compz", flags.bases, {"I", "V"},
-              "stedc's vectors are those of T, or are multiplied by a Q (default: I)");
+              "stedc's and hseqr's vectors are their matrix's own, or are multiplied by a Q (default: I)");
   add_choices(app, "--itype", flags.pencils, {"1", "2", "3"},
               "A x = w B x, A B x = w x or B A x = w x (default: 1)");
   add_pairs(app, "--irange", flags.index_ranges, "IL,IU",
@@ -89,7 +89,7 @@ void add_two_sided_flags(CLI::App& app, Flags& flags) {
   add_list(app, "--rcond", flags.rconds,
            "gelsd drops singular values up to this share of the largest (default: -1, for the roundoff)");
   add_pairs(app, "--active", flags.actives, "ILO,IHI",
-            "The rows and columns that gehrd reduces, or all (default: all)");
+            "The rows and columns that gehrd and hseqr work on, or all (default: all)");
   add_choices(app, "--jobvl", flags.jobvl, {"V", "N"},
               "Also -LV or -LN: left eigenvectors or none (default: N)");
   add_choices(app, "-R,--jobvr", flags.jobvr, {"V", "N"},
@@ -99,6 +99,8 @@ void add_two_sided_flags(CLI::App& app, Flags& flags) {
   add_choices(
       app, "--sense", flags.senses, {"N", "E", "V", "B"},
       "geevx finds no condition numbers, those of the eigenvalues, of the vectors, or both (default: N)");
+  add_choices(app, "--sort", flags.sorts, {"N", "S"},
+              "gees does not sort, or puts the left half-plane first (default: N)");
 }
 
 /// The arguments in reverse order, as CLI11 takes them, with -LV and -LN spelled out. Before a shape, -LN is
@@ -122,6 +124,8 @@ void add_tandem_flags(CLI::App& app, Flags& flags) {
               "Where the arrays live (default: host)");
   add_choices(app, "--panel", flags.panels, {"auto", "cpu", "gpu"},
               "Where panels are factored (default: TANDEM_PANEL)");
+  add_choices(app, "--stages", flags.stages, {"auto", "1", "2"},
+              "In how many a Hermitian eigensolver reaches tridiagonal form (default: TANDEM_STAGES)");
   add_choices(app, "--precision", flags.precisions, {"auto", "fp64", "fp32", "tf32", "fp16", "split_fp16"},
               "What the mixed-precision solvers factor in (default: TANDEM_MIXED_PRECISION)");
   add_list(app, "--nb", flags.blocks, "Block sizes, ranges of them, or auto (default: TANDEM_BLOCK)");

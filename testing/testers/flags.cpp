@@ -154,6 +154,7 @@ void vary_two_sided(std::vector<Case>& cases, const Flags& flags) {
   vary(cases, &Parameters::sides, flags.jobvl, [](Case& c, Text letter) { c.jobvl = Job{letter[0]}; });
   vary(cases, &Parameters::sides, flags.jobvr, [](Case& c, Text letter) { c.jobvr = Job{letter[0]}; });
   vary(cases, &Parameters::sense, flags.senses, [](Case& c, Text letter) { c.sense = Sense{letter[0]}; });
+  vary(cases, &Parameters::sort, flags.sorts, [](Case& c, Text letter) { c.sort = letter == "S"; });
 }
 
 std::vector<Case> chosen_cases(const Flags& flags, std::set<std::string>& notes) {
@@ -230,6 +231,7 @@ Plan make_plan(const Program& program, const Flags& flags) {
     }
   }
   plan.panels = or_environment(flags.panels, "TANDEM_PANEL");
+  plan.stages = or_environment(flags.stages, "TANDEM_STAGES");
   plan.precisions = or_environment(flags.precisions, "TANDEM_MIXED_PRECISION");
   plan.blocks = chosen_blocks(flags);
   plan.backend = flags.backend.empty() ? from_environment("TANDEM_BACKEND") : flags.backend;

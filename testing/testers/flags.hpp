@@ -25,6 +25,7 @@ struct Flags {
   List jobvl{"N"};
   List jobvr{"V"};
   List senses{"N"};
+  List sorts{"N"};
   List pencils{"1"};
   List jobs{"V"};
   List bases{"I"};
@@ -42,6 +43,7 @@ struct Flags {
   Recipe matrix;
   List memories{"host"};
   List panels;          ///< empty for the environment's
+  List stages;          ///< empty for the environment's
   List precisions;      ///< empty for the environment's
   List blocks;          ///< empty for the environment's
   std::string backend;  ///< empty for the environment's

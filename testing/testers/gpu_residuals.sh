@@ -5,9 +5,10 @@
 # usage: gpu_residuals.sh [PART...]    (default: all)
 #   LU and Cholesky: shapes factor solve drivers large
 #   QR and inverses: qr tall hard q gels inverse condition
-#   eigensolvers:    hemv tridiagonal eigen spectra subsets pencils
+#   eigensolvers:    hemv tridiagonal eigen spectra subsets pencils two_stages
 #   mixed precision: mixed
 #   SVD and geev:    hessenberg bidiagonal svd svd_jobs svd_tall gelsd geev, or two_sided for these seven
+#   the Schur step:  schur
 
 tester=$(dirname "$0")/tandem-tester
 status=0
@@ -27,7 +28,7 @@ run() {
 }
 
 [ $# -gt 0 ] || set -- shapes factor solve drivers large qr tall hard q gels inverse condition \
-  hemv tridiagonal eigen spectra subsets pencils mixed two_sided
+  hemv tridiagonal eigen spectra subsets pencils two_stages mixed two_sided schur
 for part; do
   case $part in
     shapes)
@@ -102,6 +103,13 @@ for part; do
       run hegst hegvd hegvx -n 1031 --itype 1,2,3 -L -U --fraction 0.1 --memory host,device --panel gpu
       run dsygvd zhegvd -n 4099 --memory host,device --panel gpu
       ;;
+    two_stages)
+      # With all vectors, making and checking a matrix take O(n^2) time. Fewer would cost a second solution.
+      kinds=random,clustered,geometric,graded,repeated,low_rank,half_rank,ones,min_ij
+      kinds=$kinds,diagonal,tridiagonal,laplacian,wilkinson,glued_wilkinson
+      run dsyevd -n 8209 --matrix $kinds --cond 1e12 --stages 2 --memory device --panel gpu
+      run ssyevd cheevd zheevd -n 8209 -U --matrix clustered,graded --cond 1e6 --stages 2 --memory device --panel gpu
+      ;;
     mixed)
       run dsgesv dsposv -n 8192 --matrix arithmetic,geometric,clustered,unbalanced --cond 1e2:1e14:x1000 \
         --precision split_fp16 --memory device --panel gpu
@@ -143,11 +151,17 @@ for part; do
       run dgelsd cgelsd -N 700,521 --matrix geometric --cond 1e6 --rcond 1e-3 --panel gpu,cpu
       ;;
     geev)
-      # The host's hseqr takes most of the time.
       run geev -n 1031 -LV -RV --memory device --panel gpu
       run dgeev -n 1031 --matrix geometric,half_rank,staircase --cond 1e12 --panel gpu
       run geevx -n 211 -LV -RV --sense B --panel gpu,cpu
       run dgeev -n 3001 --panel gpu
+      ;;
+    schur)
+      kinds=non_normal,defective,cyclic,nearly_cyclic
+      run dgees -n 2999 --matrix $kinds --cond 1e10 --memory device --panel gpu
+      run sgees cgees zgees -n 2003 --matrix $kinds --cond 1e5 --memory device --panel gpu
+      run dhseqr -n 2003 --active 70,1900 --compz V --panel gpu
+      run dgees cgees -n 521 --sort S --memory host,device --panel gpu
       ;;
     *)
       echo "$0: there is no part '$part'" >&2

@@ -59,6 +59,8 @@ void describe_two_sided(const Row& row, Json& json) {
   json["jobvl"] = when(takes.sides, letter(spec.jobvl));
   json["jobvr"] = when(takes.sides, letter(spec.jobvr));
   json["sense"] = when(takes.sense, letter(spec.sense));
+  json["sort"] = when(takes.sort, std::string(spec.sort ? "S" : "N"));
+  json["sdim"] = when(takes.sort, or_null(row.found));
 }
 
 Json describe(const Plan& plan, const Row& row) {
@@ -86,6 +88,7 @@ Json describe(const Plan& plan, const Row& row) {
   json["memory"] = name(row.memory);
   json["on"] = plan.backend;
   json["panel"] = when(takes.panel, row.panel);
+  json["stages"] = when(takes.stages, row.stages);
   json["precision"] = when(takes.precision, row.precision);
   json["nb"] = or_null(row.block);
   json["flops"] = row.flops;

@@ -42,12 +42,14 @@ every_path = [
   '--diag', 'N,U', '--side', 'L,R', '--norm', '1,I', '-k', '9,all',
   '-JV', '-JN', '--compz', 'I,V', '--itype', '1,2,3', '--fraction', '0.2,0.5', '--vrange', '-0.5,1',
   '--active', 'all', '--active', '3,40', '--vect', 'Q,P', '--rcond', '-1,0.3', '--sense', 'N,B', '-LV', '-RV', '-RN',
+  '--sort', 'N,S',
   '--memory', 'host,pinned,device', '--panel', 'cpu,gpu', '--nb', '7,16', '--precision', 'auto,fp16,split_fp16',
 ]
 foreach name, link : tester_links
   # The suite has every pair of gesvd's jobs.
   jobs = name.endswith('gesvd') ? ['--jobu', 'N,A', '--jobv', 'O'] : ['--jobu', 'N,S,O,A']
-  test(name, find_program('env'), args: [link, every_path, jobs], suite: 'testers', timeout: 120)
+  stages = name.endswith('2stage') ? ['--stages', '2'] : []
+  test(name, find_program('env'), args: [link, every_path, jobs, stages], suite: 'testers', timeout: 120)
 endforeach
 
 checks = {'tester': 'checks_test', 'eigensolver': 'eigen_checks_test', 'two-sided': 'two_sided_checks_test'}

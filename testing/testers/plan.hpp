@@ -16,13 +16,14 @@ namespace tandem::testing {
 /// Exit statuses. The last is the one that Meson takes for "skipped".
 enum ExitStatus { exit_passed = 0, exit_failed = 1, exit_usage = 2, exit_no_gpu = 77 };
 
-/// Each case runs in each memory, with each panel, precision and block size. Settings keep their TANDEM_*
-/// spelling.
+/// Each case runs in each memory, with each panel, number of stages, precision and block size. Settings keep
+/// their TANDEM_* spelling.
 struct Plan {
   std::vector<Case> cases;
   std::set<std::string> notes;  ///< on what was asked for and is not among the cases
   std::vector<Memory> memories;
   std::vector<std::string> panels;
+  std::vector<std::string> stages;
   std::vector<std::string> precisions;
   std::vector<std::optional<Index>> blocks;  ///< empty for the tuned size
   std::string backend;

@@ -25,11 +25,12 @@ struct Row {
   Case spec;
   Memory memory = Memory::host;
   std::string panel;
+  std::string stages = {};
   std::string precision = {};
   std::optional<Index> block = {};
   double flops = 0;
   Measurement tandem = {};
-  std::optional<Index> found = {};  ///< by Tandem: the size of a subset, or a rank
+  std::optional<Index> found = {};  ///< by Tandem: the size of a subset, a rank, or sdim
   std::optional<PeakMemory> peak = {};
   std::map<std::string, Measurement> peers = {};
 

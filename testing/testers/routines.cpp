@@ -9,6 +9,7 @@
 #include "testers/problems/mixed.hpp"
 #include "testers/problems/qr.hpp"
 #include "testers/problems/reductions.hpp"
+#include "testers/problems/schur.hpp"
 #include "testers/problems/svd.hpp"
 #include "testers/problems/triangular.hpp"
 #include "testers/problems/tridiagonal.hpp"
@@ -70,23 +71,29 @@ std::vector<Routine> list_routines() {
   add<Ungtr>(list, "ungtr", {.uplo = true});
   add<Unmtr>(list, "unmtr", {.nrhs = true, .side = true, .uplo = true, .trans = true, .unitary = true});
   add<Stedc>(list, "stedc", {.job = true, .basis = true});
-  for (const std::string_view family : {"heevd", "heev"}) {
-    add<Eigensolver>(list, family, {.job = true, .uplo = true, .panel = true});
+  for (const std::string_view family : {"heevd", "heevd_2stage", "heev"}) {
+    add<Eigensolver>(list, family, {.job = true, .uplo = true, .panel = true, .stages = true});
   }
   for (const std::string_view family : {"heevr", "heevx"}) {
-    add<Eigensolver>(list, family, {.job = true, .subset = true, .uplo = true, .panel = true});
+    add<Eigensolver>(list, family,
+                     {.job = true, .subset = true, .uplo = true, .panel = true, .stages = true});
   }
   add<Hegst>(list, "hegst", {.pencil = true, .uplo = true});
   for (const std::string_view family : {"hegvd", "hegv"}) {
-    add<Eigensolver>(list, family, {.pencil = true, .job = true, .uplo = true, .panel = true});
+    add<Eigensolver>(list, family,
+                     {.pencil = true, .job = true, .uplo = true, .panel = true, .stages = true});
   }
-  add<Eigensolver>(list, "hegvx", {.pencil = true, .job = true, .subset = true, .uplo = true, .panel = true});
+  add<Eigensolver>(
+      list, "hegvx",
+      {.pencil = true, .job = true, .subset = true, .uplo = true, .panel = true, .stages = true});
 
   add<Gehrd>(list, "gehrd", {.active = true, .panel = true});
   add<Unghr>(list, "unghr", {.active = true});
   add<Unmhr>(list, "unmhr", {.nrhs = true, .active = true, .side = true, .trans = true, .unitary = true});
+  add<Hseqr>(list, "hseqr", {.active = true, .job = true, .basis = true});
   add<Geev>(list, "geev", {.sides = true, .panel = true});
   add<Geev>(list, "geevx", {.sides = true, .sense = true, .panel = true});
+  add<Gees>(list, "gees", {.sort = true, .job = true, .panel = true});
 
   add<Gebrd>(list, "gebrd", {.shapes = Shapes::any, .panel = true});
   add<Ungbr>(list, "ungbr", {.shapes = Shapes::any, .factor = true});

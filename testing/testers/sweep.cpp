@@ -1,6 +1,7 @@
 #include "testers/sweep.hpp"
 
 #include <exception>
+#include <span>
 
 #include "tandem/tandem.h"
 
@@ -9,16 +10,24 @@ namespace {
 
 /// The rows of one case in one memory, yet to be measured.
 std::vector<Row> rows_for(const Plan& plan, const Case& spec, Memory memory) {
+  const Parameters& takes = spec.routine->takes;
+  const auto choices = [](const std::vector<std::string>& all, bool matter) {
+    return std::span(all).first(matter ? all.size() : 1);
+  };
   std::vector<Row> rows;
-  for (const std::string& panel : plan.panels) {
-    for (const std::string& precision : plan.precisions) {
-      for (const std::optional<Index> block : plan.blocks) {
-        rows.push_back(
-            {.spec = spec, .memory = memory, .panel = panel, .precision = precision, .block = block});
+  for (const std::string& panel : choices(plan.panels, takes.panel)) {
+    for (const std::string& stages : choices(plan.stages, takes.stages)) {
+      for (const std::string& precision : choices(plan.precisions, takes.precision)) {
+        for (const std::optional<Index> block : plan.blocks) {
+          rows.push_back({.spec = spec,
+                          .memory = memory,
+                          .panel = panel,
+                          .stages = stages,
+                          .precision = precision,
+                          .block = block});
+        }
       }
-      if (!spec.routine->takes.precision) break;
     }
-    if (!spec.routine->takes.panel) break;
   }
   return rows;
 }
@@ -32,6 +41,7 @@ void measure_tandem(const Plan& plan, Problem& problem, Row& row) {
   row.flops = problem.flops();
   row.tandem = measure(problem, plan.protocol, [&]() -> Call {
     apply_settings(row.panel, row.block);
+    checked(tandem_set_option("stages", row.stages.c_str()));
     checked(tandem_set_option("mixed_precision", row.precision.c_str()));
     problem.place(row.memory);
     if (plan.peak_memory) checked(tandem_release_memory());

@@ -53,12 +53,13 @@ std::string subset_text(const Case& spec) {
 std::vector<Cell> cells(const Plan& plan, const Row& row) {
   const Case& spec = row.spec;
   const Parameters& takes = spec.routine->takes;
+  const auto any_case = [&](auto holds) { return std::any_of(plan.cases.begin(), plan.cases.end(), holds); };
+  const bool long_name = any_case([](const Case& c) { return c.routine->name().size() > 9; });
   std::vector<Cell> line{
-      {"# routine", 9, spec.routine->name()},
+      {"# routine", long_name ? 13 : 9, spec.routine->name()},
       {"m", 7, std::to_string(spec.m)},
       {"n", 7, std::to_string(spec.n)},
   };
-  const auto any_case = [&](auto holds) { return std::any_of(plan.cases.begin(), plan.cases.end(), holds); };
   if (any_case([](const Case& c) { return c.routine->takes.k; })) {
     line.push_back({"k", 5, takes.k ? std::to_string(spec.k) : "-"});
   }
@@ -75,8 +76,10 @@ std::vector<Cell> cells(const Plan& plan, const Row& row) {
     line.push_back({"rcond", 7, takes.rcond ? fmt::format("{:.3g}", spec.rcond) : "-"});
     line.push_back({"rank", 5, takes.rcond ? count(row.found) : "-"});
   }
+  if (any_case([](const Case& c) { return c.sort; }))
+    line.push_back({"sdim", 5, spec.sort ? count(row.found) : "-"});
   if (any_case([](const Case& c) { return c.matrix.kind != Kind::random; })) {
-    const bool wide = any_case([](const Case& c) { return c.matrix.kind == Kind::glued_wilkinson; });
+    const bool wide = any_case([](const Case& c) { return name(c.matrix.kind).size() > 12; });
     line.push_back({"matrix", wide ? 15 : 12, std::string(name(spec.matrix.kind))});
   }
   if (any_case([](const Case& c) { return has_prescribed_condition(c.matrix.kind); })) {
@@ -86,6 +89,9 @@ std::vector<Cell> cells(const Plan& plan, const Row& row) {
   line.push_back({"memory", 6, std::string(name(row.memory))});
   line.push_back({"on", 4, plan.backend});
   line.push_back({"panel", 5, takes.panel ? row.panel : "-"});
+  if (any_case([](const Case& c) { return c.routine->takes.stages; })) {
+    line.push_back({"stages", 6, takes.stages ? row.stages : "-"});
+  }
   line.push_back({"nb", 4, row.block ? std::to_string(*row.block) : "auto"});
   const bool mixed = plan.has_mixed_case();
   if (mixed) {

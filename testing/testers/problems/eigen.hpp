@@ -39,7 +39,7 @@ class Hegst final : public Problem {
   Operand<T>& b_ = add("b", Intent::in, cholesky_factor(spec().uplo, overlap_of<T>(spec())));
 };
 
-/// Any of the seven drivers. One that takes a pencil has B, and one that takes a subset has Z; otherwise
+/// Any of the drivers. One that takes a pencil has B, and one that takes a subset has Z; otherwise
 /// these operands are empty.
 template <Scalar T>
 class Eigensolver final : public Problem {
@@ -55,6 +55,7 @@ class Eigensolver final : public Problem {
     const char* const backend = tandem_get_option("backend");
     on_device_ = backend != nullptr && std::string_view(backend) != "cpu";
     if (is("heevd")) return heevd(c.job, c.uplo, a_.view(), w_.span());
+    if (is("heevd_2stage")) return heevd_2stage(c.job, c.uplo, a_.view(), w_.span());
     if (is("heev")) return heev(c.job, c.uplo, a_.view(), w_.span());
     if (is("heevr")) return heevr(c.job, c.subset, c.uplo, a_.view(), found(), w_.span(), z_.view());
     if (is("heevx")) return heevx(c.job, c.subset, c.uplo, a_.view(), found(), w_.span(), z_.view());
@@ -69,7 +70,7 @@ class Eigensolver final : public Problem {
     const HostView<T> b = b_.host_view();
     const HostView<Real<T>> w = w_.host_view();
     const HostView<T> z = z_.host_view();
-    if (is("heevd")) return host::heevd(c.job, c.uplo, a, w);
+    if (is("heevd") || is("heevd_2stage")) return host::heevd(c.job, c.uplo, a, w);
     if (is("heev")) return host::heev(c.job, c.uplo, a, w);
     if (is("heevr")) return host::heevr(c.job, c.subset, c.uplo, a, found(), w, z);
     if (is("heevx")) return host::heevx(c.job, c.subset, c.uplo, a, found(), w, z);

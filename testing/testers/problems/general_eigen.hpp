@@ -12,8 +12,35 @@
 
 namespace tandem::testing {
 
-/// geev or geevx. If T is real, `w` has a second column for the imaginary parts. An array that was not asked
-/// for has no columns, or no rows if it is a vector.
+/// In these problems `w` has a second column for the imaginary parts, if T is real.
+template <class Element>
+auto imaginary_parts(HostView<Element> w) {
+  using T = std::remove_const_t<Element>;
+  if constexpr (is_complex<T>) {
+    return HostView<Real<T>>();
+  } else {
+    return w.col_block({1, 2});
+  }
+}
+
+/// Calls `routine` with a span for each column.
+template <Scalar T>
+Info with_columns(MatrixView<T> w, auto routine) {
+  const auto part = [w](Index j) { return std::span<T>(w.col_block({j, j + 1}).data(), w.rows()); };
+  if constexpr (is_complex<T>) {
+    return routine(part(0));
+  } else {
+    return routine(part(0), part(1));
+  }
+}
+
+template <Scalar T>
+Eigenvalues eigenvalues_in(Operand<T>& w) {
+  const HostView<const T> parts = w.result();
+  return eigenvalues_of<T>(parts, imaginary_parts(parts));
+}
+
+/// geev or geevx. An array that was not asked for has no columns, or no rows if it is a vector.
 template <Scalar T>
 class Geev final : public Problem {
  public:
@@ -24,14 +51,7 @@ class Geev final : public Problem {
   }
 
   Info run_tandem() override {
-    const auto part = [w = w_.view()](Index column) {
-      return std::span<T>(w.col_block({column, column + 1}).data(), w.rows());
-    };
-    if constexpr (is_complex<T>) {
-      return run_with(part(0));
-    } else {
-      return run_with(part(0), part(1));
-    }
+    return with_columns(w_.view(), [&](auto... w) { return run_with(w...); });
   }
 
   Index run_host_lapack() override {
@@ -59,15 +79,6 @@ class Geev final : public Problem {
            (spec().jobvl == Job::vectors || spec().jobvr == Job::vectors || spec().sense != Sense::none);
   }
 
-  template <class Element>
-  static auto imaginary_parts(HostView<Element> w) {
-    if constexpr (is_complex<T>) {
-      return HostView<Real<T>>();
-    } else {
-      return w.col_block({1, 2});
-    }
-  }
-
   Info run_with(auto... w) {
     const Case& c = spec();
     if (!expert()) return geev(c.jobvl, c.jobvr, a_.view(), w..., vl_.view(), vr_.view());
@@ -76,8 +87,7 @@ class Geev final : public Problem {
   }
 
   double error_with(Phase phase) {
-    const HostView<const T> parts = w_.result();
-    const Eigenvalues w = eigenvalues_of<T>(parts, imaginary_parts(parts));
+    const Eigenvalues w = eigenvalues_in(w_);
     const HostView<const T> vl = vl_.result();
     const HostView<const T> vr = vr_.result();
     double error = geev_error<T>(a_.original(), w, vl, vr, Method::automatic, phase);
