@@ -223,6 +223,7 @@ contains
     real(wp) :: w(n), all_w(n)
     integer :: found
     a = h; call tandem_heevd('V', 'L', a, all_w); call eigenpairs(eye(n), all_w, a, 'heevd')
+    a = h; call tandem_heevd_2stage('V', 'L', a, w); call eigenpairs(eye(n), w, a, 'heevd_2stage')
     a = h; call tandem_heev('V', 'U', a, w); call eigenpairs(eye(n), w, a, 'heev')
     a = h; call tandem_heevr('V', 'L', a, found, w, z); call eigenpairs(eye(n), w, z, 'heevr')
     call check(found == n, 'heevr finds all')
@@ -309,10 +310,22 @@ contains
 #endif
   end subroutine
 
+#if IS_COMPLEX
+  logical function on_the_left(w)
+    SCALAR, intent(in) :: w
+#else
+  logical function on_the_left(wr, wi)
+    SCALAR, intent(in) :: wr, wi
+    complex(wp) :: w
+    w = cmplx(wr, wi, wp)
+#endif
+    on_the_left = real(w) < 0
+  end function
+
   subroutine general_problems()
     SCALAR :: a(n, n), q(n, n), c(n, n), vl(n, n), vr(n, n), tau(n - 1), w(n)
     real(wp) :: factors(n), abnrm, rconde(n)
-    integer :: ilo, ihi
+    integer :: ilo, ihi, sdim
 #if IS_COMPLEX
 #define EIGENVALUES w
 #else
@@ -325,6 +338,9 @@ contains
     call tandem_unghr(1, n, q, tau)
     call tandem_unmhr('L', 'N', 1, n, a, tau, c)
     call near(matmul(c, adj(q)), g, 'gehrd, unghr and unmhr')
+    vl = a; vr = q
+    call tandem_hseqr('S', 'V', 1, n, vl, EIGENVALUES, vr)
+    call near(matmul(vr, vl), matmul(g, vr), 'hseqr')
 #if !IS_COMPLEX
     call tandem_ormhr('R', 'T', 1, n, a, tau, c)
     call near(c, g, 'ormhr')
@@ -340,6 +356,13 @@ contains
     call near(matmul(lambda(), adj(vl)), matmul(adj(vl), g), 'geevx')
     call check(ilo == 1 .and. ihi == n .and. all(factors == 1), 'geevx: balancing')
     call check(abs(abnrm / norm(g) - 1) < 1e-5 .and. all(rconde > 0 .and. rconde < 1.001), 'geevx: its figures')
+    a = g
+    call tandem_gees('N', a, sdim, EIGENVALUES)
+    call check(sdim == 0 .and. a(n, n) == w(n), 'gees')
+    a = g
+    call tandem_gees('V', a, sdim, EIGENVALUES, vr, on_the_left)
+    call near(matmul(vr, a), matmul(g, vr), 'gees with select')
+    call check(sdim > 0 .and. all(real(w(:sdim)) < 0) .and. all(real(w(sdim + 1:)) >= 0), 'gees sorts')
 #undef EIGENVALUES
   contains
     ! For real scalars, a conjugate pair is a block of order 2.

@@ -11,10 +11,13 @@ lapack_run = ['-B', files('run.py'), '--library', libtandem_lapack, '--programs'
 host_drivers = shared_module('host_drivers', 'host_drivers.c', dependencies: dl_dep)
 lin_run = lapack_run + ['--paths', 'GE', 'PO', 'TR', 'QR', 'LQ', 'LS', 'PF']
 eig_run = lapack_run + ['--paths', 'SEP', 'SE2', 'STEPS', 'SG', '--host-drivers', host_drivers, '--rounds', '1']
-two_sided_run = lapack_run + ['--rounds', '1', '--paths', 'SVD', 'NEP', 'EV', 'VX']
+svd_run = lapack_run + ['--rounds', '1', '--paths', 'SVD']
+# With this block, the QR iteration takes windows from n = 11.
+schur_run = lapack_run + ['--rounds', '1', '--block', '3', '--paths', 'NEP', 'EV', 'VX', 'ES']
 mixed_run = lapack_run + ['--paths', 'MIXED']
 
-foreach precision : ['s', 'd', 'c', 'z']
+# Each precision takes one stage under one panel policy and two under the other.
+foreach precision, stages : {'s': ['2', '1'], 'd': ['1', '2'], 'c': ['2', '1'], 'z': ['1', '2']}
   test('xlintst' + precision, python,
     args: lin_run + ['--backend', 'sim', '--precisions', precision, '--jobs', '1'],
     depends: libtandem,
@@ -22,7 +25,7 @@ foreach precision : ['s', 'd', 'c', 'z']
     timeout: 600,
   )
   test('xeigtst' + precision, python,
-    args: eig_run + ['--backend', 'sim', '--precisions', precision, '--jobs', '1'],
+    args: eig_run + ['--backend', 'sim', '--precisions', precision, '--stages', stages, '--jobs', '1'],
     depends: libtandem,
     suite: 'lapack',
     timeout: 600,
@@ -31,10 +34,16 @@ endforeach
 
 # Each policy meets a real and a complex precision. The shapes take each of the SVD's paths, with several blocks.
 foreach precision, panel : {'s': 'cpu', 'd': 'gpu', 'c': 'gpu', 'z': 'cpu'}
-  test('xeigtst' + precision + ' on general matrices', python,
-    args: two_sided_run + ['ES', 'SX', '--backend', 'sim', '--precisions', precision, '--panel', panel, '--jobs', '1',
-                           '--orders', '0', '1', '2', '16', '--shapes', '0x0', '0x3', '3x0', '1x1', '1x2', '2x1', '3x3',
-                           '16x16', '17x15', '15x17', '30x10', '10x16'],
+  where = ['--backend', 'sim', '--precisions', precision, '--panel', panel, '--jobs', '1']
+  test('xeigtst' + precision + ' on general eigenproblems', python,
+    args: schur_run + ['SX', where, '--orders', '0', '1', '2', '16'],
+    depends: libtandem,
+    suite: 'lapack',
+    timeout: 600,
+  )
+  test('xeigtst' + precision + ' on the SVD', python,
+    args: svd_run + [where, '--shapes', '0x0', '0x3', '3x0', '1x1', '1x2', '2x1', '3x3', '16x16', '17x15', '15x17',
+                     '30x10', '10x16'],
     depends: libtandem,
     suite: 'lapack',
     timeout: 600,
@@ -68,14 +77,18 @@ test('xeigtst on cuda', python,
   timeout: 600,
 )
 
-test('xeigtst on general matrices on cuda', python,
-  args: two_sided_run + ['--backend', 'cuda', '--skip-without-device', '--precisions', 'd', 'c', '--panel', 'gpu',
-                         '--orders', '0', '16', '--shapes', '0x3', '17x15', '10x16'],
-  depends: libtandem,
-  suite: ['lapack', 'gpu'],
-  kwargs: alone,
-  timeout: 600,
-)
+foreach name, args : {
+  'the SVD': svd_run + ['--shapes', '0x3', '17x15', '10x16'],
+  'general eigenproblems': schur_run + ['--orders', '0', '16'],
+}
+  test('xeigtst on @0@ on cuda'.format(name), python,
+    args: args + ['--backend', 'cuda', '--skip-without-device', '--precisions', 'd', 'c', '--panel', 'gpu'],
+    depends: libtandem,
+    suite: ['lapack', 'gpu'],
+    kwargs: alone,
+    timeout: 600,
+  )
+endforeach
 
 test('xlintstds and xlintstzc on cuda', python,
   args: mixed_run + ['--backend', 'cuda', '--skip-without-device', '--mixed-precisions', 'split_fp16',

@@ -25,7 +25,7 @@ class TestPath(NamedTuple):
     all_ours: bool = False
     """Whether it tests nothing but Tandem's routines, so that no failure is the host LAPACK's."""
     on_reference: bool = False
-    """Whether it runs on the reference LAPACK and BLAS, if they are there. OpenBLAS's hseqr and hsein miss a
+    """Whether it runs on the reference LAPACK and BLAS, if they are there. OpenBLAS's hsein misses a
     threshold on the odd matrix, and the rounding errors before them decide which."""
 
 
@@ -34,7 +34,7 @@ DRIVERS = ["heev", "heevd", "heevr", "heevx"]
 
 # PF, the path of the rectangular full packed format, is the only one that calls lauum. STEPS is
 # SEP with the host's drivers on top of Tandem's steps; see host_drivers.c. EV, VX, ES and SX
-# are the four parts of one file. The last two test the host's gees and geesx on top of Tandem's steps.
+# are the four parts of one file. The last tests the host's geesx on top of Tandem's steps.
 PATHS = {
     "GE": TestPath(11, 2, ["getrf", "getrs", "gesv", "getri", "gecon"]),
     "PO": TestPath(9, 2, ["potrf", "potrs", "posv", "potri", "pocon"]),
@@ -44,15 +44,15 @@ PATHS = {
     "LS": TestPath(6, 1, ["gels", "gelsd"]),
     "PF": TestPath(9, 1, ["lauum"], program="xlintstrf"),
     "SEP": TestPath(21, 2, STEPS + DRIVERS, "xeigtst", "sep.in"),
-    "SE2": TestPath(21, 2, STEPS + DRIVERS, "xeigtst", "se2.in"),
+    "SE2": TestPath(21, 2, [*STEPS, *DRIVERS, "heevd_2stage"], "xeigtst", "se2.in"),
     "STEPS": TestPath(21, 2, [*STEPS, "unmtr"], "xeigtst", "sep.in"),
     "SG": TestPath(21, 1, ["hegst", "hegv", "hegvd", "hegvx"], "xeigtst", "{}sg.in"),
     "SVD": TestPath(16, 2, ["gebrd", "ungbr", "unmbr", "gesvd", "gesdd"], "xeigtst", "svd.in"),
-    "NEP": TestPath(21, 1, ["gehrd", "unghr", "unmhr"], "xeigtst", "nep.in", on_reference=True),
+    "NEP": TestPath(21, 1, ["gehrd", "unghr", "unmhr", "hseqr"], "xeigtst", "nep.in", on_reference=True),
     "EV": TestPath(21, 1, ["geev"], "xeigtst", "{}ed.in", all_ours=True),
     "VX": TestPath(21, 1, ["geevx"], "xeigtst", "{}ed.in", all_ours=True),
-    "ES": TestPath(21, 1, ["gehrd", "unghr"], "xeigtst", "{}ed.in", on_reference=True),
-    "SX": TestPath(21, 1, ["gehrd", "unghr"], "xeigtst", "{}ed.in", on_reference=True),
+    "ES": TestPath(21, 1, ["gees"], "xeigtst", "{}ed.in", all_ours=True),
+    "SX": TestPath(21, 1, ["gehrd", "unghr", "hseqr"], "xeigtst", "{}ed.in", on_reference=True),
     "MIXED": TestPath(11, 1, ["mixed_gesv", "mixed_posv"], "xlintst", "{}test.in"),
 }
 NAMED = {
@@ -82,6 +82,7 @@ class Job(NamedTuple):
     panel: str
     paths: list[str]
     mixed_precision: str = ""
+    stages: str = "auto"
 
 
 def counted(*values: object) -> list[str]:

@@ -8,6 +8,7 @@ that fails.
 
 import argparse
 import ctypes
+import itertools
 import os
 import re
 import subprocess
@@ -110,8 +111,6 @@ def read_log(job: Job, log: str, backend: str) -> tuple[Counter[str], list[str]]
             calls[routine] += 1
             if ROUTINES[routine].get("panels") and f" panel={job.panel} " not in line:
                 strays.append(line)
-            if not line.endswith(ROUTINES[routine].get("device_note", "")):
-                strays.append(line)
         elif not re.search(rf'on=cpu .*reason="({excuses})"$', line):
             strays.append(line)
     return calls, strays
@@ -144,6 +143,7 @@ def judge(job: Job, options: argparse.Namespace) -> Verdict:
         "LD_PRELOAD": ":".join(map(str, preloads(job, options))),
         "TANDEM_BACKEND": options.backend,
         "TANDEM_PANEL": job.panel,
+        "TANDEM_STAGES": job.stages,
         "TANDEM_MIXED_PRECISION": job.mixed_precision,
         "TANDEM_BLOCK": str(options.block),
         "TANDEM_MIN_SIZE": "0",
@@ -166,8 +166,8 @@ def judge(job: Job, options: argparse.Namespace) -> Verdict:
 
     tests = sum(map(int, re.findall(r"(\d+) tests (?:run|failed)", result.stdout)))
     summary = (
-        f"{job.program}{job.precision} {' '.join(job.paths)} on={options.backend} panel={job.panel}: "
-        f"{tests} tests, {time.monotonic() - started:.1f} s; "
+        f"{job.program}{job.precision} {' '.join(job.paths)} on={options.backend} panel={job.panel} "
+        f"stages={job.stages}: {tests} tests, {time.monotonic() - started:.1f} s; "
         f"calls: {', '.join(f'{routine} {calls[routine]}' for routine in routines)}"
     )
     if job.mixed_precision:
@@ -182,17 +182,18 @@ def judge(job: Job, options: argparse.Namespace) -> Verdict:
 def plan(options: argparse.Namespace) -> list[Job]:
     """Paths share a run where they can, since each run starts the device. One without panels needs only one
     policy."""
-    groups: dict[tuple[str, str, str | None], list[str]] = {}
+    groups: dict[tuple[str, tuple[str, str], str | None], list[str]] = {}
+    policies = list(zip(options.panel, itertools.cycle(options.stages)))
     for name in options.paths:
         path = PATHS[name]
         has_panels = any(ROUTINES[routine].get("panels") for routine in path.routines)
-        for panel in options.panel if has_panels else options.panel[-1:]:
-            groups.setdefault((path.program, panel, path.input and name), []).append(name)
+        for policy in policies if has_panels else policies[-1:]:
+            groups.setdefault((path.program, policy, path.input and name), []).append(name)
     plain = [(precision, "") for precision in options.precisions]
     mixed = [(MIXED[p], low) for p in options.precisions if p in MIXED for low in options.mixed_precisions]
     return [
-        Job(program, precision, panel, paths, low)
-        for (program, panel, _), paths in groups.items()
+        Job(program, precision, panel, paths, low, stages)
+        for (program, (panel, stages), _), paths in groups.items()
         for precision, low in (mixed if paths == ["MIXED"] else plain)
     ]
 
@@ -222,6 +223,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--programs", type=Path, default=programs, metavar="DIR", help="where the programs and *.in are")
     add("--backend", choices=["sim", "cuda"], default="sim", help="the device")
     add("--panel", choices=["cpu", "gpu"], nargs="+", default=["cpu", "gpu"], help="the policies")
+    add("--stages", choices=["auto", "1", "2"], nargs="+", default=["1", "2"], help="for each policy in turn")
     add("--block", type=int, default=7, help="TANDEM_BLOCK")
     add("--precisions", choices=list("sdcz"), nargs="+", default=list("sdcz"), help="the programs")
     add("--mixed-precisions", choices=LOW_PRECISIONS, nargs="+", default=LOW_PRECISIONS, help="for MIXED")

@@ -61,8 +61,10 @@ constexpr std::array table{
     ROW(gehrd, hessenberg, reduce),
     ROW(unghr, hessenberg, expand),
     ROW(unmhr, hessenberg, apply),
+    ROW(hseqr, hessenberg, decompose),
     ROW(geev, hessenberg, decompose),
     ROW(geevx, hessenberg, decompose),
+    ROW(gees, hessenberg, decompose),
     ROW(gebrd, bidiagonal, reduce),
     ROW(ungbr, bidiagonal, expand),
     ROW(unmbr, bidiagonal, apply),
@@ -188,7 +190,7 @@ bool Call::writes_a() const {
 }
 
 bool Call::has_panels() const {
-  if (is_general()) return role() != Role::expand && role() != Role::apply;
+  if (is_general()) return role() != Role::expand && role() != Role::apply && routine != Routine::hseqr;
   return factors() || refines() || routine == Routine::hetrd || (diagonalizes() && routine != Routine::stedc);
 }
 
@@ -341,6 +343,8 @@ std::vector<Setup> setups(const Call& call, const std::vector<std::optional<Inde
     for (const Placement placement : placements) {
       all.push_back({block, Panel::gpu, placement});
       if (call.has_panels()) all.push_back({block, Panel::cpu, placement});
+      if (call.diagonalizes() && call.has_panels())
+        all.push_back({block, Panel::gpu, placement, Stages::two});
     }
   }
   return all;
@@ -452,8 +456,10 @@ std::ostream& operator<<(std::ostream& out, const Call& call) {
 
 std::ostream& operator<<(std::ostream& out, const Setup& setup) {
   constexpr std::array panels{"auto", "cpu", "gpu"};
+  constexpr std::array stages{"auto", "1", "2"};
   return out << "block=" << (setup.block ? std::to_string(*setup.block) : "tuned")
              << " panel=" << panels.at(static_cast<std::size_t>(setup.panel))
+             << " stages=" << stages.at(static_cast<std::size_t>(setup.stages))
              << " a=" << name(setup.placement.a) << " columns=" << name(setup.placement.column)
              << " b=" << name(setup.placement.b);
 }

@@ -29,7 +29,7 @@ enum class Routine : std::uint8_t {
   heevd, heev, heevx, heevr,
   hegst, hegvd, hegv, hegvx,
   mixed_gesv, mixed_posv, mixed_gels,
-  gehrd, unghr, unmhr, geev, geevx,
+  gehrd, unghr, unmhr, hseqr, geev, geevx, gees,
   gebrd, ungbr, unmbr, gesdd, gesvd, gelsd,
 };
 // clang-format on
@@ -78,7 +78,7 @@ struct Call {
   Norm norm = Norm::one;
   Index k = std::min(m, n);  ///< the number of pivots or reflectors; ungqr, unglq and ungbr take others
   Pencil itype = Pencil::ax_lbx;
-  Job jobz = Job::vectors;
+  Job jobz = Job::vectors;  ///< or hseqr's job, which is S for vectors
   Basis compz = Basis::identity;
   Subset subset = All{};
   Index incx = 1;
@@ -89,9 +89,10 @@ struct Call {
   SingularVectors jobu = SingularVectors::thin;  ///< or gesdd's jobz
   SingularVectors jobvt = SingularVectors::thin;
   Job jobvl = Job::vectors;
-  Job jobvr = Job::vectors;
+  Job jobvr = Job::vectors;  ///< or gees's jobvs
   Balance balanc = Balance::both;
   Sense sense = Sense::none;
+  bool sorts = false;  ///< whether gees puts the left half-plane first
 
   [[nodiscard]] Family family() const;
   [[nodiscard]] Role role() const;
@@ -159,6 +160,10 @@ struct Call {
   [[nodiscard]] bool refers_to(Index i, Index j) const;
 };
 
+inline SchurJob job_of_hseqr(const Call& call) {
+  return call.jobz == Job::vectors ? SchurJob::form : SchurJob::values;
+}
+
 /// LU, Cholesky and their solves.
 inline bool is_basic(const Call& call) { return !call.has_reflectors() && (call.factors() || call.solves()); }
 
@@ -220,11 +225,13 @@ struct Setup {
   std::optional<Index> block = std::nullopt;
   Panel panel = Panel::automatic;
   Placement placement = {};
+  Stages stages = Stages::automatic;
 
-  [[nodiscard]] Options options() const { return {.panel = panel, .block = block}; }
+  [[nodiscard]] Options options() const { return {.panel = panel, .block = block, .stages = stages}; }
 };
 
-/// Every combination, with both panel policies if the call has panels.
+/// Every combination, with both panel policies if the call has panels, and with two stages too if it can take
+/// them.
 std::vector<Setup> setups(const Call& call, const std::vector<std::optional<Index>>& blocks,
                           const std::vector<Placement>& placements = {{Memory::host}, {Memory::device}});
 
@@ -286,7 +293,7 @@ struct Numbers {
   T beta = 0;
   Real<T> anorm = 0;  ///< or geevx's abnrm
   Real<T> rcond = -1;
-  Index found = -1;  ///< the eigenvalues in a subset, or gelsd's rank
+  Index found = -1;  ///< the eigenvalues in a subset, gelsd's rank or gees's sdim
   Index iter = -99;
   Index ilo = -1;
   Index ihi = -1;

@@ -37,6 +37,13 @@ Info geev_in_cpp(const Call& call, Arrays<T>& arrays, const Options& options) {
   const HostView<T> a = arrays.a.view(), vl = arrays.u.view(), vr = arrays.z.view();
   const auto solve = [&](auto... w) {
     if (call.routine == Routine::geev) return geev(call.jobvl, call.jobvr, a, w..., vl, vr, options);
+    if (call.routine == Routine::hseqr)
+      return hseqr(job_of_hseqr(call), call.compz, call.active, a, w..., vr, options);
+    if (call.routine == Routine::gees && !call.sorts)
+      return gees(call.jobvr, {}, a, arrays.found, w..., vr, options);
+    if (call.routine == Routine::gees)
+      return gees(
+          call.jobvr, [](auto value) { return value.real() < 0; }, a, arrays.found, w..., vr, options);
     Range active;
     const Info info =
         geevx(call.balanc, call.jobvl, call.jobvr, call.sense, a, w..., vl, vr, active, entries(arrays.d),
@@ -101,6 +108,8 @@ Info call_in_cpp(const Call& call, Arrays<T>& arrays, const Options& options) {
     case Routine::gehrd: return gehrd(call.active, a, tau, options);
     case Routine::unghr: return unghr(call.active, a, tau, options);
     case Routine::unmhr: return unmhr(call.side, call.trans, call.active, a, tau, b, options);
+    case Routine::hseqr:
+    case Routine::gees:
     case Routine::geev:
     case Routine::geevx: return geev_in_cpp(call, arrays, options);
     case Routine::gebrd: return gebrd(a, d, e, tau, entries(arrays.taup), options);
@@ -125,6 +134,17 @@ SCALAR_TEST_CASE("every C++ routine gives the bits of its C function", "[cpp]") 
     Outcome<TestType> in_c = problem.run(setup);
     in_c.marks = problem.input().marks;  // C++ has no isuppz or ifail
     CHECK(arrays == in_c);
+  }
+}
+
+SCALAR_TEST_CASE("heevd_2stage is heevd, with vectors too", "[cpp][eigen]") {
+  for (const Options& options :
+       {Options{.stages = Stages::one}, Options{.stages = Stages::two}, Options{.backend = Backend::cpu}}) {
+    const ScopedOptions scope(options);
+    const Problem<TestType> problem({Routine::heevd, 20});
+    Arrays<TestType> arrays = problem.input();
+    CHECK(heevd_2stage(Job::vectors, Uplo::lower, arrays.a.view(), entries(arrays.d)).ok());
+    CHECK(arrays == problem.run({.stages = options.stages.value_or(Stages::automatic)}));
   }
 }
 

@@ -192,6 +192,40 @@ TEST_CASE("a bad argument to geev or geevx is reported by its position", "[argum
   CHECK((other == Small{}));
 }
 
+TEST_CASE("a bad argument to hseqr or gees is reported by its position", "[arguments][gees]") {
+  Small small, other;
+  double* const a = small.a.data();
+  double* const wr = small.w.data();
+  double* const wi = other.w.data();
+  double* const z = small.z.data();
+
+  CHECK_REFUSED(tandem_dhseqr('V', 'I', 2, 1, 2, a, 2, wr, wi, z, 2), 1, "job");
+  CHECK_REFUSED(tandem_dhseqr('S', 'S', 2, 1, 2, a, 2, wr, wi, z, 2), 2, "compz");
+  CHECK_REFUSED(tandem_dhseqr('S', 'I', -1, 1, 0, a, 2, wr, wi, z, 2), 3, "n");
+  CHECK_REFUSED(tandem_dhseqr('S', 'I', 2, 0, 2, a, 2, wr, wi, z, 2), 4, "ilo");
+  CHECK_REFUSED(tandem_dhseqr('S', 'I', 2, 1, 3, a, 2, wr, wi, z, 2), 5, "ihi");
+  CHECK_REFUSED(tandem_dhseqr('S', 'I', 2, 1, 2, nullptr, 2, wr, wi, z, 2), 6, "h");
+  CHECK_REFUSED(tandem_dhseqr('S', 'I', 2, 1, 2, a, 1, wr, wi, z, 2), 7, "ldh");
+  CHECK_REFUSED(tandem_dhseqr('S', 'I', 2, 1, 2, a, 2, wr, nullptr, z, 2), 9, "wi");
+  CHECK_REFUSED(tandem_dhseqr('E', 'V', 2, 1, 2, a, 2, wr, wi, nullptr, 2), 10, "z");
+  CHECK_REFUSED(tandem_dhseqr('S', 'V', 2, 1, 2, a, 2, wr, wi, z, 1), 11, "ldz");
+  CHECK_REFUSED(tandem_zhseqr('E', 'N', 0, 1, 0, nullptr, 1, nullptr, nullptr, 0), 10, "ldz");
+
+  Index* const sdim = &small.found;
+  CHECK_REFUSED(tandem_dgees('S', 'N', nullptr, 2, a, 2, sdim, wr, wi, z, 2), 1, "jobvs");
+  CHECK_REFUSED(tandem_dgees('V', 'V', nullptr, 2, a, 2, sdim, wr, wi, z, 2), 2, "sort");
+  CHECK_REFUSED(tandem_dgees('V', 'S', nullptr, 2, a, 2, sdim, wr, wi, z, 2), 3, "select");
+  CHECK_REFUSED(tandem_dgees('V', 'N', nullptr, -1, a, 2, sdim, wr, wi, z, 2), 4, "n");
+  CHECK_REFUSED(tandem_dgees('V', 'N', nullptr, 2, a, 1, sdim, wr, wi, z, 2), 6, "lda");
+  CHECK_REFUSED(tandem_dgees('V', 'N', nullptr, 2, a, 2, nullptr, wr, wi, z, 2), 7, "sdim");
+  CHECK_REFUSED(tandem_dgees('V', 'N', nullptr, 2, a, 2, sdim, wr, wi, nullptr, 2), 10, "vs");
+  CHECK_REFUSED(tandem_dgees('V', 'N', nullptr, 2, a, 2, sdim, wr, wi, z, 1), 11, "ldvs");
+  CHECK_REFUSED(tandem_zgees('N', 'N', nullptr, 0, nullptr, 1, sdim, nullptr, nullptr, 0), 10, "ldvs");
+
+  CHECK((small == Small{}));
+  CHECK((other == Small{}));
+}
+
 TEST_CASE("an array that a job does not refer to may be null", "[arguments][svd][geev]") {
   const ScopedOptions scope(GENERATE(Options{}, Options{.backend = Backend::cpu}));
   for (const Call& call : only(&Call::decomposes, every_general_variant(6, 0))) {

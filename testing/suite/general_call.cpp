@@ -37,6 +37,14 @@ Call eig(Index n, Balance balanc, Job jobvl, Job jobvr, Sense sense) {
       .routine = Routine::geevx, .n = n, .jobvl = jobvl, .jobvr = jobvr, .balanc = balanc, .sense = sense};
 }
 
+Call schur(Index n, Job jobvs, bool sorts) {
+  return {.routine = Routine::gees, .n = n, .jobvr = jobvs, .sorts = sorts};
+}
+
+Call schur(Index n, Range active, Job job, Basis compz) {
+  return {.routine = Routine::hseqr, .n = n, .jobz = job, .compz = compz, .active = active};
+}
+
 std::vector<Call> every_general_driver_variant(Index n, Index nrhs) {
   using enum SingularVectors;
   using enum Job;
@@ -67,6 +75,13 @@ std::vector<Call> every_general_driver_variant(Index n, Index nrhs) {
       eig(n, Balance::permute, vectors, vectors, Sense::values),
       eig(n, Balance::scale, values, vectors, Sense::none),
       eig(n, Balance::both, vectors, vectors, Sense::both),
+      schur(n, values, true),
+      schur(n, vectors, false),
+      schur(n, vectors, true),
+      schur(n, {0, n}, values, Basis::none),
+      schur(n, {0, n}, vectors, Basis::identity),
+      schur(n, inner_block(n), vectors, Basis::none),
+      schur(n, inner_block(n), vectors, Basis::given),
   };
 }
 
@@ -156,6 +171,8 @@ std::vector<Call> every_general_routine(Index n, Index nrhs) {
       {gelsd, m, nrhs, n},
       eig(n, Job::values, Job::vectors),
       eig(n, Balance::both, Job::vectors, Job::vectors, Sense::values),
+      schur(n, Job::vectors, true),
+      schur(n, inner_block(n), Job::vectors, Basis::given),
   };
 }
 
@@ -165,6 +182,7 @@ bool reads(const Call& call, Index i, Index j) {
   const bool takes_reflectors = call.role() == Role::expand || call.role() == Role::apply;
   if (call.family() == Family::hessenberg) {
     const bool in_block = call.active.begin <= j && i < call.active.end;
+    if (call.routine == Routine::hseqr) return i <= j || (in_block && i == j + 1);
     return takes_reflectors ? in_block && i > j + 1 : in_block || i <= j;
   }
   if (!takes_reflectors) return true;
@@ -191,6 +209,16 @@ Index invoke(const Call& call, const Operands<T>& operands, Letters letters) {
   Numbers<T>& numbers = operands.numbers;
 
   const auto eig = [&](auto... w) {
+    if (call.routine == Routine::hseqr)
+      return C_FUNCTION(hseqr)(letter(job_of_hseqr(call)), letter(call.compz), n, ilo, ihi, a, lda, w..., z,
+                               ldz);
+    if (call.routine == Routine::gees) {
+      const auto on_the_left = +[](const std::remove_reference_t<decltype(*w)>*... parts) {
+        return static_cast<int>(std::real(*std::array{parts...}.front()) < 0);
+      };
+      return C_FUNCTION(gees)(jobvr, letter(call.sorts ? 'S' : 'N'), call.sorts ? on_the_left : nullptr, n, a,
+                              lda, &numbers.found, w..., z, ldz);
+    }
     if (call.routine == Routine::geev) return C_FUNCTION(geev)(jobvl, jobvr, n, a, lda, w..., u, ldu, z, ldz);
     return C_FUNCTION(geevx)(letter(call.balanc), jobvl, jobvr, letter(call.sense), n, a, lda, w..., u, ldu,
                              z, ldz, &numbers.ilo, &numbers.ihi, d, &numbers.anorm, operands.rconde.data(),
@@ -227,7 +255,8 @@ std::ostream& print_options(std::ostream& out, const Call& call) {
     out << ' ' << name << '=' << static_cast<char>(option);
   };
   const bool hessenberg = call.family() == Family::hessenberg;
-  if (hessenberg && call.has_tau()) out << " ilo=" << call.active.begin + 1 << " ihi=" << call.active.end;
+  if ((hessenberg && call.has_tau()) || call.routine == hseqr)
+    out << " ilo=" << call.active.begin + 1 << " ihi=" << call.active.end;
   if (call.routine == ungbr || call.routine == unmbr) {
     out << " k=" << call.bidiagonal_k();
     print("vect", call.vect);
@@ -238,7 +267,15 @@ std::ostream& print_options(std::ostream& out, const Call& call) {
     print("jobu", call.jobu);
     print("jobvt", call.jobvt);
   }
-  if (hessenberg && call.decomposes()) {
+  if (call.routine == hseqr) {
+    print("job", job_of_hseqr(call));
+    print("compz", call.compz);
+  }
+  if (call.routine == gees) {
+    print("jobvs", call.jobvr);
+    print("sort", call.sorts ? 'S' : 'N');
+  }
+  if (call.routine == geev || call.routine == geevx) {
     print("jobvl", call.jobvl);
     print("jobvr", call.jobvr);
   }

@@ -380,7 +380,6 @@ TEST_CASE("a conjugate pair stays one when its imaginary parts underflow", "[gee
 
 // ---- The same bits ----
 
-// Above the order 75 hseqr chases many shifts at once, and updates by GEMM.
 SCALAR_TEST_CASE("each result of geev and geevx has the same bits whatever else is asked for", "[geev]") {
   using T = TestType;
   using enum Job;

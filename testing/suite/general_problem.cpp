@@ -21,6 +21,16 @@ bool has_own_array(SingularVectors job) {
 bool wants_rconde(const Call& call) { return call.sense == Sense::values || call.sense == Sense::both; }
 bool wants_rcondv(const Call& call) { return call.sense == Sense::vectors || call.sense == Sense::both; }
 
+bool gives_schur_vectors(const Call& call) {
+  return call.routine == Routine::hseqr ? call.compz != Basis::none : call.jobvr == Job::vectors;
+}
+
+/// The Z that hseqr is given reverses the active rows.
+Index reversed(const Call& call, Index i) {
+  const auto [begin, end] = call.active;
+  return call.compz == Basis::given && begin <= i && i < end ? begin + end - 1 - i : i;
+}
+
 // ---- Posing ----
 
 template <Scalar T>
@@ -117,19 +127,6 @@ void judge_fit(const Call& call, const Matrix<T>& matrix, const Arrays<T>& input
                                                             {result.b, result.d, input.rcond, result.found}));
 }
 
-/// Whether `t` is triangular but for a block at each conjugate pair, with the eigenvalues in their order.
-template <Scalar T>
-bool is_schur_form(const Matrix<T>& t, const Eigenvalues& w) {
-  for (Index j = 0; j < t.cols(); ++j) {
-    const bool pair = !is_complex<T> && w[j].imag() > 0;
-    if (std::complex<double>(t(j, j)) != (is_complex<T> ? w[j] : w[j].real())) return false;
-    for (Index i = j + 1; i < t.rows(); ++i) {
-      if ((t(i, j) != T(0)) != (pair && i == j + 1)) return false;
-    }
-  }
-  return true;
-}
-
 /// The estimates depend on the Schur form, which the host LAPACK leaves as it is.
 template <Scalar T>
 double error_in_rcondv(const Arrays<T>& result) {
@@ -155,10 +152,29 @@ void judge_eigenproblem(const Call& call, const Matrix<T>& matrix, const Arrays<
   const testing::Balancing<T> balancing{{result.ilo - 1, result.ihi}, result.d, result.anorm};
   complaints.judge("the balancing", testing::balancing_error<T>(matrix, balancing));
   if (!vl.empty() || !vr.empty() || call.sense != Sense::none)
-    complaints.judge("the Schur form", is_schur_form(result.a, w) ? 0 : infinity);
+    complaints.judge("the Schur form", testing::holds_schur_form<T>(result.a, w) ? 0 : infinity);
   if (wants_rconde(call))
     complaints.judge("rconde", testing::rconde_error<T>(balancing, w, vl, vr, result.rconde));
   if (wants_rcondv(call) && complaints.text().empty()) complaints.judge("rcondv", error_in_rcondv(result));
+}
+
+template <Scalar T>
+void judge_schur_form(const Call& call, Matrix<T> matrix, const Arrays<T>& result, Complaints& complaints) {
+  const Eigenvalues w = testing::eigenvalues_of<T>(result.w, result.e);
+  Matrix<T> z(call.n, gives_schur_vectors(call) ? call.n : 0);
+  const bool hessenberg = call.routine == Routine::hseqr;
+  testing::fill_with(z.view(),
+                     [&](Index i, Index j) { return result.z(hessenberg ? reversed(call, i) : i, j); });
+  testing::fill_with(matrix.view(), [&](Index i, Index j) { return call.reads(i, j) ? matrix(i, j) : T(0); });
+  if (hessenberg && job_of_hseqr(call) == SchurJob::values)
+    return complaints.judge("the eigenvalues", testing::geev_error<T>(matrix, w, {}, {}));
+  complaints.judge("the Schur form", testing::schur_error<T>(matrix, result.a, w, z));
+  if (hessenberg) return;
+
+  const auto selected = [&](std::complex<double> value) { return call.sorts && value.real() < 0; };
+  const bool in_order =
+      std::ranges::is_partitioned(w, selected) && std::ranges::count_if(w, selected) == result.found;
+  complaints.judge("the order or sdim", in_order ? 0 : infinity);
 }
 
 }  // namespace
@@ -183,10 +199,15 @@ Arrays<T> arrays_for(const Call& call, const Matrix<T>& matrix) {
       arrays.d = arrays.rconde = arrays.rcondv = column_for<Real<T>>(n);
       [[fallthrough]];
     case geev:
+    case gees:
+    case hseqr:
       arrays.w = column_for<T>(n);
       if (!is_complex<T>) arrays.e = column_for<Real<T>>(n);
       arrays.u = sentinels<T>(n, n, padding_of_u);
       arrays.z = sentinels<T>(n, n, padding_of_z);
+      if (call.routine == hseqr && call.compz == Basis::given)
+        testing::fill_with(arrays.z.view(),
+                           [&](Index i, Index j) { return T(reversed(call, i) == j ? 1 : 0); });
       break;
     case gebrd:
       arrays.d = column_for<Real<T>>(k);
@@ -221,6 +242,10 @@ ArraySet<T, Region> writable(const Call& call, Index info) {
   const bool svd = call.family() == Family::bidiagonal;
   may.u = where(svd ? has_own_array(call.left_vectors()) : call.jobvl == Job::vectors);
   may.z = where(svd ? has_own_array(call.right_vectors()) : call.jobvr == Job::vectors);
+  if (call.routine == Routine::hseqr || call.routine == Routine::gees) {
+    may.u = where(false);
+    may.z = where(gives_schur_vectors(call));
+  }
   may.rconde = where(wants_rconde(call));
   may.rcondv = where(wants_rcondv(call));
   return may;
@@ -236,6 +261,8 @@ std::string defect(const Call& call, const Matrix<T>& matrix, const Arrays<T>& i
     judge_fit(call, matrix, input, result, complaints);
   } else if (call.family() == Family::bidiagonal) {
     judge_svd(call, matrix, result, complaints);
+  } else if (call.routine == Routine::hseqr || call.routine == Routine::gees) {
+    judge_schur_form(call, matrix, result, complaints);
   } else {
     judge_eigenproblem(call, matrix, result, complaints);
   }

@@ -14,6 +14,7 @@ suite_sources = files(
   'eigen_test.cpp',
   'elementwise_test.cpp',
   'faults_test.cpp',
+  'gees_test.cpp',
   'general_arguments_test.cpp',
   'general_eigen_test.cpp',
   'guest_test.cpp',

@@ -18,6 +18,8 @@ TEST_CASE("a bad value is refused with the variable and the values allowed", "[s
   for (const auto& [variable, value, allowed] : {
            Case{"TANDEM_BACKEND", "opencl", "auto, cuda, sim or cpu"},
            Case{"TANDEM_PANEL", "both", "auto, cpu or gpu"},
+           Case{"TANDEM_STAGES", "3", "auto, 1 or 2"},
+           Case{"TANDEM_STAGES", "two", "auto, 1 or 2"},
            Case{"TANDEM_GPU", "-1", "0, 1"},
            Case{"TANDEM_MIN_SIZE", "-1", "0 or more"},
            Case{"TANDEM_MIN_SIZE", "99999999999999999999", "whole number"},
@@ -48,6 +50,17 @@ TEST_CASE("a memory limit takes a unit", "[settings]") {
     CHECK(core::settings().memory_limit.value_or(-1) == bytes);
   }
   REQUIRE(tandem_set_option("memory_limit", nullptr) == 0);
+}
+
+TEST_CASE("the stages come from the environment, or from an option", "[settings]") {
+  if (respawn({{"TANDEM_STAGES", "2"}})) return;
+  CHECK(core::settings().stages == core::Stages::two);
+  for (const auto& [option, parsed] :
+       {std::pair{Stages::automatic, core::Stages::automatic}, std::pair{Stages::one, core::Stages::one},
+        std::pair{Stages::two, core::Stages::two}}) {
+    const ScopedOptions scope({.stages = option});
+    CHECK(core::settings().stages == parsed);
+  }
 }
 
 TEST_CASE("an override holds for its own thread, until it is withdrawn", "[settings]") {
