@@ -338,13 +338,42 @@ def test_lists_and_numbers(place):
     assert_close(linalg.inv(np.eye(2, dtype=np.longdouble) * 2), np.eye(2) / 2)
 
 
-@pytest.mark.parametrize(
-    ("name", "arrays", "options"),
-    [("solve", 2, {"assume_a": a}) for a in ("sym", "her", "diagonal", "tridiagonal", "banded")]
-    + [("inv", 1, {"assume_a": a}) for a in ("sym", "her")]
-    + [("lstsq", 2, {"lapack_driver": driver}) for driver in ("gelsy", "gelss")]
-    + [("qr", 1, {"pivoting": True}), ("eig", 2, {}), ("eigvals", 2, {})],
-)
+ON_THE_HOST = [
+    *(("solve", 2, {"assume_a": a}) for a in ("sym", "her", "diagonal", "tridiagonal", "banded")),
+    *(("inv", 1, {"assume_a": a}) for a in ("sym", "her")),
+    *(("lstsq", 2, {"lapack_driver": driver}) for driver in ("gelsy", "gelss")),
+    ("qr", 1, {"pivoting": True}),
+    ("eig", 2, {}),
+    ("eigvals", 2, {}),
+]
+
+
+def overwriting(function):
+    return {key: True for key in inspect.signature(function).parameters if key.startswith("overwrite_")}
+
+
+@pytest.mark.parametrize(("name", "arrays", "options"), ON_THE_HOST)
+def test_options_on_the_host_lapack_take_any_layout(name, arrays, options):
+    rng, function = np.random.default_rng(1), getattr(linalg, name)
+    arguments = [definite(rng, (5, 5), float) for _ in range(arrays)]
+    expected = leaves(getattr(scipy.linalg, name)(*arguments, **options))[0]
+    for layout, arrange in LAYOUTS.items():
+        given = [arrange(x) for x in arguments]
+        assert_close(leaves(function(*given, **options, **overwriting(function)))[0], expected)
+        if layout == "read-only":
+            np.testing.assert_equal(given, arguments)
+
+
+@pytest.mark.parametrize(("name", "options"), [(name, o) for name, arrays, o in ON_THE_HOST if arrays == 2])
+def test_options_on_the_host_lapack_spare_what_a_stack_shares(name, options):
+    rng, function = np.random.default_rng(1), getattr(linalg, name)
+    for shapes in [((5, 5), (3, 5, 5)), ((3, 5, 5), (5, 5))]:
+        arguments = [definite(rng, shape, float).copy("F") for shape in shapes]
+        expected = leaves(function(*arguments, **options))[0]
+        assert_close(leaves(function(*arguments, **options, **overwriting(function)))[0], expected)
+
+
+@pytest.mark.parametrize(("name", "arrays", "options"), ON_THE_HOST)
 def test_options_on_the_host_lapack_are_logged(capfd, name, arrays, options):
     rng = np.random.default_rng(1)
     arguments = [definite(rng, (5, 5), float) for _ in range(arrays)]

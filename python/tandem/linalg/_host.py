@@ -14,10 +14,14 @@ from tandem._library import setting
 def on_host(kind: Kind, name: str, lacking: str, *arrays: Array, **options: Any) -> Any:
     """Calls this function of scipy.linalg. `lacking` completes the log's "Tandem has no ..."."""
     start = time.perf_counter()
-    if kind is not HOST:
-        options = {key: value for key, value in options.items() if not key.startswith("overwrite_")}
+    # SciPy misreads some unaligned and byte-swapped arrays. And if allowed to overwrite, it writes even a
+    # read-only one, such as a matrix that a whole stack shares.
+    operands = [np.require(x, x.dtype.newbyteorder("="), "A") for x in map(kind.to_host, arrays)]
+    for flag, x in zip(("overwrite_a", "overwrite_b"), operands, strict=False):
+        if kind is not HOST or not x.flags.writeable:
+            options.pop(flag, None)
     try:
-        return _returned(kind, getattr(scipy.linalg, name)(*map(kind.to_host, arrays), **options))
+        return _returned(kind, getattr(scipy.linalg, name)(*operands, **options))
     finally:
         if setting("log") == "1":
             m, n = arrays[0].shape
