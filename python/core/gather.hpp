@@ -2,8 +2,6 @@
 // long as a GPU takes for the routine itself.
 #pragma once
 
-#include <sched.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -31,11 +29,10 @@ struct Band {
   Index below, above;
 };
 
-template <Scalar T>
-bool all_finite(std::span<const T> x) {
-  return std::ranges::all_of(x,
-                             [](T v) { return std::isfinite(std::real(v)) && std::isfinite(std::imag(v)); });
-}
+/// What becomes of the elements outside the band.
+struct Outside {
+  bool checked, cleared;
+};
 
 template <Scalar T>
 double sum_of_magnitudes(std::span<const T> x) {
@@ -54,6 +51,7 @@ double sum_of_magnitudes(std::span<const T> x) {
   std::array<double, lanes> partial{};
   std::size_t i = 0;
   for (; i + lanes <= x.size(); i += lanes) {
+#pragma GCC unroll lanes
     for (std::size_t lane = 0; lane < lanes; ++lane) partial[lane] += magnitude(x[i + lane]);
   }
   double sum = 0;
@@ -62,10 +60,18 @@ double sum_of_magnitudes(std::span<const T> x) {
   return sum;
 }
 
+/// A sum has no branches, and so keeps up with memory. Only one that is not finite needs a closer look.
+template <Scalar T>
+bool all_finite(std::span<const T> x) {
+  const std::span parts(reinterpret_cast<const Real<T>*>(x.data()), x.size_bytes() / sizeof(Real<T>));
+  return std::isfinite(sum_of_magnitudes(parts)) ||
+         std::ranges::all_of(parts, [](Real<T> part) { return std::isfinite(part); });
+}
+
 /// What `gather` does to some columns. Strided ones pass through a tile that stays in the cache.
 template <Scalar T>
-bool gather_columns(Strided<T> from, MatrixView<T> to, Band band, std::span<double> sums, Range cols,
-                    std::span<T> tile) {
+bool gather_columns(Strided<T> from, MatrixView<T> to, Band band, Outside outside, std::span<double> sums,
+                    Range cols, std::span<T> tile) {
   const bool contiguous = from.row_stride == 1;
   const Index height = contiguous ? from.rows : std::ssize(tile) / cols.size();
   bool finite = true;
@@ -90,36 +96,30 @@ bool gather_columns(Strided<T> from, MatrixView<T> to, Band band, std::span<doub
 
       const double sum = sum_of_magnitudes(kept);
       sums[j] += sum;
-      finite = finite && (std::isfinite(sum) || all_finite(kept)) && all_finite(column.first(begin)) &&
-               all_finite(column.subspan(end));
+      finite = finite && (std::isfinite(sum) || all_finite(kept));
+      if (outside.checked)
+        finite = finite && all_finite(column.first(begin)) && all_finite(column.subspan(end));
       if (to.empty()) continue;
       T* const target = to.data() + top + j * to.ld();
-      std::fill(target, target + begin, T{});
       if (target != column.data()) std::ranges::copy(kept, target + begin);
+      if (!outside.cleared) continue;
+      std::fill(target, target + begin, T{});
       std::fill(target + end, target + rows, T{});
     }
   }
   return finite;
 }
 
-inline Index threads_for(Index bytes) {
-  constexpr Index bytes_worth_a_thread = Index{1} << 20;
-  constexpr Index enough_to_saturate_memory = 16;
-  cpu_set_t cores;
-  if (bytes < 2 * bytes_worth_a_thread || sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
-  return std::min({bytes / bytes_worth_a_thread, Index{CPU_COUNT(&cores)}, enough_to_saturate_memory});
-}
-
-/// Copies the band of `from` to `to` and clears the rest, unless `to` is empty. It may be `from` itself.
-/// `sums` gets the 1-norm of each column of the band. Returns whether the whole of `from` is finite.
+/// Copies the band of `from` to `to`, unless `to` is empty. It may be `from` itself.
+/// `sums` gets the 1-norm of each column of the band. Returns whether all that it checked is finite.
 ///
 /// Threads take whole columns, so the page faults of a fresh `to` are shared out with the copying.
 template <Scalar T>
-bool gather(Strided<T> from, MatrixView<T> to, Band band, std::span<double> sums) {
+bool gather(Strided<T> from, MatrixView<T> to, Band band, Outside outside, std::span<double> sums,
+            Index most_threads) {
   constexpr Index widest = 64;
   constexpr Index tile_height = 136;  // not a power of two, whose columns would compete for cache sets
-  const Index threads = std::clamp<Index>(threads_for(from.rows * from.cols * Index{sizeof(T)}), 1,
-                                          std::max<Index>(from.cols, 1));
+  const Index threads = std::clamp<Index>(most_threads, 1, std::max<Index>(from.cols, 1));
   const Index width = std::clamp<Index>(from.cols / threads, 1, widest);
   const Index tile_size = from.row_stride == 1 ? 0 : width * std::min(tile_height, from.rows);
   std::vector<T> tiles(threads * tile_size);
@@ -129,7 +129,8 @@ bool gather(Strided<T> from, MatrixView<T> to, Band band, std::span<double> sums
   const auto work = [&](Index thread) {
     const auto tile = std::span(tiles).subspan(thread * tile_size, tile_size);
     for (Index j = next.fetch_add(width); j < from.cols; j = next.fetch_add(width)) {
-      if (!gather_columns(from, to, band, sums, {j, std::min(j + width, from.cols)}, tile)) finite = false;
+      if (!gather_columns(from, to, band, outside, sums, {j, std::min(j + width, from.cols)}, tile))
+        finite = false;
     }
   };
 

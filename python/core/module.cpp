@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "gather.hpp"
+#include "gil.hpp"
 #include "operand.hpp"
 #include "tandem/tandem.hpp"
 
@@ -21,7 +22,7 @@ using In = const Operand&;
 /// Defines a function that runs without the GIL.
 template <class Function>
 void define(nb::module_& module, const char* name, Function function) {
-  module.def(name, function, nb::call_guard<nb::gil_scoped_release>());
+  module.def(name, function, nb::call_guard<Unlocked>());
 }
 
 void define_library(nb::module_& m) {
@@ -47,15 +48,19 @@ void define_library(nb::module_& m) {
 void define_arrays(nb::module_& m) {
   nb::class_<Operand>(m, "Operand").def(nb::init<>()).def(nb::init_implicit<Operand::Array>());
   define(m, "upload", [](In a) { return a.upload(); });
-  define(m, "gather", [](In from, In to, Index below, Index above, In sums) {
-    require(from.on_host() && sums.on_host() && sums.rows() == from.cols(), "gather: bad source or sums");
-    require(to.absent() || (to.on_host() && to.rows() == from.rows() && to.cols() == from.cols()),
-            "gather: bad target");
-    return with_scalar(from, [&]<class T>(T) {
-      const Strided<T> source{from.data<T>(), from.rows(), from.cols(), from.row_stride(), from.col_stride()};
-      return gather(source, to.matrix<T>(), {below, above}, sums.vector<double>());
-    });
-  });
+  define(m, "gather",
+         [](In from, In to, Index below, Index above, bool check, bool clear, In sums, Index threads) {
+           require(from.on_host() && sums.on_host() && sums.rows() == from.cols(),
+                   "gather: bad source or sums");
+           require(to.absent() || (to.on_host() && to.rows() == from.rows() && to.cols() == from.cols()),
+                   "gather: bad target");
+           return with_scalar(from, [&]<class T>(T) {
+             const Strided<T> source{from.data<T>(), from.rows(), from.cols(), from.row_stride(),
+                                     from.col_stride()};
+             return gather(source, to.matrix<T>(), {below, above}, {check, clear}, sums.vector<double>(),
+                           threads);
+           });
+         });
 }
 
 void define_lu(nb::module_& m) {
@@ -250,7 +255,7 @@ class AnySolver {
       return pick<T>(tandem_dsolver_positive_definite, tandem_zsolver_positive_definite)(
           problem, a.rows(), a.data(), a.ld(), &made);
     });
-    solver_.reset(made, tandem_solver_destroy);
+    solver_.reset(made, unlocked_deleter<tandem_solver_destroy>);
     rows_ = matrix.rows();
     cols_ = matrix.cols();
     return detail::checked(info);
@@ -273,7 +278,7 @@ class AnySolver {
 };
 
 void define_solver(nb::module_& m) {
-  const nb::call_guard<nb::gil_scoped_release> unlocked;
+  const nb::call_guard<Unlocked> unlocked;
   nb::class_<AnySolver>(m, "Solver")
       .def(nb::init<>())
       .def("factor", &AnySolver::factor, unlocked)

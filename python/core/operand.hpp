@@ -11,6 +11,7 @@
 #include <span>
 #include <stdexcept>
 
+#include "gil.hpp"
 #include "tandem/result.hpp"
 #include "tandem/tandem.h"
 #include "tandem/view.hpp"
@@ -49,7 +50,7 @@ class Operand {
     const Index size = dtype_.bits / 8;
     Operand copy = *this;
     detail::checked(tandem_malloc_device(&copy.data_, rows_ * cols_ * size));
-    copy.device_memory_.reset(copy.data_, tandem_free);
+    copy.device_memory_.reset(copy.data_, unlocked_deleter<tandem_free>);
     copy.col_stride_ = std::max<Index>(rows_, 1);
     detail::checked(tandem_copy_matrix(rows_, cols_, size, data_, col_stride_, copy.data_, copy.col_stride_));
     return copy;

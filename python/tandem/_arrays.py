@@ -8,6 +8,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,6 +16,7 @@ import scipy.sparse  # type: ignore[import-untyped]
 from numpy.typing import DTypeLike
 
 from tandem import _core
+from tandem._threads import beside, threads_for
 
 Array: TypeAlias = Any
 """A NumPy array, a CuPy array or a PyTorch tensor. As an argument, also whatever NumPy makes an array of."""
@@ -23,6 +25,9 @@ DType: TypeAlias = np.dtype[Any]
 
 ABSENT = _core.Operand()
 _ANY = 2**60
+
+# From this size on, malloc maps fresh pages, which are zero without being touched.
+_FRESH_BYTES = 2**25
 
 
 class Band(NamedTuple):
@@ -108,6 +113,10 @@ class Kind(ABC):
             and (a.ndim == 1 or a.shape[1] <= 1 or strides[1] >= rows)
         )
 
+    def plain(self, a: Array, dtype: DType) -> Array:
+        """In the form that passes over it want, and in its own order. `a` itself, if it has that form."""
+        return self.cast(a, dtype)
+
     def check_finite(self, a: Array) -> None:
         _require_finite(self.xp.isfinite(a).all())
 
@@ -146,6 +155,9 @@ class NumPy(Kind):
 
     xp = np
 
+    def __init__(self, share_of_cores: float = 1) -> None:
+        self._share_of_cores = share_of_cores
+
     def adopt(self, x: Any) -> Array:
         if scipy.sparse.issparse(x):
             raise ValueError("sparse arrays are not supported")
@@ -166,6 +178,23 @@ class NumPy(Kind):
     def is_usable(self, a: Array, dtype: DType) -> bool:
         return self._is_plain(a, dtype) and super().is_usable(a, dtype)
 
+    def plain(self, a: Array, dtype: DType) -> Array:
+        if self._is_plain(a, dtype):
+            return a
+        # Order K converts without transposing, which is left to the extension.
+        result = np.empty_like(a, dtype, order="K")
+        threads = threads_for(result.nbytes, self._share_of_cores)
+        if threads == 1:
+            result[...] = a
+            return result
+        slowest = max(range(a.ndim), key=lambda axis: (a.shape[axis] >= threads, result.strides[axis]))
+        slabs = zip(
+            np.array_split(result, threads, slowest), np.array_split(a, threads, slowest), strict=True
+        )
+        for wait in [beside(partial(np.copyto, to, slab, "unsafe")) for to, slab in slabs]:
+            wait()
+        return result
+
     def check_finite(self, a: Array) -> None:
         if a.ndim == 2 and a.dtype.char in "fdFD":
             self.column_norms(a.T if self.is_row_major(a) else a, np.dtype(a.dtype.char), check=True)
@@ -175,30 +204,30 @@ class NumPy(Kind):
     def copy(
         self, a: Array, dtype: DType, *, band: Band = WHOLE, check: bool = False, overwrite: bool = False
     ) -> Array:
-        source = self._plain(a, dtype)
+        source = self.plain(a, dtype)
         disposable = source is not a or (overwrite and a.flags.writeable)
-        result = source if disposable and source.flags.f_contiguous else self.empty(a.shape, dtype)
-        if result is not source or check or band != WHOLE:
-            self._gather(source, result, band, check)
+        if disposable and source.flags.f_contiguous:
+            if check or band != WHOLE:
+                self._gather(source, source, band, check=check, clear=True)
+            return source
+        born_clear = band != WHOLE and source.nbytes >= _FRESH_BYTES
+        result = (np.zeros if born_clear else np.empty)(a.shape, dtype, order="F")
+        self._gather(source, result, band, check=check, clear=not born_clear)
         return result
 
     def column_norms(self, a: Array, dtype: DType, *, band: Band = WHOLE, check: bool = False) -> Array:
-        return self._gather(self._plain(a, dtype), ABSENT, band, check)
+        return self._gather(self.plain(a, dtype), ABSENT, band, check=check, clear=False)
 
-    @staticmethod
-    def _gather(source: Array, target: Array, band: Band, check: bool) -> Array:
+    def _gather(self, source: Array, target: Array, band: Band, *, check: bool, clear: bool) -> Array:
         sums = np.zeros(source.shape[1] if source.ndim == 2 else 1)
-        finite = source.size == 0 or _core.gather(source, target, band.below, band.above, sums)
+        threads = threads_for(source.nbytes, self._share_of_cores)
+        finite = source.size == 0 or _core.gather(source, target, *band, bool(check), clear, sums, threads)
         _require_finite(finite or not check)
         return sums
 
     @staticmethod
     def _is_plain(a: Array, dtype: DType) -> bool:
         return bool(a.dtype == dtype and a.flags.aligned and not any(s % a.itemsize for s in a.strides))
-
-    def _plain(self, a: Array, dtype: DType) -> Array:
-        # Order K converts without transposing, which is left to the threads.
-        return a if self._is_plain(a, dtype) else a.astype(dtype, order="K")
 
 
 @contextmanager

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+import numpy as np
+
 from tandem import _core
 
 
@@ -18,7 +20,7 @@ def options(**settings: str | int | bool | os.PathLike[str] | None) -> Iterator[
     with ExitStack() as undo:
         for name, value in settings.items():
             before = _core.get_option(name)
-            _override(name, int(value) if isinstance(value, bool) else value)
+            _override(name, value)
             undo.callback(_override, name, before)
         yield
 
@@ -26,8 +28,10 @@ def options(**settings: str | int | bool | os.PathLike[str] | None) -> Iterator[
 def _override(name: str, value: object) -> None:
     if value is None:
         _core.clear_option(name)
+    elif isinstance(value, os.PathLike):
+        _core.set_option(name, os.fsdecode(value))
     else:
-        _core.set_option(name, str(value))
+        _core.set_option(name, str(int(value) if isinstance(value, bool | np.bool_) else value))
 
 
 def setting(name: str) -> str:

@@ -8,7 +8,7 @@ python_package += py.extension_module('_core', core_sources,
   subdir: 'tandem',
 )
 
-modules = ['__init__.py', '_arrays.py', '_core.pyi', '_library.py', 'py.typed']
+modules = ['__init__.py', '_arrays.py', '_core.pyi', '_library.py', '_threads.py', 'py.typed']
 py.install_sources(modules, subdir: 'tandem')
 foreach module : modules
   python_package += fs.copyfile(module)

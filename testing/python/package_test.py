@@ -1,14 +1,16 @@
 """What is Tandem's own: settings, threads, working copies and the mixed-precision solvers."""
 
+import subprocess
 import sys
 import threading
+from unittest import mock
 
 import numpy as np
 import pytest
 import scipy.linalg
 import tandem
 from problems import LAPACK_TYPES, LAYOUTS, assert_close, definite, hermitian, random, regular
-from tandem import _core, linalg
+from tandem import _arrays, _core, _threads, linalg
 from tandem._arrays import HOST, WHOLE, Band
 from tandem.linalg import _solve
 
@@ -33,6 +35,15 @@ def test_options_nest_and_are_restored_after_an_error():
             pass
         assert (_core.get_option("block"), _core.get_option("log")) == ("4", "0")
     assert _core.get_option("block") is None
+
+
+def test_options_take_any_path_and_numpys_booleans(tmp_path):
+    class Place:
+        def __fspath__(self):
+            return str(tmp_path / "trace.json")
+
+    with tandem.options(trace=Place(), log=np.False_):
+        assert (_core.get_option("trace"), _core.get_option("log")) == (str(tmp_path / "trace.json"), "0")
 
 
 def test_options_belong_to_their_thread(place, capfd):
@@ -78,6 +89,21 @@ def test_other_threads_run_during_a_routine(rng):
         other.join()
 
 
+def test_a_daemon_thread_may_be_in_a_routine_at_exit():
+    script = """
+import threading, numpy, tandem
+started = threading.Event()
+def work():
+    while True:
+        tandem.linalg.cholesky(numpy.eye(200))
+        started.set()
+threading.Thread(target=work, daemon=True).start()
+started.wait()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120, check=False)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("shape", [(601, 523), (70_001, 5), (3, 100_003)])
 def test_a_copy_on_several_threads(rng, layout, shape):
@@ -98,13 +124,49 @@ def test_a_copy_on_several_threads(rng, layout, shape):
         HOST.copy(LAYOUTS[layout](values), dtype, band=Band(below=0), check=True)
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_result_that_is_born_clear_gets_only_its_band(monkeypatch, rng, layout):
+    monkeypatch.setattr(_arrays, "_FRESH_BYTES", 0)
+    values = definite(rng, (150, 150), float)
+    for lower in (False, True):
+        factor = linalg.cholesky(LAYOUTS[layout](values), lower=lower, overwrite_a=True)
+        assert not (np.triu(factor, 1) if lower else np.tril(factor, -1)).any()
+        assert_close(factor, scipy.linalg.cholesky(values, lower=lower))
+
+
+@pytest.mark.parametrize("layout", ["C", "F", "backwards", "swapped bytes", "unaligned"])
+@pytest.mark.parametrize("shape", [(41, 23), (1, 900), (900, 1), (900,)])
+@pytest.mark.parametrize("dtype", ["int64", "float16", "longdouble"])
+def test_a_conversion_on_several_threads(monkeypatch, rng, layout, shape, dtype):
+    monkeypatch.setattr(_arrays, "threads_for", lambda size, share: 3)
+    values = random(rng, shape, dtype)
+    assert np.array_equal(HOST.copy(LAYOUTS[layout](values), np.dtype(float)), values.astype(float))
+
+
+def test_a_task_is_done_even_without_a_thread(monkeypatch):
+    monkeypatch.setattr(threading.Thread, "start", mock.Mock(side_effect=RuntimeError("can't start")))
+    assert _threads.beside(threading.get_ident)() == threading.get_ident()
+
+
 @pytest.mark.parametrize("scale", [1e-200, 1e200j, 1e-200j])
 def test_extreme_scales_are_finite_and_well_conditioned(place, scale):
     assert_close(linalg.solve(np.array([[2, 1], [1, 3]]) * scale, np.array([3, 4]) * scale), [1, 1])
 
 
+def test_check_finite_may_be_any_truth_value():
+    a = np.array([[1, 0], [np.nan, 1]])
+    for yes, no in [(1, 0), (np.True_, None)]:
+        assert np.array_equal(linalg.cholesky(a, check_finite=no), np.eye(2))
+        with pytest.raises(ValueError, match="infs or NaNs"):
+            linalg.cholesky(a, check_finite=yes)
+
+
 def test_a_sum_that_overflows_is_no_infinity():
     HOST.check_finite(np.full((20, 20), 1e308))
+
+
+def test_the_sign_of_a_subnormal_determinant():
+    assert linalg.slogdet([[1e-310j]]).sign == 1j
 
 
 def test_a_broadcast_matrix_is_read_through_its_zero_stride(place):
@@ -145,6 +207,24 @@ def test_a_large_solve_goes_by_rows_and_from_a_device_copy(place, monkeypatch, r
     assert np.array_equal(a, values)
     direct = layout == "F" or (layout != "every other" and (structure == "gen" or dtype == "float64"))
     assert len(uploads) == (2 if place == "sim" and direct else 0)
+
+
+@pytest.mark.parametrize("structure", ["gen", "pos"])
+@pytest.mark.parametrize("dtype", ["float32", ">f8"])
+def test_a_large_solve_has_the_ordinary_errors_and_warnings(place, monkeypatch, structure, dtype):
+    monkeypatch.setattr(_solve, "_LARGE", 10)
+    a, b = np.eye(21, dtype=dtype), np.ones(21, dtype)
+    a[3, 3] = 1e-20
+    with pytest.warns(linalg.LinAlgWarning):
+        assert_close(linalg.solve(a, b, assume_a=structure), 1 / a.diagonal())
+    a[3, 3] = 0
+    with pytest.raises(linalg.LinAlgError):
+        linalg.solve(a, b, assume_a=structure)
+    for spoiled in [(20, 5), (5, 20)]:
+        a[spoiled] = np.nan
+        with pytest.raises(ValueError, match="infs or NaNs"):
+            linalg.solve(a, b, assume_a=structure)
+        a[spoiled] = 0
 
 
 def test_a_large_solve_survives_a_failed_device_copy(monkeypatch, rng):

@@ -93,6 +93,11 @@ def det(a: Array, overwrite_a: bool = False, check_finite: bool = True) -> Array
     return product if _permutation_sign(kind, pivots) > 0 else -product
 
 
+def _phases(z: Array) -> Array:
+    # A complex division goes through a reciprocal, which overflows for a subnormal number.
+    return z.real / abs(z) + 1j * (z.imag / abs(z))
+
+
 @over_stacks(a=2)
 def slogdet(a: Array) -> SlogdetResult:
     """The sign of the determinant and the logarithm of its magnitude, as `numpy.linalg.slogdet` gives them.
@@ -108,7 +113,6 @@ def slogdet(a: Array) -> SlogdetResult:
         if info > 0:
             zero = diagonal[info - 1] * 1
             return SlogdetResult(zero, kind.xp.log(abs(zero)))
-        signs = diagonal / abs(diagonal) if dtype.kind == "c" else kind.xp.sign(diagonal)
-        sign = signs.prod()
+        sign = (_phases(diagonal) if dtype.kind == "c" else kind.xp.sign(diagonal)).prod()
         logarithm = kind.xp.log(abs(diagonal)).sum()
     return SlogdetResult(sign if _permutation_sign(kind, pivots) > 0 else -sign, logarithm)

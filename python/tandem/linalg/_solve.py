@@ -1,12 +1,15 @@
 """Linear systems and inverses."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
 from tandem import _core
-from tandem._arrays import HOST, WHOLE, Array, Band, DType, Kind, kind_of, triangle
+from tandem._arrays import HOST, WHOLE, Array, Band, DType, Kind, NumPy, kind_of, triangle
 from tandem._library import setting
+from tandem._threads import beside
 from tandem.linalg._arguments import (
     LinAlgError,
     apart,
@@ -33,6 +36,12 @@ _TRIANGULAR = {"lower triangular": True, "upper triangular": False}
 
 # From this order on, a copy of A on the host is worth avoiding. getrf and potrf are past their thresholds.
 _LARGE = 2048
+
+# For a pass beside a factorization on the device, which must not wait for a core to launch its kernels.
+_BACKGROUND = NumPy(share_of_cores=0.5)
+
+# Gives the matrix's 1-norm, perhaps after a wait, or raises ValueError if the matrix fails `check_finite`.
+_Norm = Callable[[], float]
 
 
 def structure_of(assume_a: str | None) -> str:
@@ -100,11 +109,12 @@ def solve(
         _warn_if_ill_conditioned(_core.trcon(uplo(lower), a)[1], dtype)
         return x
 
+    a, overwrite_a = _converted(kind, a, dtype, overwrite_a)
     if n >= _LARGE and kind.is_row_major(a) and (structure == "gen" or dtype.kind == "f"):
         a, lower, transposed = a.T, not lower, not transposed
-    norm = _one_norm(kind, a, dtype, triangle(lower) if structure == "pos" else WHOLE, check_finite)
+    stored = triangle(lower) if structure == "pos" else WHOLE
 
-    def solve_in(factors: Array, x: Array) -> Array:
+    def solve_in(factors: Array, norm: _Norm, x: Array) -> Array:
         if structure == "pos":
             _cholesky(factors, lower, norm, dtype)
             _core.potrs(uplo(lower), factors, x)
@@ -113,10 +123,19 @@ def solve(
         return x
 
     if kind is HOST and kind.is_usable(a, dtype) and _device_is_at_work(n):
-        solution = _on_device_copy(solve_in, a, kind.copy(x, dtype))
-        if solution is not None:
-            return solution
-    return solve_in(kind.copy(a, dtype, overwrite=overwrite_a), x)
+        # Factors that nobody asked for need never be on the host: that saves a copy and three transfers. The
+        # norm starts after the upload, which needs the cores, and is ready before the factors are.
+        measure = partial(_one_norm, _BACKGROUND, a, dtype, stored, check_finite)
+        with suppress(_core.Error):  # on the ordinary way, the library falls back or reports it
+            return solve_in(_core.upload(a), beside(measure), kind.copy(x, dtype))
+    norm = _one_norm(kind, a, dtype, stored, check_finite)
+    return solve_in(kind.copy(a, dtype, overwrite=overwrite_a), lambda: norm, x)
+
+
+def _converted(kind: Kind, a: Array, dtype: DType, overwrite: bool) -> tuple[Array, bool]:
+    """Converts once for the norm and the copy, and tells whether the result may be overwritten."""
+    plain = kind.plain(a, dtype)
+    return plain, overwrite or plain is not a
 
 
 def _device_is_at_work(n: int) -> bool:
@@ -132,17 +151,6 @@ def _device_is_at_work(n: int) -> bool:
     )
 
 
-def _on_device_copy(solve_in: Callable[[Array, Array], Array], a: Array, x: Array) -> Array | None:
-    """Factors that nobody asked for need never be on the host: that saves a copy and three transfers.
-
-    After a failure the caller goes the ordinary way, where the library falls back or reports it.
-    """
-    try:
-        return solve_in(_core.upload(a), x)
-    except _core.Error:
-        return None
-
-
 def _solution_type(kind: Kind, a: Array, b: Array) -> DType:
     # Unlike its neighbors, SciPy's solve takes even the short integers to double precision.
     if all(kind.dtype(x).kind in "biu" for x in (a, b)):
@@ -155,20 +163,23 @@ def _one_norm(kind: Kind, a: Array, dtype: DType, stored: Band, check: bool) -> 
     norms = kind.column_norms(a, dtype, band=stored, check=check)
     if stored != WHOLE:
         mirrored = kind.column_norms(a.T, dtype, band=stored.transposed())
-        norms = norms + (mirrored - abs(kind.cast(a.diagonal(), dtype)))
+        with np.errstate(over="ignore", invalid="ignore"):
+            norms = norms + (mirrored - abs(kind.cast(a.diagonal(), dtype)))
     return float(norms.max())
 
 
-def _lu(kind: Kind, a: Array, n: int, norm: float, dtype: DType) -> Array:
+def _lu(kind: Kind, a: Array, n: int, norm: _Norm, dtype: DType) -> Array:
     pivots = kind.empty((n,), np.int64)
-    require_regular(_core.getrf(a, pivots))
-    _warn_if_ill_conditioned(_core.gecon(a, norm)[1], dtype)
+    info, anorm = _core.getrf(a, pivots), norm()
+    require_regular(info)
+    _warn_if_ill_conditioned(_core.gecon(a, anorm)[1], dtype)
     return pivots
 
 
-def _cholesky(a: Array, lower: bool, norm: float, dtype: DType) -> None:
-    require_regular(_core.potrf(uplo(lower), a), "pos")
-    _warn_if_ill_conditioned(_core.pocon(uplo(lower), a, norm)[1], dtype)
+def _cholesky(a: Array, lower: bool, norm: _Norm, dtype: DType) -> None:
+    info, anorm = _core.potrf(uplo(lower), a), norm()
+    require_regular(info, "pos")
+    _warn_if_ill_conditioned(_core.pocon(uplo(lower), a, anorm)[1], dtype)
 
 
 def _warn_if_ill_conditioned(rcond: float, dtype: DType) -> None:
@@ -226,14 +237,16 @@ def inv(
     if n == 0:
         return kind.empty((0, 0), dtype)
 
+    if structure in ("gen", "pos"):
+        a, overwrite_a = _converted(kind, a, dtype, overwrite_a)
     if structure == "gen":
         norm = _one_norm(kind, a, dtype, WHOLE, check_finite)
         x = kind.copy(a, dtype, overwrite=overwrite_a)
-        require_regular(_core.getri(x, _lu(kind, x, n, norm, dtype)))
+        require_regular(_core.getri(x, _lu(kind, x, n, lambda: norm, dtype)))
     elif structure == "pos":
         norm = _one_norm(kind, a, dtype, triangle(lower), check_finite)
         x = kind.copy(a, dtype, band=triangle(lower), overwrite=overwrite_a)
-        _cholesky(x, lower, norm, dtype)
+        _cholesky(x, lower, lambda: norm, dtype)
         require_regular(_core.potri(uplo(lower), x))
         x += kind.conj(kind.copy(x.T, dtype, band=Band(below=-1) if lower else Band(above=-1)))
     elif structure in _TRIANGULAR:
