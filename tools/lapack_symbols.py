@@ -6,7 +6,7 @@ from typing import NamedTuple
 from arguments.arrays import Workspace
 from arguments.base import Parameter, Types
 from arguments.options import Option
-from routine_list import Precision, Routine, commas, entries_of
+from routine_list import PRECISIONS, Precision, Routine, commas, entries_of
 
 
 class Spelling(NamedTuple):
@@ -75,22 +75,40 @@ def _body(routine: Routine, precision: Precision) -> Iterator[str]:
     yield "}\n"
 
 
+def _opening(name: str, names: list[str], spelling: Spelling) -> Iterator[str]:
+    yield f'extern "C" [[gnu::visibility("default")]] void {name}({commas(f"void* {x}" for x in names)}) {{'
+    yield f'  static constinit Symbol symbol("{name}", {spelling.width});'
+
+
 def _symbol(routine: Routine, precision: Precision, spelling: Spelling) -> Iterator[str]:
     name = spelling.pattern.format(routine.name_in(precision))
     names = [*(p.name for p in _parameters(routine, precision)), "info"]
     caller, wide = "__builtin_return_address(0)", str(spelling.wide).lower()
 
-    yield f'extern "C" [[gnu::visibility("default")]] void {name}({commas(f"void* {x}" for x in names)}) {{'
-    yield f'  static constinit Symbol symbol("{name}", {spelling.width});'
+    yield from _opening(name, names, spelling)
     yield f"  void* const addresses[] = {{{commas(names)}}};"
     yield f"  serve_{routine.name_in(precision)}(symbol, {caller}, {wide}, addresses);"
     yield "}\n"
 
 
+def _copy_symbol(precision: Precision, spelling: Spelling) -> Iterator[str]:
+    """The only routine of BLAS, and not one of the list: it never reaches a device."""
+    name = spelling.pattern.format(precision.letter + "copy")
+    names = ["n", "x", "incx", "y", "incy"]
+    target = "symbol.target_for(__builtin_return_address(0))"
+
+    yield from _opening(name, names, spelling)
+    yield f"  serve_copy<{precision.cpp_type}, {str(spelling.wide).lower()}>({target}, {commas(names)});"
+    yield "}\n"
+
+
 def source(routines: list[Routine]) -> Iterator[str]:
-    yield '#include "api/calls.hpp"\n#include "api/dropin/intercept.hpp"\n'
+    yield '#include "api/calls.hpp"\n#include "api/dropin/copy.hpp"\n#include "api/dropin/intercept.hpp"\n'
     yield "using namespace tandem;\nusing namespace tandem::api;\nusing namespace tandem::api::dropin;\n"
     for routine, precision in entries_of([routine for routine in routines if routine.dropin]):
         yield from _body(routine, precision)
         for spelling in SPELLINGS:
             yield from _symbol(routine, precision, spelling)
+    for precision in PRECISIONS:
+        for spelling in SPELLINGS:
+            yield from _copy_symbol(precision, spelling)

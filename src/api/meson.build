@@ -44,6 +44,8 @@ libtandem = shared_library('tandem',
 # Linked as C: a preloaded libstdc++ would take the place of the one that a program brings with it.
 # The unwind tables let an exception from the program's xerbla pass through.
 libtandem_lapack = shared_library('tandem_lapack',
+  'dropin/copy.cpp',
+  'dropin/copy_team.cpp',
   'dropin/intercept.cpp',
   'dropin/symbol.cpp',
   'dropin/workspace.cpp',

@@ -20,6 +20,14 @@ ON_SIM = {"TANDEM_BACKEND": "sim", "TANDEM_MIN_SIZE": "0", "TANDEM_BLOCK": "7", 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": "-1"}
 CLIENT_CALLS = ["dgesv", "dgetrs", "dtrtrs"]
 
+WIDE = "-DINTEGER=int64_t"
+SPELLING_FLAGS = {
+    "plain": [],
+    "suffixed": ["-DSUFFIX=_64_", WIDE],
+    "scipy": ["-DPREFIX=scipy_"],
+    "numpy": ["-DPREFIX=scipy_", "-DSUFFIX=_64_", WIDE],
+}
+
 Result = subprocess.CompletedProcess[str]
 
 # Some of the programs are meant to abort.

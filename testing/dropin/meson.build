@@ -6,7 +6,7 @@ dropin_environment = {
   'CXX': ' '.join(cpp.cmd_array()),
 }
 
-foreach name : ['routing', 'workspace', 'eigen', 'two_sided', 'mixed', 'python', 'scripts', 'command', 'packaging']
+foreach name : ['routing', 'workspace', 'eigen', 'two_sided', 'mixed', 'copy', 'python', 'scripts', 'command', 'packaging']
   test(name, python,
     args: ['-B', files(name + '_test.py'), '--verbose'],
     env: dropin_environment,

@@ -25,7 +25,8 @@ class Libraries(Case):
         spellings = ["{}_", "{}_64_", "scipy_{}_", "scipy_{}_64_"]
         without_symbols = ("ssymv", "dsymv", "chemv", "zhemv", "dsgels", "zcgels")
         lapack = [name for name in ROUTINES if name not in without_symbols]
-        self.assertCountEqual(list(exports(DROPIN)), [s.format(name) for name in lapack for s in spellings])
+        names = [*lapack, "scopy", "dcopy", "ccopy", "zcopy"]
+        self.assertCountEqual(list(exports(DROPIN)), [s.format(name) for name in names for s in spellings])
 
     def test_libtandem_exports_what_its_header_declares(self) -> None:
         header = (PROGRAMS.parents[2] / "include/tandem/tandem.h").read_text()

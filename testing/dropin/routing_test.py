@@ -12,6 +12,8 @@ from harness import (
     NO_GPU,
     ON_SIM,
     PROGRAMS,
+    SPELLING_FLAGS,
+    WIDE,
     Case,
     Result,
     client_calls_on,
@@ -19,14 +21,6 @@ from harness import (
     places,
     run,
 )
-
-WIDE = "-DINTEGER=int64_t"
-SPELLINGS = {
-    "plain": [],
-    "suffixed": ["-DSUFFIX=_64_", WIDE],
-    "scipy": ["-DPREFIX=scipy_"],
-    "numpy": ["-DPREFIX=scipy_", "-DSUFFIX=_64_", WIDE],
-}
 
 
 def preloaded(*command: object, **variables: object) -> Result:
@@ -52,7 +46,7 @@ class Routing(Case):
 
     def test_each_spelling_linked_and_loaded_locally(self) -> None:
         loader = self.build("loader", "loader.c", "-ldl")
-        for tag, flags in SPELLINGS.items():
+        for tag, flags in SPELLING_FLAGS.items():
             for command in ([self.client(tag, *flags), 30], [loader, 30, self.client(f"{tag}.so", *flags)]):
                 with self.subTest(command=command):
                     self.assert_ran(preloaded(*command), served_by(tag), [])
@@ -76,7 +70,7 @@ class Routing(Case):
         self.assert_ran(result, served_by("first") * 2, [])
 
     def test_a_process_without_a_lapack(self) -> None:
-        for tag, flags in SPELLINGS.items():
+        for tag, flags in SPELLING_FLAGS.items():
             with self.subTest(tag):
                 client = self.build(tag, "client.c", *flags, DROPIN, f"-Wl,-rpath,{LIBRARIES}")
                 self.assert_ran(run(client, 30), "solved\n", [])

@@ -244,6 +244,23 @@ class Arguments(unittest.TestCase):
                 self.assertEqual(call.solve(), -4 if refused else call["n"] if "geev" in family else 1)
                 self.assertEqual(call.results(), before)
 
+    def test_a_matrix_that_lapack_destroys_does_not_survive(self) -> None:
+        no_vectors = {"jobvl": "N", "jobvr": "N", "sense": "N"}
+        for lapack, precision, family in itertools.product((PLAIN, NUMPY), "sz", DRIVERS):
+            with self.subTest(precision + family):
+                call = Call(lapack, precision, family, 9, m=5, n=7, **no_vectors)
+                before = call["a"][:]
+                self.assertEqual(call.solve(), 0)
+                changed = {i // call.parts for i, x in enumerate(call["a"]) if x != before[i]}
+                self.assertEqual(changed, {10 * i for i in range(7 if "geev" in family else 5)})
+
+    def test_vectors_in_the_place_of_a_survive(self) -> None:
+        apart, over, aliased = (Call(SCIPY, "d", "gesvd", 9, jobu=job) for job in "SOS")
+        aliased.values["u"] = aliased["a"]
+        self.assertEqual((apart.solve(), over.solve(), aliased.solve()), (0, 0, 0))
+        for call in (over, aliased):
+            self.assertLess(math.dist(call["a"], apart["u"]), 1e-13)
+
     def test_empty_calls_set_their_numbers(self) -> None:
         for lapack, precision in itertools.product((SCIPY, NUMPY), "dc"):
             call = Call(lapack, precision, "geevx", 3, n=0)

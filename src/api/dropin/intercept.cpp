@@ -32,6 +32,7 @@ struct Offer : Assessment {
 struct Environment {
   bool log = false;
   bool device_required = false;
+  bool cpu_required = false;
 };
 
 const char* value_of(const char* variable) {
@@ -47,6 +48,7 @@ const Environment& environment() {
   pthread_once(&once, [] {
     known.log = !has_value("TANDEM_LOG", "") && !has_value("TANDEM_LOG", "0");
     known.device_required = has_value("TANDEM_BACKEND", "cuda") || has_value("TANDEM_BACKEND", "sim");
+    known.cpu_required = has_value("TANDEM_BACKEND", "cpu");
     forward_small_calls = !known.log && has_value("TANDEM_MIN_SIZE", "") && !tally_is_kept();
   });
   return known;
@@ -112,7 +114,7 @@ Index answer_query(const Offer& offer) {
 }
 
 /// Where the program's LAPACK has not done the work, the workspaces still get the lengths that it would
-/// leave.
+/// leave, and an input that it would destroy does not survive.
 Index run(Runner runner, const Offer& offer) {
   bool forwarded = false;
   const auto noting = [&] {
@@ -121,6 +123,8 @@ Index run(Runner runner, const Offer& offer) {
   };
   const Index info = runner(offer.arguments, offer.lapack ? running(noting) : ProgramLapack{});
   if (!forwarded && info >= 0 && !offer.workspaces.empty()) answer_query(offer);
+  if (!forwarded && info == 0 && !offer.empty && offer.destroy_input != nullptr)
+    offer.destroy_input(offer.arguments);
   return info;
 }
 
@@ -176,6 +180,8 @@ Index query_lapack(const Received& received, std::span<const Workspace> workspac
 }
 
 }  // namespace
+
+bool cpu_is_required() { return environment().cpu_required; }
 
 void settle(const Received& received, const Assessment& assessment) {
   const auto whole = [&] { return call_lapack(received, received.addresses.data()); };

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "api/arguments.hpp"
+#include "api/dropin/destroyed.hpp"
 #include "api/dropin/received.hpp"
 #include "api/dropin/workspace.hpp"
 
@@ -12,6 +13,9 @@ namespace tandem::api::dropin {
 
 /// Set once it is known that no variable asks to see, or to move, the calls below their thresholds.
 extern std::atomic<bool> forward_small_calls;
+
+/// Whether the environment has TANDEM_BACKEND=cpu.
+bool cpu_is_required();
 
 /// What a routine's struct from api/calls.hpp says about a call that may be worth more than forwarding.
 struct Assessment {
@@ -22,6 +26,7 @@ struct Assessment {
   BadArgument bad_argument;           ///< leaving the workspaces aside
   const char* reason_lapacks_differ;  ///< or null
   std::span<const Workspace> workspaces;
+  void (*destroy_input)(const void* arguments);  ///< or null
 };
 
 /// Runs the call in libtandem.so or in the program's LAPACK, and sets `info`.
@@ -38,8 +43,11 @@ template <class Call>
 template <class Call>
 [[gnu::always_inline]] inline void intercept(const Received received, const Call call,
                                              std::span<const Workspace> workspaces) {
+  void (*destroy)(const void*) = nullptr;
+  if constexpr (requires { destroy_input(call); })
+    destroy = [](const void* arguments) { destroy_input(*static_cast<const Call*>(arguments)); };
   settle(received, {Call::entry, &call, call.empty_for_lapack(), call.over_threshold(), call.check(),
-                    call.reason_lapacks_differ(), workspaces});
+                    call.reason_lapacks_differ(), workspaces, destroy});
 }
 
 }  // namespace tandem::api::dropin

@@ -1,0 +1,36 @@
+// Threads that share strided copies. Each takes the same part of every copy, so that the pages of its rows
+// stay in its TLB, and each takes the page faults of its own part. They end soon after the copies do.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <ctime>
+
+#include "tandem/view.hpp"
+
+namespace tandem::api::dropin {
+
+/// The arguments of BLAS's copy, from x to y.
+struct Copy {
+  Index n;
+  std::byte* x;
+  Index incx;
+  std::byte* y;
+  Index incy;
+  Index element_bytes;  ///< 4, 8 or 16
+};
+
+/// Starts the threads that are missing, for the cores that this thread may use. False if that is only one.
+bool muster_team();
+
+/// The strides are positive, and x and y are apart. Returns when the copy is complete, or false at once if
+/// another thread has the team.
+bool copy_with_team(const Copy& copy);
+
+inline std::int64_t monotonic_nanoseconds() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+}  // namespace tandem::api::dropin
