@@ -129,7 +129,7 @@ def run_pytest(prefix: list[object], settings: dict[str, str], arguments: list[s
 def run_share(module: str, share: int, options: argparse.Namespace) -> tuple[Run, Run]:
     """With Tandem, and then without it the tests that did not pass."""
     settings = {"TANDEM_BACKEND": options.backend, "TANDEM_MIN_SIZE": "0", "TANDEM_LOG": "1"}
-    arguments = [import_name(module), "-k", options.keyword]
+    arguments = [import_name(module), "-k", options.keyword, *["--plain-stacks"] * options.plain_stacks]
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         chosen = f"--share={share}/{options.shares * options.one_in}"
         ours = run_pytest([options.tandem, "run"], settings, [*arguments, chosen], Path(first))
@@ -180,6 +180,7 @@ def parse_options() -> argparse.Namespace:
     add("--tandem", type=Path, default=HERE.parents[1] / "build/src/command/tandem", help="the command")
     add("--backend", choices=["sim", "cuda"], default="sim")
     add("--keyword", "-k", default="", help="pytest's expression for choosing tests by name")
+    add("--plain-stacks", action="store_true", help="leave out the strided copies of NumPy's stacked cases")
     add("--one-in", type=int, default=1, metavar="N", help="run only about one test in N")
     add("--shares", type=int, default=1, metavar="N", help="divide each module among N processes")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="the most processes at a time")

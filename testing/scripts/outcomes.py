@@ -13,6 +13,7 @@ def pytest_addoption(parser):
     parser.addoption("--outcomes", type=Path, help="the file that gets a line of JSON for each event")
     parser.addoption("--share", default="0/1", help="I/N: the Ith of N shares of the tests")
     parser.addoption("--only", type=Path, help="a file with the names of the tests to run, as a JSON list")
+    parser.addoption("--plain-stacks", action="store_true", help="as in linalg_suites.py")
 
 
 def name_of(item):
@@ -30,8 +31,17 @@ def record(item, outcome, detail=""):
         print(json.dumps([name_of(item), outcome, detail]), file=file)
 
 
+def drop_strided_stacks(module):
+    """NumPy gives LAPACK a compact copy, so these cases only repeat the calls of the others."""
+    if module.__name__ == "numpy.linalg.tests.test_linalg":
+        module.CASES[:] = [case for case in module.CASES if not {"generalized", "strided"} <= case.tags]
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
+    if config.getoption("plain_stacks"):
+        for module in {item.module for item in items}:
+            drop_strided_stacks(module)
     if only := config.getoption("only"):
         names = set(json.loads(only.read_text()))
         items[:] = [item for item in items if name_of(item) in names]
