@@ -6,8 +6,16 @@ project('tandem', 'c', 'cpp',
 )
 
 fs = import('fs')
-python = find_program('python3')
 cpp = meson.get_compiler('cpp')
+
+# For the generator. Where the system's python3 is too old, `python` is the one that runs pip.
+python = find_program('python3', version: '>=3.11', required: false)
+if not python.found()
+  python = find_program('python', version: '>=3.11', required: false)
+endif
+if not python.found()
+  error('building Tandem needs Python 3.11 or later in PATH, as python3 or python')
+endif
 
 dl_dep = dependency('dl')
 threads_dep = dependency('threads')
@@ -37,6 +45,9 @@ private_includes = include_directories('include', 'src')
 
 # For tests on the GPU. They come last, as each waits for all that are running, even to be skipped.
 alone = {'is_parallel': false, 'priority': -1}
+
+# For tests that call the BLAS on small matrices. Its other threads would only spin, on cores that other tests need.
+one_blas_thread = {'OPENBLAS_NUM_THREADS': '1'}
 
 wheel = get_option('wheel')
 

@@ -14,6 +14,7 @@ foreach name : ['prefix', 'subproject', 'wheel']
     depends: [libtandem, libtandem_lapack, tandem_command],
     suite: 'install',
     timeout: 300,
+    priority: 1,  # long ones start early, so that none is left to finish alone
   )
 endforeach
 

@@ -63,13 +63,15 @@ suite = executable('tandem-suite', suite_sources,
 )
 
 # In parts that can run side by side. Each leaves out the tags of those before it, so every case runs once.
-in_parts = {'env': {'TANDEM_BACKEND': 'sim'}, 'suite': 'sim', 'timeout': 900, 'priority': 1}
+in_parts = {'suite': 'sim', 'timeout': 900, 'priority': 1}
 not_yet_run = []
 foreach tag : ['faults', 'results', 'ordering', 'addressing', 'memory', 'hard']
-  test('suite on sim, ' + tag, suite, args: ['[@0@]'.format(tag)] + not_yet_run, kwargs: in_parts)
+  test('suite on sim, ' + tag, suite, args: ['[@0@]'.format(tag)] + not_yet_run, kwargs: in_parts,
+    env: {'TANDEM_BACKEND': 'sim'} + one_blas_thread,
+  )
   not_yet_run += '~[@0@]'.format(tag)
 endforeach
-test('suite on sim, the rest', suite, args: not_yet_run, kwargs: in_parts)
+test('suite on sim, the rest', suite, args: not_yet_run, env: {'TANDEM_BACKEND': 'sim'}, kwargs: in_parts)
 test('suite on the GPU', suite, env: {'TANDEM_BACKEND': 'cuda'}, suite: 'gpu', timeout: 900, kwargs: alone)
 
 # At its full order this takes half a minute and 40 GB on a GPU, and so runs only by hand.

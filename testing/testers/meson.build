@@ -47,7 +47,7 @@ every_path = [
 foreach name, link : tester_links
   # The suite has every pair of gesvd's jobs.
   jobs = name.endswith('gesvd') ? ['--jobu', 'N,A', '--jobv', 'O'] : ['--jobu', 'N,S,O,A']
-  test(name, find_program('env'), args: [link, every_path, jobs], suite: 'testers', timeout: 120)
+  test(name, find_program('env'), args: [link, every_path, jobs], env: one_blas_thread, suite: 'testers', timeout: 120)
 endforeach
 
 checks = {'tester': 'checks_test', 'eigensolver': 'eigen_checks_test', 'two-sided': 'two_sided_checks_test'}
