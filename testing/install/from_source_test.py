@@ -23,9 +23,8 @@ class Pip(UserCase):
         output_of("git", "clone", SOURCE, self.checkout)
 
     def pip(self, *words):
-        options = [f"setup-args={option}" for option in shlex.split(os.environ.get("SETUP_ARGS", ""))]
-        # A fixed directory lets a compiler cache serve one build from another.
-        settings = [f"--config-settings={setting}" for setting in ("build-dir=build", *options)]
+        options = shlex.split(os.environ.get("SETUP_ARGS", ""))
+        settings = [f"--config-settings=setup-args={option}" for option in options]
         build_step(self.venv / "bin/pip", *words, *settings)
 
     def assert_works_without_the_source(self):

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import sys
 import tempfile
 import tomllib
 import unittest
@@ -11,7 +12,7 @@ import zipfile
 from pathlib import Path
 
 from harness import BUILD, output_of, run
-from users import PYTHON, SOURCE, UserCase, build_step, needs_python
+from users import PYTHON, SOURCE, UserCase, build_step
 
 OPTIONS_THAT_CHANGE_OBJECTS = ("b_ndebug", "buildtype", "cuda", "gpu_architectures")
 
@@ -39,11 +40,11 @@ class Wheel(UserCase):
         output_of("meson", "setup", build, SOURCE, "--native-file", machine, *settings, *options)
         plan = output_of("ninja", "-C", build, "-n")
         if objects := re.findall(r"\bsrc/\S+\.o\b", plan):
-            self.skipTest(f"the wheel would compile {objects[0]} again")
+            self.give_up(f"the wheel would compile {objects[0]} again")
 
     def make_wheel(self):
-        if run(PYTHON, "-c", "import mesonpy, pip").returncode != 0:
-            self.give_up("needs pip and meson-python")
+        if not PYTHON or run(PYTHON, "-c", "import mesonpy, pip").returncode != 0:
+            self.give_up("needs the Python package, pip and meson-python")
         options = options_of_this_build()
         with tempfile.TemporaryDirectory(prefix=f"{BUILD.name}-wheel-", dir=BUILD.parent) as build:
             self.configure_on_our_objects(Path(build), options)
@@ -67,7 +68,6 @@ class Wheel(UserCase):
         (next(venv.glob("lib/*/site-packages")) / "numpy.pth").write_text(f"{numpy.parent}\n")
         return venv
 
-    @needs_python
     def test_it_works_once_its_build_directory_is_gone(self):
         wheel = self.make_wheel()
         with zipfile.ZipFile(wheel) as archive:
@@ -75,6 +75,16 @@ class Wheel(UserCase):
         self.assertEqual({name.partition("/")[0] for name in names}, {"tandem", "_tandem_command.py"})
         self.assertIn("tandem/py.typed", names)
         self.assert_pip_installation_works(self.install(wheel))
+
+    def test_pips_python_serves_where_python3_is_too_old(self):
+        old = self.scratch / "python3"
+        old.write_text('#!/bin/sh\n[ "$1" = --version ] && echo Python 3.9.2\n')
+        old.chmod(0o755)
+        machine = self.scratch / "pip.ini"
+        machine.write_text(f"[binaries]\npython3 = '{old}'\npython = '{sys.executable}'\n")
+        options = ["-Dcuda=disabled", "-Dfortran=disabled", "-Dpython=disabled", "-Dtests=disabled"]
+        output_of("meson", "setup", self.scratch / "build", SOURCE, "--native-file", machine, *options)
+        output_of("ninja", "-C", self.scratch / "build", "include/tandem/routines.h")
 
     def test_missing_libraries_are_named_together(self):
         nowhere = {"PKG_CONFIG_LIBDIR": self.scratch, "PKG_CONFIG_PATH": "", "CMAKE": "false"}
