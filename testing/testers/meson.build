@@ -49,7 +49,12 @@ foreach name, link : tester_links
   # The suite has every pair of gesvd's jobs.
   jobs = name.endswith('gesvd') ? ['--jobu', 'N,A', '--jobv', 'O'] : ['--jobu', 'N,S,O,A']
   stages = name.endswith('2stage') ? ['--stages', '2'] : []
-  test(name, find_program('env'), args: [link, every_path, jobs, stages], suite: 'testers', timeout: 120)
+  test(name, find_program('env'),
+    args: [link, every_path, jobs, stages],
+    env: one_blas_thread,
+    suite: 'testers',
+    timeout: 120,
+  )
 endforeach
 
 checks = {'tester': 'checks_test', 'eigensolver': 'eigen_checks_test', 'two-sided': 'two_sided_checks_test'}
