@@ -42,6 +42,7 @@ def _workspaces(routine: Routine, precision: Precision) -> Iterator[str]:
         if isinstance(work, Workspace) and work.least:
             short = f'{{{names.index(work.length) + 1}, "{work.length} is too small"}}'
             lengths = commas(map(code, (work.least, work.enough or "0", work.best or work.least)))
+            lengths += ", true" if work.as_queried else ""
             yield f"Workspace({work.name}, {work.length}, {{{lengths}}}, {short})"
         elif isinstance(work, Workspace) and work.told:
             yield f"Workspace({work.name}, wide, {code(work.told)})"

@@ -6,7 +6,8 @@ dropin_environment = {
   'CXX': ' '.join(cpp.cmd_array()),
 }
 
-foreach name : ['routing', 'workspace', 'eigen', 'two_sided', 'mixed', 'copy', 'python', 'scripts', 'command', 'packaging']
+foreach name : ['routing', 'workspace', 'eigen', 'two_sided', 'schur', 'mixed', 'copy', 'python', 'scripts', 'command',
+                'packaging']
   test(name, python,
     args: ['-B', files(name + '_test.py'), '--verbose'],
     env: dropin_environment,

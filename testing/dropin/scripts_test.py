@@ -37,7 +37,7 @@ SCIPY = {
     "svd": "dgesdd",
     "eig": "dgeev",
     "eig, generalized": "dgeqrf dormqr",
-    "schur": "dgehrd dorghr",
+    "schur": "dgees",
 }
 OCTAVE = {
     "solve": "dgetrf dgecon dgetrs",
@@ -52,7 +52,7 @@ OCTAVE = {
     "eig, positive definite pair": "dpotrf dsygv",
     "svd": "dgesvd",
     "eig": "dgeevx",
-    "schur": "dgehrd dorghr",
+    "schur": "dgehrd dorghr dhseqr",
 }
 R = {
     "solve": "dgesv dgecon",

@@ -36,10 +36,12 @@ SIGNATURES = {
     "gesdd": "jobz m n a lda s u ldu vt ldvt work lwork rwork iwork",
     "gesvd": "jobu jobvt m n a lda s u ldu vt ldvt work lwork rwork",
     "gelsd": "m n nrhs a lda b ldb s rcond rank work lwork rwork iwork",
+    "hseqr": "job compz n ilo ihi a lda w wi vr ldvr work lwork",
+    "gees": "jobvr sort select n a lda rank w wi vr ldvr work lwork rwork iwork",
     "geev": f"jobvl jobvr {EIGENPAIRS} work lwork rwork",
     "geevx": f"balanc jobvl jobvr sense {EIGENPAIRS} low high scale abnrm rconde rcondv work lwork last",
 }
-DRIVERS = ["gesdd", "gesvd", "gelsd", "geev", "geevx"]
+DRIVERS = ["gesdd", "gesvd", "gelsd", "geev", "geevx", "gees", "hseqr"]
 SCALAR_OUTPUTS = ("u", "vt", "vl", "vr", "w", "taup")
 REAL_OUTPUTS = ("s", "e", "wi", "scale", "abnrm", "rconde", "rcondv")
 
@@ -54,6 +56,7 @@ class Call(NamedCall):
         )
         self.values = {
             **{"side": "L", "trans": "N", "vect": "Q", "jobz": "A", "jobu": "S", "jobvt": "A", "balanc": "B"},
+            **{"job": "S", "compz": "I", "sort": "N", "select": None},
             **{"jobvl": "V", "jobvr": "V", "sense": "B", "ilo": 1, "nrhs": 2, "rcond": -1.0},
             **dict.fromkeys(("m", "n", "k", "ihi", "lda", "ldb", "ldu", "ldvt", "ldvl", "ldvr"), room),
             **{"a": scalars(precision, room**2), "b": scalars(precision, room**2, 1)},
@@ -164,8 +167,7 @@ class Workspaces(Case):
                 with self.subTest(case, pattern=lapack.pattern):
                     call, asked = Call(lapack, *case, 12), Call(lapack, *case, 12)
                     self.assertEqual(call.run({"work": least + extra}), 0)
-                    end = "schur=cpu" if "geev" in call.routine else "ms"
-                    self.assertRegex("\n".join(call.log), rf"\Atandem: {call.routine} .* on=sim .*{end}\Z")
+                    self.assertRegex("\n".join(call.log), rf"\Atandem: {call.routine} .* on=sim .*ms\Z")
                     self.assertEqual(call.first_elements(), asked.query())
                     self.assertEqual((call["iwork"], call["rwork"]), (asked["iwork"], asked["rwork"]))
                     self.assertLessEqual(set(call["work"][call.parts :]), {UNWRITTEN})
@@ -220,7 +222,7 @@ class Arguments(unittest.TestCase):
     PLACES = ("sim", "cpu")
 
     def test_what_is_not_referenced_may_be_null(self) -> None:
-        jobs = dict.fromkeys(("jobz", "jobu", "jobvt", "jobvl", "jobvr", "sense"), "N") | {"nrhs": 0}
+        jobs = dict.fromkeys(("jobz", "jobu", "jobvt", "jobvl", "jobvr", "sense", "compz"), "N") | {"nrhs": 0}
         nulls = dict.fromkeys(("u", "vt", "vl", "vr", "rconde", "rcondv", "b"))
         strides = dict.fromkeys(("ldu", "ldvt", "ldvl", "ldvr"), 1)
         for place, precision, family in itertools.product(self.PLACES, "sdcz", DRIVERS):
@@ -241,7 +243,8 @@ class Arguments(unittest.TestCase):
                 call["a"][-1] = poison
                 before = call.results()
                 refused = family == "gesdd" and math.isnan(poison)
-                self.assertEqual(call.solve(), -4 if refused else call["n"] if "geev" in family else 1)
+                info = 1 if family in ("gesdd", "gesvd", "gelsd") else call["n"]
+                self.assertEqual(call.solve(), -4 if refused else info)
                 self.assertEqual(call.results(), before)
 
     def test_a_matrix_that_lapack_destroys_does_not_survive(self) -> None:

@@ -204,6 +204,7 @@ class Workspace(Argument):
     `of` is scalar, real, integer or single. With `least`, a formula for the shortest that LAPACK accepts, its
     length is the next argument. `best` is about what LAPACK answers to a query, where that is more.
     `enough` is what its steps demand, where it accepts less and then fails.
+    With `as_queried`, the program's LAPACK accepts no less than it answers, which depends on its build.
     One without a length may have a formula `told`: the length that a query puts in its first element.
     """
 
@@ -213,6 +214,7 @@ class Workspace(Argument):
     enough: str | None = None
     best: str | None = None
     told: str | None = None
+    as_queried: bool = False
 
     @property
     def length(self) -> str:

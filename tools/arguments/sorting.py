@@ -67,4 +67,4 @@ class Selected(Count):
     """`sdim`, which is 0 until the eigenvalues are sorted."""
 
     def steps(self, code: Scope, on_device: bool) -> Steps:
-        return Steps(after=self.quick_return())
+        return Steps(after=f"call.{self.quick_return()}")

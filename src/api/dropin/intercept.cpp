@@ -132,6 +132,10 @@ BadArgument short_workspace(const Offer& offer) {
   for (const Workspace& workspace : offer.workspaces) {
     if (const BadArgument bad = workspace.check()) return bad;
   }
+  for (const Workspace& workspace : offer.workspaces) {
+    if (!workspace.needs_query() || !offer.query || offer.query() != 0) continue;
+    if (const BadArgument bad = workspace.check_against_answer()) return bad;
+  }
   return {};
 }
 

@@ -20,9 +20,10 @@ class Workspace {
   static constexpr int query = -1;
 
   struct Lengths {
-    double least;   ///< that LAPACK accepts
-    double enough;  ///< for the steps that it then takes, if that is more
-    double best;    ///< about what it would like
+    double least;             ///< that LAPACK accepts
+    double enough;            ///< for the steps that it then takes, if that is more
+    double best;              ///< about what it would like
+    bool as_queried = false;  ///< whether it accepts no less than it answers to a query
   };
 
   template <class Address>
@@ -41,6 +42,13 @@ class Workspace {
 
   /// Accepts the answer to a query even where LAPACK's integers cannot hold what it needs.
   [[nodiscard]] BadArgument check() const;
+
+  [[nodiscard]] bool needs_query() const { return lengths_.as_queried; }
+
+  /// For such a one, once it holds LAPACK's answer.
+  [[nodiscard]] BadArgument check_against_answer() const {
+    return static_cast<double>(length_) < load() ? if_short_ : BadArgument{};
+  }
 
   /// Whether it is shorter than LAPACK needs, by more than its integers may be able to tell. LAPACK would
   /// then compare the length with a sum that has wrapped, and write past the end.

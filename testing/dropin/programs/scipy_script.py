@@ -57,5 +57,6 @@ w, v = linalg.eig(a, s)
 check(a @ v, s @ v * w)
 
 step("schur")
-t, z = linalg.schur(a)
+t, z, stable = linalg.schur(a, sort="lhp")
 check(z @ t @ z.T, a)
+check(np.sign(np.diag(t)), np.where(np.arange(len(t)) < stable, -1, 1))
