@@ -43,6 +43,7 @@ endif
 # These files loop over whole matrices. The cases do not, and optimizing their assertions is slow.
 problems = static_library('problems',
   'call.cpp', 'general_call.cpp', 'general_problem.cpp', 'judge.cpp', 'problem.cpp', 'qr_matrices.cpp',
+  cpp_pch: '../precompiled_standard.hpp',
   dependencies: support_dep,
   override_options: ['optimization=2'],
 )

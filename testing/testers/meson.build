@@ -8,6 +8,7 @@ harness = static_library('harness',
     dependency('CLI11', include_type: 'system'),
     dependency('nlohmann_json', include_type: 'system'),
   ],
+  cpp_pch: '../precompiled_standard.hpp',
   implicit_include_directories: false,
   override_options: ['optimization=0'],
 )
