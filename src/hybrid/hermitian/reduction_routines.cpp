@@ -1,7 +1,7 @@
 // hetrd, ungtr and unmtr.
 #include "hybrid/routines.hpp"
 
-#include "hybrid/hermitian/reduction->hpp"
+#include "hybrid/hermitian/reduction.hpp"
 #include "hybrid/solve.hpp"
 
 namespace tandem::hybrid {
