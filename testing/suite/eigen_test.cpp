@@ -28,8 +28,14 @@ using Limits = std::numeric_limits<Real<T>>;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr std::array triangles{Uplo::lower, Uplo::upper};
 
-/// Each panel policy and each side's memory once: results_test.cpp has the combinations.
-const std::vector<Setup> two_ways{{tuned, Panel::gpu, {Memory::device}}, {7, Panel::cpu, {Memory::host}}};
+/// Each panel policy and each side's memory once, and both reductions: results_test.cpp has the combinations.
+std::vector<Setup> ways(const Call& call) {
+  std::vector<Setup> all{{tuned, Panel::gpu, {Memory::device}}, {7, Panel::cpu, {Memory::host}}};
+  // A band that leaves room for bulges: the widest if the matrix is large enough.
+  if (call.diagonalizes())
+    all.push_back({call.n > 150 ? tuned : 5, Panel::gpu, {Memory::device}, Stages::two});
+  return all;
+}
 
 template <Scalar T>
 using Check = std::function<void(const Outcome<T>&)>;
@@ -37,7 +43,7 @@ using Check = std::function<void(const Outcome<T>&)>;
 /// Holds the problem to a device's rules, and if it keeps them to `more`.
 template <Scalar T>
 void check(const Problem<T>& problem, const std::type_identity_t<Check<T>>& more = {}, Index info = 0) {
-  for (const Setup& setup : two_ways) {
+  for (const Setup& setup : ways(problem.call())) {
     INFO(problem.call() << ", " << setup);
     const Outcome<T> outcome = problem.run(setup);
     const std::string defect = problem.defect(outcome, info, Rules::device);
@@ -230,7 +236,7 @@ SCALAR_TEST_CASE("eigenvalues have the same bits with vectors, without them, and
   using T = TestType;
   constexpr Index n = 90;
   constexpr Range places{20, 47};
-  for (const Setup& setup : two_ways) {
+  for (const Setup& setup : ways({heevd, n})) {
     for (const auto& [whole, part] : {std::pair{heevd, heevx}, {heev, heevr}, {hegvd, hegvx}}) {
       const Outcome<T> all = Problem<T>({whole, n}).run(setup);
       REQUIRE(all.info == 0);
@@ -284,7 +290,8 @@ SCALAR_TEST_CASE("heavy deflation leaves three eigenvalues and 509 zeros", "[eig
   a(n - 1, n - 1) = static_cast<Real<T>>(1e5);
   const double rounding = 30 * 1e5 * Limits<T>::epsilon();
   for (const auto& [call, setup] :
-       {std::pair{Call{heevd, n}, two_ways.front()},
+       {std::pair{Call{heevd, n}, ways({heevd, n}).front()},
+        {Call{heevd, n}, ways({heevd, n}).back()},
         {Call{.routine = hegvx, .n = n, .uplo = Uplo::upper}, Setup{tuned, Panel::cpu}}}) {
     INFO(call << ", " << setup);
     const Problem<T> problem = standard(call, a);
@@ -370,7 +377,7 @@ SCALAR_TEST_CASE("the largest and the smallest number are eigenvalues", "[eigen]
   for (const Real<T> extreme : {Limits<T>::max(), Limits<T>::denorm_min()}) {
     const Problem<T> problem(
         {heevd, 3}, diagonal_matrix<T>(3, [=](Index i) { return extreme * static_cast<double>(1 - i); }));
-    for (const Setup& setup : two_ways) {
+    for (const Setup& setup : ways(problem.call())) {
       INFO(extreme << ", " << setup);
       const Outcome<T> outcome = problem.run(setup);
       CHECK(outcome.info == 0);
@@ -448,7 +455,7 @@ TEMPLATE_TEST_CASE("the eigensolvers and their steps ignore the imaginary parts 
       dirty.input().a(i, i).imag(garbage);
       if (call.family() == Family::pencil && call.diagonalizes()) dirty.input().b(i, i).imag(garbage);
     }
-    for (const Setup& setup : two_ways) {
+    for (const Setup& setup : ways(call)) {
       INFO(call << ", " << setup);
       Outcome<T> outcome = dirty.run(setup);
       CHECK_THAT(dirty.defect(outcome, 0, Rules::device), is_empty());

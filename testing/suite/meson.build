@@ -6,6 +6,7 @@ endif
 suite_sources = files(
   'addressing_test.cpp',
   'arguments_test.cpp',
+  'band_kernels_test.cpp',
   'bidiagonal_test.cpp',
   'checker_test.cpp',
   'compatibility_test.cpp',

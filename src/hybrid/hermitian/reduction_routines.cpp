@@ -49,7 +49,7 @@ Info hetrd(Context& ctx, Uplo uplo, MatrixView<T> a, MatrixView<Real<T>> d, Matr
   gpu::copy_triangle<T>(ctx.panel, uplo, copy.matrix(), matrix.view());
   matrix.deliver_strip({0, a.rows()}, ctx.panel.record());
   hand_over(ctx, copy, reduction->d(), diagonal);
-  hand_over(ctx, copy, reduction.e(), subdiagonal);
+  hand_over(ctx, copy, reduction->e(), subdiagonal);
   hand_over(ctx, copy, copy.tau(), scalars);
   ctx.finish();
   return {};
