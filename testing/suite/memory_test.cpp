@@ -117,6 +117,29 @@ TEST_CASE("the workspace of geev and of an SVD grows by at most five squares", "
   }
 }
 
+TEST_CASE("beside device arrays, two stages and geev grow by at most four matrices",
+          "[memory][eigen][geev][sim]") {
+  const auto calls = [](Index n) {
+    std::vector<Call> all =
+        only([](const Call& call) { return call.family() == Family::hessenberg; }, every_algorithm(n, 2));
+    all.insert(all.end(), {{Routine::heevd, n}, {Routine::hegvd, n}});
+    return all;
+  };
+  const auto peak = [](const Call& call) {
+    const Problem<double> problem(call);
+    Trial<double> trial(problem, {8, Panel::gpu, {Memory::device}, Stages::two});
+    REQUIRE(tandem_release_memory() == 0);
+    REQUIRE(trial.invoke() == 0);
+    return tandem_memory_usage("device_peak");
+  };
+  constexpr Index n = 300;
+  const std::vector<Call> tiny = calls(8), large = calls(n);
+  for (std::size_t k = 0; k < large.size(); ++k) {
+    INFO(large[k]);
+    CHECK(peak(large[k]) - peak(tiny[k]) <= 4 * n * n * Index{sizeof(double)});
+  }
+}
+
 TEST_CASE("a large eigenproblem takes at most three matrices and 256 MB besides its arrays",
           "[memory][eigen][gpu][large]") {
   constexpr Index n = 6401;

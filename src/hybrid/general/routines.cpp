@@ -68,6 +68,7 @@ class GeneralEigensolver {
         vr_(ctx, request.vr, a_),
         vs_(ctx, request.vs, a_),
         spare_(a_.ours()),
+        x_(ctx.device_memory, n_, leaves_by_spare(vl_) || leaves_by_spare(vr_) ? n_ : 0),
         w_(ctx, request.w),
         wi_(ctx, request.wi),
         scale_(ctx, request.scale),
@@ -138,6 +139,10 @@ class GeneralEigensolver {
     });
   }
 
+  [[nodiscard]] bool leaves_by_spare(const Staged<T>& result) const {
+    return result.on_host() && a_.on_host();
+  }
+
   void form_q(const HessenbergReduction<T>& reduction) {
     gpu::copy(ctx_.panel, reduction.matrix(), vectors_->storage.matrix());
     gpu::copy(ctx_.panel, reduction.tau(), vectors_->storage.tau());
@@ -146,9 +151,9 @@ class GeneralEigensolver {
 
   void find_vectors(Side side, DeviceView<const T> t, Staged<T>& result) {
     const bool left = side == Side::left;
-    DeviceView<T> x;
+    const DeviceView<T> x = leaves_by_spare(result) ? x_.view() : result.view();
     stage(left ? "geev: left vectors" : "geev: right vectors", [&] {
-      x = triangular_->find(side, t, spare_);
+      triangular_->find(side, t, x, spare_);
       if (condition_.need_vectors()) {
         gpu::normalize<T>(ctx_.panel, t, {x, side}, spare_);
         condition_.keep(side, spare_);
@@ -157,7 +162,10 @@ class GeneralEigensolver {
                    spare_);
       gpu::normalize<T>(ctx_.panel, t, {spare_, side, balancing_.lines()}, x);
     });
-    stage("geev: results", [&] { result.deliver_copy(ctx_.panel, x); });
+    stage("geev: results", [&] {
+      if (leaves_by_spare(result)) gpu::copy(ctx_.panel, x, result.view());
+      result.deliver_all(ctx_.panel.record());
+    });
   }
 
   void deliver_schur_vectors(DeviceView<T> z) {
@@ -186,6 +194,7 @@ class GeneralEigensolver {
   Staged<T> vr_;
   Staged<T> vs_;
   DeviceView<T> spare_;  ///< A until it is reduced, and then workspace. Host arrays come and go through it.
+  gpu::DeviceBuffer<T> x_;  ///< for eigenvectors that cannot be found in their own array
   ResultColumn<T> w_;
   ResultColumn<R> wi_;
   ResultColumn<R> scale_;

@@ -18,32 +18,27 @@ class TriangularEigenvectors {
  public:
   /// Reserves all memory.
   TriangularEigenvectors(gpu::Context& ctx, Index n)
-      : ctx_(ctx),
-        x_(ctx.device_memory, n, n),
-        largest_(ctx, ctx.panel),
-        subdiagonal_(ctx.pinned_memory, 1, is_complex<T> ? 0 : n - 1) {}
+      : ctx_(ctx), largest_(ctx, ctx.panel), subdiagonal_(ctx.pinned_memory, 1, is_complex<T> ? 0 : n - 1) {}
 
-  /// Returns the vectors at some scale, in a matrix that is the caller's until the next call. The right ones
-  /// are upper triangular and the left ones lower. `spare` is as large as T.
-  [[nodiscard]] DeviceView<T> find(Side side, DeviceView<const T> t, DeviceView<T> spare) const {
+  /// Writes the vectors to X at some scale. The right ones are upper triangular and the left ones lower.
+  /// `spare` is as large as T.
+  void find(Side side, DeviceView<const T> t, DeviceView<T> x, DeviceView<T> spare) const {
     if (side == Side::right) {
-      back_substitute(t);
+      back_substitute(t, x);
     } else {
       // The left vectors are J X J for the right ones of J T^H J, where J reverses the rows. The two columns
       // of a pair change places, which makes i conj(x) of x: the vector of the conjugate eigenvalue, as it
       // must be.
       gpu::copy_oriented<T>(ctx_.panel, {t, Op::adjoint}, {spare});
       mirror(spare);
-      back_substitute(spare);
-      mirror(x_.view());
+      back_substitute(spare, x);
+      mirror(x);
     }
-    return x_.view();
   }
 
  private:
-  void back_substitute(DeviceView<const T> t) const {
+  void back_substitute(DeviceView<const T> t, DeviceView<T> x) const {
     const Index n = t.rows();
-    const DeviceView<T> x = x_.view();
     const HostView<T> subdiagonal = subdiagonal_.view();
     gpu::copy(ctx_.panel, DeviceView<const T>(t.data() + 1, 1, subdiagonal.cols(), t.ld() + 1), subdiagonal);
     const int ceiling = ceiling_for(largest_entry<T>(largest_, t), n);
@@ -77,7 +72,6 @@ class TriangularEigenvectors {
   }
 
   gpu::Context& ctx_;
-  gpu::DeviceBuffer<T> x_;
   ResultCell<Real<T>> largest_;
   gpu::PinnedBuffer<T> subdiagonal_;
 };
