@@ -34,8 +34,8 @@ constexpr Tuning measured{
     .two_stage = {.from = {.s = 10000, .d = 7000, .c = 8000, .z = 6000}, .band = 64, .delayed_panels = 8},
     .hessenberg = {.block = 64, .cpu_block = 16, .cpu_threads = 1},
     .bidiagonal = {.block = 32, .cpu_block = 16, .cpu_threads = 1},
-    // From counts and CPU times, not yet from a GPU. The device is quickest on windows of 96 or 192 rows, and
-    // a deflation window takes one more than its size.
+    // The device is quickest on windows of 96 or 192 rows, and a deflation window takes one more than its
+    // size.
     .schur = {.host_order = 128,
               .deflation_windows = {{{{6000, 191}, {2000, 127}, {600, 95}, {0, 63}}}},
               .misses = 4,

@@ -17,9 +17,8 @@ using gpu::math::conj;
 template <Scalar T>
 Matrix<T> hermitian_band(Index n, Index width) {
   const Matrix<T> any = small_integers<T>(n, n, 1);
-  return matrix_of<T>(n, n, [&](Index i, Index j) {
-    return std::abs(i - j) <= width ? any(i, j) + conj(any(j, i)) : T{};
-  });
+  return matrix_of<T>(
+      n, n, [&](Index i, Index j) { return std::abs(i - j) <= width ? any(i, j) + conj(any(j, i)) : T{}; });
 }
 
 /// With NaN in all that must not be read.

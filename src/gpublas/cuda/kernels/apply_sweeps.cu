@@ -119,21 +119,7 @@ struct Tile {
   double top[2];
   double bottom[2];
 
-  __device__ void add_half(const Tile& a, int half, double b) {
-    multiply_tiles(top, bottom, a.top[half], a.bottom[half], b);
-  }
-
-  __device__ void add_product(const Tile& a, double2 b) {
-#ifdef K8
-    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, "
-        "%1, %2, %3};"
-        : "+d"(top[0]), "+d"(top[1]), "+d"(bottom[0]), "+d"(bottom[1])
-        : "d"(a.top[0]), "d"(a.bottom[0]), "d"(a.top[1]), "d"(a.bottom[1]), "d"(b.x), "d"(b.y));
-#else
-    add_half(a, 0, b.x);
-    add_half(a, 1, b.y);
-#endif
-  }
+  __device__ void add_product(const Tile& a, double2 b) { multiply_tiles(top, bottom, a.top, a.bottom, b); }
 
   [[nodiscard]] __device__ Tile times_i() const { return {{-bottom[0], -bottom[1]}, {top[0], top[1]}}; }
 

@@ -27,4 +27,18 @@ __device__ inline void multiply_tiles(double (&top)[2], double (&bottom)[2], dou
 #endif
 }
 
+/// The sum of two such products, which Hopper takes as one.
+__device__ inline void multiply_tiles(double (&top)[2], double (&bottom)[2], const double (&a_top)[2],
+                                      const double (&a_bottom)[2], double2 b) {
+#if __CUDA_ARCH__ >= 900
+  asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%0, %1, %2, %3};"
+      : "+d"(top[0]), "+d"(top[1]), "+d"(bottom[0]), "+d"(bottom[1])
+      : "d"(a_top[0]), "d"(a_bottom[0]), "d"(a_top[1]), "d"(a_bottom[1]), "d"(b.x), "d"(b.y));
+#else
+  multiply_tiles(top, bottom, a_top[0], a_bottom[0], b.x);
+  multiply_tiles(top, bottom, a_top[1], a_bottom[1], b.y);
+#endif
+}
+
 }  // namespace tandem::gpu::cuda
