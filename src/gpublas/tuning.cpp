@@ -31,13 +31,13 @@ constexpr Tuning measured{
     .solve_slab = 2048,
     .inverse = {.block = 512, .product_leaf = 512, .host_strips = 8},
     .tridiagonal = {.block = 64, .cpu_block = 16, .cpu_threads = 1, .standard_form_block = 512},
-    .two_stage = {.from = {.s = 10000, .d = 7000, .c = 8000, .z = 6000}, .band = 64, .delayed_panels = 8},
+    .two_stage = {.from = {.s = 7200, .d = 5200, .c = 12500, .z = 5000}, .band = 64, .delayed_panels = 8},
     .hessenberg = {.block = 64, .cpu_block = 16, .cpu_threads = 1},
     .bidiagonal = {.block = 32, .cpu_block = 16, .cpu_threads = 1},
     // The device is quickest on windows of 96 or 192 rows, and a deflation window takes one more than its
     // size.
     .schur = {.host_order = 128,
-              .deflation_windows = {{{{6000, 191}, {2000, 127}, {600, 95}, {0, 63}}}},
+              .deflation_windows = {{{{6000, 191}, {3000, 127}, {1500, 95}, {0, 63}}}},
               .misses = 4,
               .nibble = 14,
               .shifts = 75,
