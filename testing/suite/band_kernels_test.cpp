@@ -52,10 +52,11 @@ double frobenius_norm(const Matrix<T>& a) {
 SCALAR_TEST_CASE("a band is chased to tridiagonal form, and its sweeps lead back", "[operations][band]") {
   using T = TestType;
   using R = Real<T>;
-  std::vector<std::array<Index, 3>> shapes{
-      {1, 1, 1},  {2, 1, 1},   {3, 3, 1},    {30, 1, 2},
-      {41, 7, 9}, {70, 64, 1}, {4, 2, 20011}};  // The last has more columns than one launch takes.
-  if (on_gpu()) shapes.insert(shapes.end(), {{128, 64, 1}, {129, 33, 5}, {200, 2, 1}, {515, 64, 41}});
+  std::vector<std::array<Index, 3>> shapes{{1, 1, 1},  {2, 1, 1},  {3, 3, 1},
+                                           {30, 1, 2}, {41, 7, 9}, {70, 64, 1}};
+  // The last has more columns than one launch takes.
+  if (on_gpu())
+    shapes.insert(shapes.end(), {{128, 64, 1}, {129, 33, 5}, {200, 2, 1}, {515, 64, 41}, {4, 2, 20011}});
   for (const auto [n, width, vectors] : shapes) {
     INFO("n=" << n << " width=" << width << " vectors=" << vectors);
     const Matrix<T> b = hermitian_band<T>(n, width);
