@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import re
 import statistics
 import subprocess
@@ -133,6 +134,19 @@ class Report(unittest.TestCase):
         )
         self.assertAlmostEqual(row["flops"], 2 * ORDER**3 / 3 - ORDER**2 / 2 + 5 * ORDER / 6, places=3)
         self.assertGreaterEqual(row["tandem"]["device_peak_bytes"], 8 * ORDER**2)
+
+
+class Progress(unittest.TestCase):
+    def test_a_terminal_shows_each_case_and_ends_clean(self) -> None:
+        screen, terminal = pty.openpty()
+        flags = f"dgetrf -n 20,30 --peers none --backend {BACKEND}"
+        subprocess.run([BENCH, *flags.split()], stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+        os.write(terminal, b"end")
+        shown = ""
+        while not shown.endswith("end"):
+            shown += os.read(screen, 4096).decode()
+        self.assertRegex(shown, r"case 1 of 2 after 0:\d\d: dgetrf 20 x 20.*case 2 of 2 .* 30 x 30")
+        self.assertTrue(shown.endswith("\r\033[Kend"))
 
 
 def main() -> None:

@@ -7,6 +7,7 @@
 
 #include "support/host_lapack.hpp"
 #include "tandem/tandem.h"
+#include "testers/progress.hpp"
 #include "testers/sweep.hpp"
 
 namespace tandem::testing {
@@ -96,13 +97,20 @@ ExitStatus carry_out(const Program& program, Plan plan) {
   };
   save();
   if (table) std::cout << table_heading(plan, machine) << std::flush;
-  sweep(plan, peers, [&](const Row& row) {
-    ++rows;
-    if (!row.ok()) ++failures;
-    if (!plan.json.empty()) json.add(row);
-    if (table) std::cout << table_line(plan, row) << std::flush;
-    save();
-  });
+  Progress progress(program.name, plan.cases.size());
+  for (const Case& spec : plan.cases) {
+    progress.begin(spec);
+    sweep(plan, peers, spec, [&](const Row& row) {
+      ++rows;
+      if (!row.ok()) ++failures;
+      if (!plan.json.empty()) json.add(row);
+      progress.hide();
+      if (table) std::cout << table_line(plan, row) << std::flush;
+      progress.show();
+      save();
+    });
+  }
+  progress.hide();
   if (!table) std::cout << json.text();
 
   if (failures == 0) return exit_passed;

@@ -78,20 +78,18 @@ void sweep_problem(const Plan& plan, const Peers& peers, Problem& problem,
 
 }  // namespace
 
-void sweep(const Plan& plan, const Peers& peers, const std::function<void(const Row&)>& deliver) {
-  for (const Case& spec : plan.cases) {
-    std::unique_ptr<Problem> problem;
-    try {
-      apply_settings(plan.panels.front(), plan.blocks.front());  // setting up a solve factors the matrix
-      problem = spec.routine->make(spec);
-    } catch (const std::exception& error) {
-      Row row = rows_for(plan, spec, plan.memories.front()).front();
-      row.tandem.failure = std::string("setting up: ") + error.what();
-      deliver(row);
-      continue;
-    }
-    sweep_problem(plan, peers, *problem, deliver);
+void sweep(const Plan& plan, const Peers& peers, const Case& spec,
+           const std::function<void(const Row&)>& deliver) {
+  std::unique_ptr<Problem> problem;
+  try {
+    apply_settings(plan.panels.front(), plan.blocks.front());  // setting up a solve factors the matrix
+    problem = spec.routine->make(spec);
+  } catch (const std::exception& error) {
+    Row row = rows_for(plan, spec, plan.memories.front()).front();
+    row.tandem.failure = std::string("setting up: ") + error.what();
+    return deliver(row);
   }
+  sweep_problem(plan, peers, *problem, deliver);
 }
 
 }  // namespace tandem::testing
