@@ -3,8 +3,10 @@
 Each class is skipped without its library or a GPU. `python3 -m unittest gpu_arrays_test` needs no pytest.
 """
 
+import contextlib
 import importlib
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import numpy as np
@@ -171,6 +173,38 @@ class PyTorchTest(Tensors, OnGpu, unittest.TestCase):
     def on_new_stream(self):
         self.torch.cuda.synchronize()
         return self.torch.cuda.stream(self.torch.cuda.Stream())
+
+
+class BesideBothTest(unittest.TestCase):
+    def test_threads_of_each_library_keep_their_own_work(self):
+        cupy = library("cupy", lambda cupy: cupy.cuda.is_available())
+        torch = library("torch", lambda torch: torch.cuda.is_available())
+
+        def work(seed, own, upload, download, stream):
+            rng = np.random.default_rng(seed)
+            with stream():
+                for n in rng.integers(200, 1200, 6):
+                    host = definite(rng, (n, n), float)
+                    host += host.T
+                    a = upload(host)
+                    assert_close(download(linalg.cholesky(a @ a, lower=True)), download(own.cholesky(a @ a)))
+                    assert_close(download(linalg.eigvalsh(a)), download(own.eigvalsh(a)))
+                    assert_close(download(a), host)
+
+        libraries = [
+            (np.linalg, np.asarray, np.asarray, contextlib.nullcontext),
+            (cupy.linalg, cupy.asarray, cupy.asnumpy, lambda: cupy.cuda.Stream(non_blocking=True)),
+            (
+                torch.linalg,
+                lambda x: torch.from_numpy(x).cuda(),
+                lambda x: x.cpu().numpy(),
+                lambda: torch.cuda.stream(torch.cuda.Stream()),
+            ),
+        ]
+        torch.linalg.cholesky(torch.eye(2, device="cuda"))  # PyTorch must load its solvers on one thread.
+        with ThreadPoolExecutor(6) as pool:
+            for task in [pool.submit(work, seed, *each) for seed, each in enumerate(2 * libraries)]:
+                task.result()
 
 
 class PyTorchOnTheCpuTest(Tensors, AnyKind, unittest.TestCase):

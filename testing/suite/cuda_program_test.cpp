@@ -102,18 +102,49 @@ TEST_CASE("calls work again after the program has reset the card", "[cuda][gpu]"
   CHECK(tandem_memory_usage("device") == 0);
 }
 
-TEST_CASE("a card that others have filled since the last call is a named error", "[cuda][gpu]") {
+/// Takes the card's memory, down to about that many bytes.
+class Hoard {
+ public:
+  explicit Hoard(std::size_t left) {
+    void* spared = nullptr;
+    REQUIRE(cudaMalloc(&spared, left) == cudaSuccess);
+    for (std::size_t bytes = std::size_t{1} << 34; bytes >= std::size_t{1} << 24; bytes /= 2) {
+      for (void* block = nullptr; cudaMalloc(&block, bytes) == cudaSuccess;)
+        blocks_.emplace_back(block, cudaFree);
+    }
+    REQUIRE(cudaFree(spared) == cudaSuccess);
+  }
+
+ private:
+  std::vector<std::unique_ptr<void, cudaError_t (*)(void*)>> blocks_;
+};
+
+TEST_CASE("a card that others have filled since the last call is a named error", "[cuda][gpu][fills]") {
   const Problem<T> problem({Routine::gesv, 300, 1});
   REQUIRE_THAT(problem.defect_under({}), is_empty());
-  std::vector<void*> hoard;
-  for (std::size_t bytes = std::size_t{1} << 34; bytes >= std::size_t{1} << 24; bytes /= 2) {
-    for (void* block = nullptr; cudaMalloc(&block, bytes) == cudaSuccess;) hoard.push_back(block);
+  {
+    const Hoard hoard(0);
+    const Outcome<T> outcome = problem.run();
+    CHECK(outcome.info == TANDEM_ERROR_MEMORY);
+    CHECK(outcome == problem.input());
   }
-  const Outcome<T> outcome = problem.run();
-  for (void* block : hoard) CHECK(cudaFree(block) == cudaSuccess);
-  CHECK(outcome.info == TANDEM_ERROR_MEMORY);
-  CHECK(outcome == problem.input());
   CHECK_THAT(problem.defect_under({}), is_empty());
+}
+
+// The process is new, so cuBLAS starts and each kernel loads with what little is left.
+TEST_CASE("under auto, every routine is right on a card that is nearly full", "[cuda][gpu][stress][fills]") {
+  if (respawn({{"TANDEM_BACKEND", "auto"}})) return;
+  std::vector<Problem<T>> problems;
+  for (const Call& call : every_algorithm(200, 2)) problems.emplace_back(call);
+  for (const std::size_t megabytes : {0, 64, 160, 256, 320, 384, 512, 1024}) {
+    const Hoard hoard(megabytes << 20);
+    for (const Problem<T>& problem : problems) {
+      INFO(problem.call() << ", " << megabytes << " MiB left");
+      CHECK_THAT(problem.defect_under({}), is_empty());
+    }
+    if (megabytes == 0) CHECK(tandem_memory_usage("device_peak") == 0);
+  }
+  CHECK(tandem_memory_usage("device_peak") > 0);
 }
 
 TEST_CASE("an array of another context is refused", "[cuda][gpu]") {

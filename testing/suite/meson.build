@@ -35,6 +35,7 @@ suite_sources = files(
   'results_test.cpp',
   'schur_test.cpp',
   'settings_test.cpp',
+  'stress_test.cpp',
   'svd_test.cpp',
   'update_policy_test.cpp',
   'tridiagonal_test.cpp',

@@ -102,7 +102,7 @@ std::optional<std::string> respawn(const Environment& changes) {
   return errors.text();
 }
 
-bool succeeds_in_forked_child(const std::function<bool()>& work) {
+pid_t start_forked_child(const std::function<bool()>& work) {
   std::fflush(nullptr);
   const pid_t child = fork();
   if (child == 0) {
@@ -112,8 +112,10 @@ bool succeeds_in_forked_child(const std::function<bool()>& work) {
     [&]() noexcept { std::exit(work() ? EXIT_SUCCESS : EXIT_FAILURE); }();
   }
   REQUIRE(child > 0);
-  return wait_status_of(child) == 0;
+  return child;
 }
+
+bool succeeded(pid_t child) { return wait_status_of(child) == 0; }
 
 std::string standard_error_of(const std::function<void()>& work) {
   struct Restore {

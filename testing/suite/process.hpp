@@ -1,6 +1,8 @@
 // For behaviour that belongs to a whole process: its first call, its environment, its children and its exit.
 #pragma once
 
+#include <sys/types.h>
+
 #include <functional>
 #include <map>
 #include <optional>
@@ -21,8 +23,15 @@ std::optional<std::string> respawn(const Environment& changes = {});
 /// Whether `respawn` started this process.
 bool respawned();
 
-/// Whether `work` returns true in a forked child, which then exits cleanly, through its exit handlers.
-bool succeeds_in_forked_child(const std::function<bool()>& work);
+/// The child runs `work`, and then exits through its exit handlers.
+pid_t start_forked_child(const std::function<bool()>& work);
+
+/// Waits for that child, and says whether `work` returned true and the exit was clean.
+bool succeeded(pid_t child);
+
+inline bool succeeds_in_forked_child(const std::function<bool()>& work) {
+  return succeeded(start_forked_child(work));
+}
 
 /// What `work` writes to standard error.
 std::string standard_error_of(const std::function<void()>& work);

@@ -9,6 +9,7 @@
 #   mixed precision: mixed
 #   SVD and geev:    hessenberg bidiagonal svd svd_jobs svd_tall gelsd geev, or two_sided for these seven
 #   the Schur step:  schur
+# These take 30 GB on the host and minutes, and run only by name: huge huge_reductions
 
 tester=$(dirname "$0")/tandem-tester
 status=0
@@ -162,6 +163,15 @@ for part; do
       run sgees cgees zgees -n 2003 --matrix $kinds --cond 1e5 --memory device --panel gpu
       run dhseqr -n 2003 --active 70,1900 --compz V --panel gpu
       run dgees cgees -n 521 --sort S --memory host,device --panel gpu
+      ;;
+    huge)
+      # Past 2^31 elements. The suite has LU and Cholesky.
+      run sgeqrf sgebrd -N 1048583,2053 --memory device --panel gpu
+      run sgelqf -N 2053,1048583 --memory host --panel gpu
+      run ssyevd -n 46349 --memory device --panel gpu
+      ;;
+    huge_reductions)
+      run ssytrd sgehrd -n 46349 --memory device --panel gpu
       ;;
     *)
       echo "$0: there is no part '$part'" >&2
