@@ -3,6 +3,8 @@
 #include <chrono>
 #include <exception>
 
+#include "core/signals.hpp"
+
 namespace tandem::cpu {
 namespace {
 
@@ -48,8 +50,10 @@ void Team::run(Index count, const std::function<void(Index)>& task) {
 
 void Team::recruit(Index threads) {
   try {
-    while (std::ssize(workers_) + 1 < std::min(threads, most_threads_))
+    while (std::ssize(workers_) + 1 < std::min(threads, most_threads_)) {
+      const core::SignalsBlocked blocked;
       workers_.emplace_back([this] { serve(); });
+    }
   } catch (const std::exception&) {
     most_threads_ = 0;
   }

@@ -1,16 +1,15 @@
 #include "gpublas/transfers.hpp"
 
 #include <fmt/core.h>
-#include <pthread.h>
 
 #include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 #include <functional>
 #include <thread>
 #include <utility>
 
+#include "core/signals.hpp"
 #include "gpublas/piece.hpp"
 
 namespace tandem::gpu {
@@ -24,23 +23,6 @@ void copy(Queue& queue, const char* name, MatrixView<const std::byte> from, Matr
   queue.submit({name, site, {reads(from), writes(to)}}, [&](Stream& stream) { stream.copy(from, to); });
 }
 
-/// While it lives, new threads start with all signals blocked: those are for the program's own threads.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t all;
-    sigfillset(&all);
-    for (const int fault : {SIGSEGV, SIGBUS}) sigdelset(&all, fault);
-    pthread_sigmask(SIG_SETMASK, &all, &saved_);
-  }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &saved_, nullptr); }
-
- private:
-  sigset_t saved_{};
-};
-
 }  // namespace
 
 /// The threads of one direction. Each owns two slots, and works on one while the copy engine has the other.
@@ -53,7 +35,7 @@ class Transfers::Crew {
 
   Crew(Transfers& engine, const char* name, const TransferTuning& tuning)
       : slot_bytes(tuning.slot_bytes), ring_(engine.pinned_.take(2 * slot_bytes * tuning.threads)) {
-    const SignalsBlocked blocked;
+    const core::SignalsBlocked blocked;
     for (int i = 0; i < tuning.threads; ++i) {
       threads_.emplace_back([this, &engine, name, i](const std::stop_token& stop) {
         Host host(engine.device_, engine.timeline_, fmt::format("{} {}", name, i + 1));

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "catch.hpp"
+#include "cpu/team.hpp"
 #include "gpublas/runtime.hpp"
 #include "problem.hpp"
 #include "process.hpp"
@@ -199,6 +200,18 @@ TEST_CASE("the first calls print nothing, leave the signal handlers alone, and t
   const std::clock_t before = std::clock();
   std::this_thread::sleep_for(200ms);
   CHECK(std::clock() - before < CLOCKS_PER_SEC / 20);
+}
+
+TEST_CASE("the threads of the QR iteration leave signals to the program's", "[guest]") {
+  std::latch both_busy(2);
+  std::atomic<int> deaf = 0;
+  cpu::Team(2).run(2, [&](Index) {
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    deaf += sigismember(&blocked, SIGTERM);
+    both_busy.arrive_and_wait();
+  });
+  CHECK(deaf == 1);
 }
 
 TEST_CASE("by default, many small calls do not start CUDA", "[guest][hard]") {

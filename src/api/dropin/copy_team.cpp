@@ -12,9 +12,10 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 #include <memory>
+
+#include "core/signals.hpp"
 
 namespace tandem::api::dropin {
 namespace {
@@ -108,16 +109,10 @@ void* help(void* own_seat) {
   return nullptr;
 }
 
-/// Signals are for the program's own threads, but for those that a copy itself raises.
 bool start_helper(Seat& seat) {
-  sigset_t blocked;
-  sigset_t saved;
-  sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS}) sigdelset(&blocked, fault);
-  pthread_sigmask(SIG_SETMASK, &blocked, &saved);
+  const core::SignalsBlocked blocked;
   pthread_t thread{};
   const bool started = pthread_create(&thread, nullptr, help, &seat) == 0;
-  pthread_sigmask(SIG_SETMASK, &saved, nullptr);
   if (started) pthread_detach(thread);
   return started;
 }
