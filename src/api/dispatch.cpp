@@ -11,6 +11,7 @@
 #include "api/array_checks.hpp"
 #include "api/boundary.hpp"
 #include "api/calls.hpp"
+#include "api/exit_gate.hpp"
 #include "api/placement.hpp"
 #include "api/tally.hpp"
 #include "core/log.hpp"
@@ -204,7 +205,10 @@ Index towards_program(Body body) {
 }  // namespace
 
 Index dispatch(const Call& call) {
-  return towards_program([&] { return run_inside(call, std::nullopt); });
+  return towards_program([&] {
+    const CallBeforeExit under_way;
+    return run_inside(call, std::nullopt);
+  });
 }
 
 Index dispatch_for_dropin(const Call& call, dropin::ProgramLapack lapack) {

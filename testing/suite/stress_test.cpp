@@ -86,8 +86,9 @@ TEST_CASE("a process may exit while its other threads go on calling", "[stress]"
   REQUIRE(problem.run({.panel = Panel::gpu}).info == 0);
   for (int t = 0; t < 4; ++t) {
     std::thread([] {
-      while (problem.run({.panel = Panel::gpu}).info == 0) ++calls;
-      std::_Exit(EXIT_FAILURE);
+      Index info = 0;
+      while ((info = problem.run({.panel = Panel::gpu}).info) == 0) ++calls;
+      if (info != TANDEM_ERROR_UNAVAILABLE) std::_Exit(EXIT_FAILURE);
     }).detach();
   }
   while (calls < 8) std::this_thread::yield();
