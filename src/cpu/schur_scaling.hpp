@@ -14,11 +14,16 @@ class SchurScaling {
   using Limits = std::numeric_limits<R>;
 
  public:
-  /// For a matrix with that largest real or imaginary part, which is finite.
-  explicit SchurScaling(R largest = 0) {
-    constexpr int limit = (Limits::max_exponent - 1) / 2 - (Limits::digits - 1);
+  static constexpr int limit = (Limits::max_exponent - 1) / 2 - (Limits::digits - 1);
+
+  /// The QR iteration alone needs no more room than this. LAPACK's hseqr does not scale, and so keeps
+  /// eigenvalues that are smaller than the largest entry by most of the range.
+  static constexpr int limit_of_iteration = Limits::max_exponent - Limits::digits;
+
+  /// For a matrix with that largest real or imaginary part, which is finite, and is to stay below 2^ceiling.
+  explicit SchurScaling(R largest = 0, int ceiling = limit) {
     const int exponent = largest > 0 ? std::max(std::ilogb(largest), Limits::min_exponent - 1) : 0;
-    if (exponent >= limit) there_ = std::ldexp(R{1}, limit - 2 - exponent);
+    if (exponent >= ceiling) there_ = std::ldexp(R{1}, ceiling - 2 - exponent);
     if (exponent < -limit) there_ = std::ldexp(R{1}, -exponent);
   }
 

@@ -20,10 +20,13 @@ template <Scalar T>
 ShiftPair<T> trailing_shifts(HostView<const T> h, Index k) {
   using C = std::complex<Real<T>>;
   const T half_gap = (h(k - 1, k - 1) - h(k, k)) / Real<T>{2};
-  const Real<T> scale = magnitude(half_gap) + imaginary_part(magnitude(h(k - 1, k)), magnitude(h(k, k - 1)));
-  if (scale == 0) return {h(k, k), h(k, k)};
+  const Real<T> mean = imaginary_part(magnitude(h(k - 1, k)), magnitude(h(k, k - 1)));
+  if (mean == 0) return {h(k, k), is_complex<T> ? h(k - 1, k - 1) : h(k, k)};
+  const Real<T> scale = magnitude(half_gap) + mean;
   const T gap = half_gap / scale;
-  const T coupling = (h(k - 1, k) / scale) * (h(k, k - 1) / scale);
+  // Either entry alone may be beyond the range when it is divided by the scale.
+  const auto balanced = [&](T entry) { return entry / magnitude(entry) * (mean / scale); };
+  const T coupling = balanced(h(k - 1, k)) * balanced(h(k, k - 1));
   C root = std::sqrt(C(gap * gap + coupling));
   if (!is_complex<T> && root.imag() != 0) {
     const C shift = h(k, k) + half_gap + scale * root;
@@ -54,6 +57,21 @@ void standardize(Window<R> window, Index k) {
   h(0, 1) = b;
   h(1, 0) = c;
   h(1, 1) = d;
+}
+
+/// Where entries span most of the range, a bulge can underflow on its way, and the iteration stands still.
+/// Dropping the least subdiagonal entry is then backward stable, if it is below the rounding of the largest.
+template <Scalar T>
+bool split_by_norm(HostView<T> h) {
+  Real<T> largest = 0;
+  T* least = &h(1, 0);
+  for (Index j = 0; j < h.cols(); ++j) {
+    for (Index i = 0; i < std::min(j + 2, h.rows()); ++i) largest = std::max(largest, magnitude(h(i, j)));
+    if (j > 0 && magnitude(h(j, j - 1)) < magnitude(*least)) least = &h(j, j - 1);
+  }
+  if (!(magnitude(*least) <= precision<Real<T>> * largest)) return false;
+  *least = 0;
+  return true;
 }
 
 /// Exchanges two adjacent diagonal blocks of a Schur form, unless that would be inaccurate. LAPACK does it on
@@ -170,6 +188,7 @@ bool triangularize(Window<T> window, Index first) {
       continue;
     }
     if (++sweeps > most_sweeps) return false;
+    if (sweeps > 4 * exceptional_period && split_by_norm(h(block, block))) continue;
     // Exceptional shifts come from either end in turn.
     const Index source = sweeps % (2 * exceptional_period) == 0 ? 1 : block.size() - 1;
     const ShiftPair<T> shifts = sweeps % exceptional_period == 0

@@ -113,6 +113,19 @@ SCALAR_TEST_CASE("gees, geev and geevx agree on the eigenvalues and the Schur fo
   CHECK(same_bits(with.a.view(), without.a.view()));
 }
 
+TEST_CASE("hseqr keeps eigenvalues that are tiny beside the largest entry", "[gees][hard]") {
+  constexpr double tiny = 1e-200;
+  for (const Index ilo : {1, 2}) {
+    std::array h{1e300, 0., 0., 0., 2 * tiny, tiny, 0., tiny, 2 * tiny};
+    std::array<double, 3> wr{}, wi{};
+    REQUIRE(tandem_dhseqr('E', 'N', 3, ilo, 3, h.data(), 3, wr.data(), wi.data(), nullptr, 1) == 0);
+    std::ranges::sort(wr);
+    CHECK(std::abs(wr[0] / tiny - 1) < 1e-14);
+    CHECK(std::abs(wr[1] / tiny - 3) < 1e-14);
+    CHECK(wr[2] == 1e300);
+  }
+}
+
 SCALAR_TEST_CASE("each result of hseqr has the same bits whatever else is asked for", "[gees]") {
   using T = TestType;
   const auto run = [](Job job, Basis compz, Memory memory) {

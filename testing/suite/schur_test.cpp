@@ -203,6 +203,23 @@ SCALAR_TEST_CASE("the QR iteration finds the Schur form of hard matrices", "[sch
   }
 }
 
+SCALAR_TEST_CASE("the QR iteration converges by itself where entries span most of the range", "[schur]") {
+  using T = TestType;
+  constexpr int reach = std::numeric_limits<Real<T>>::max_exponent * 3 / 4;
+  for (unsigned seed = 1; seed <= 100; ++seed) {
+    INFO("seed " << seed);
+    std::minstd_rand random(seed);
+    const testing::RandomEntries<T> noise(seed);
+    Matrix<T> h = hessenberg<T>(12, noise);
+    for (Index k = 0; k < 144; ++k)
+      h(k % 12, k / 12) *= std::ldexp(Real<T>{1}, static_cast<int>(random() % (2 * reach)) - reach);
+    const Decomposition<T> found = decompose(h, {});
+    CHECK(found.info == 0);
+    CHECK(testing::passes(similarity_error(h, found)));
+    CHECK(named(found.steps, "hseqr").empty());
+  }
+}
+
 SCALAR_TEST_CASE("the Schur form has the same bits without Z, and on any number of threads", "[schur]") {
   using T = TestType;
   for (const auto& [n, block] : {std::pair<Index, std::optional<Index>>{45, 3}, {on_gpu() ? 700 : 200, {}}}) {

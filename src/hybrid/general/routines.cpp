@@ -273,7 +273,7 @@ Info hseqr(Context& ctx, SchurJob job, Basis compz, Range active, MatrixView<T> 
 
   t.load();
   clear_below_hessenberg(ctx.panel, active, t.ours());
-  if (!scaling.apply(t.ours())) return none_converged(n);
+  if (!scaling.apply(t.ours(), cpu::SchurScaling<Real<T>>::limit_of_iteration)) return none_converged(n);
   if (compz == Basis::given) vectors.load();
   if (compz == Basis::identity) gpu::fill<T>(ctx.panel, 0, 1, vectors.ours());
   ctx.finish();

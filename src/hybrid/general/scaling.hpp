@@ -20,10 +20,10 @@ class Scaling {
       : ctx_(ctx), largest_(ctx, ctx.panel), diagonal_(ctx.pinned_memory, is_complex<T> ? 0 : n - 1, 1) {}
 
   /// False if A is not finite.
-  [[nodiscard]] bool apply(DeviceView<T> a) {
+  [[nodiscard]] bool apply(DeviceView<T> a, int ceiling = cpu::SchurScaling<R>::limit) {
     const std::optional<R> largest = finite_norm<T>(largest_, a);
     if (!largest) return false;
-    factors_ = cpu::SchurScaling<R>(*largest);
+    factors_ = cpu::SchurScaling<R>(*largest, ceiling);
     if (factors_.needed()) gpu::scale(ctx_.panel, factors_.there(), a);
     return true;
   }
