@@ -28,6 +28,7 @@ constexpr Tuning measured{
            .intake_ratio = 3},
     .reflectors = {.workspace_bytes = Index{56} << 20, .slices = 8, .slice_rows = 2048},
     .lu_idle_tail = 4096,
+    .cholesky_idle_tail = 4096,
     .solve_slab = 2048,
     .inverse = {.block = 512, .product_leaf = 512, .host_strips = 8},
     .tridiagonal = {.block = 64, .cpu_block = 16, .cpu_threads = 1, .standard_form_block = 512},
@@ -110,6 +111,7 @@ Tuning Tuning::under(const core::Settings& settings) const {
     tuning.reflectors.workspace_bytes = std::min(reflectors.workspace_bytes, 512 * scale * scale * scale);
     tuning.reflectors.slice_rows = std::min(reflectors.slice_rows, 16 * scale);
     tuning.lu_idle_tail = std::min(lu_idle_tail, 8 * scale);
+    tuning.cholesky_idle_tail = std::min(cholesky_idle_tail, 4 * scale);
     tuning.solve_slab = std::min(solve_slab, 4 * scale);
     tuning.inverse.block = *block;
     tuning.inverse.product_leaf = std::min(inverse.product_leaf, *block);

@@ -109,6 +109,8 @@ struct Tuning {
   ReflectorTuning reflectors;
   /// From this trailing order down the device has time to spare, and L catches up on the row interchanges.
   Index lu_idle_tail;
+  /// Likewise, and Cholesky's chain of launches sets the pace.
+  Index cholesky_idle_tail;
   /// Many right-hand sides are solved in slabs of at least this width, which overlap each other and the
   /// copies.
   Index solve_slab;

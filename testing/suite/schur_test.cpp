@@ -212,7 +212,7 @@ SCALAR_TEST_CASE("the QR iteration converges by itself where entries span most o
     const testing::RandomEntries<T> noise(seed);
     Matrix<T> h = hessenberg<T>(12, noise);
     for (Index k = 0; k < 144; ++k)
-      h(k % 12, k / 12) *= std::ldexp(Real<T>{1}, static_cast<int>(random() % (2 * reach)) - reach);
+      h(k % 12, k / 12) *= std::ldexp(Real<T>{1}, static_cast<int>(random() % (2UL * reach)) - reach);
     const Decomposition<T> found = decompose(h, {});
     CHECK(found.info == 0);
     CHECK(testing::passes(similarity_error(h, found)));

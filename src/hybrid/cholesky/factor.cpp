@@ -57,12 +57,30 @@ struct Cholesky {
   /// Factors a diagonal block by halves.
   void factor(Queue& queue, CholeskyLeaf<T>& leaf, Range block) const {
     if (block.size() <= leaf.width()) return leaf.factor(uplo, a(block, block), block.begin);
-    const Range first{block.begin, block.begin + gpu::split_point(block.size(), leaf.width())};
-    const Range second{first.end, block.end};
+    const auto [first, second] = halves(block, leaf);
     factor(queue, leaf, first);
     solve(queue, first, second);
     update_diagonal(queue, first, second);
     factor(queue, leaf, second);
+  }
+
+  /// Likewise with all rows below the block. That takes fewer launches than solving for them afterwards, but
+  /// needs them sooner: once they are `ready`, after the first leaf.
+  void factor_tall(Queue& queue, CholeskyLeaf<T>& leaf, Range block, const Event& ready) const {
+    if (block.size() <= leaf.width()) {
+      factor(queue, leaf, block);
+      queue.wait(ready);
+      return solve(queue, block, {block.end, a.rows()});
+    }
+    const auto [first, second] = halves(block, leaf);
+    factor_tall(queue, leaf, first, ready);
+    update(queue, first, second);
+    factor_tall(queue, leaf, second, {});
+  }
+
+  static std::pair<Range, Range> halves(Range block, const CholeskyLeaf<T>& leaf) {
+    const Index middle = block.begin + gpu::split_point(block.size(), leaf.width());
+    return {{block.begin, middle}, {middle, block.end}};
   }
 };
 
@@ -85,9 +103,13 @@ Event factor_cholesky(gpu::Context& ctx, Uplo uplo, gpu::Staged<T>& a, CholeskyL
   for (Range now = schedule.first(); !now.empty(); now = schedule.after(now)) {
     const Range next = schedule.after(now);
 
-    cholesky.factor(ctx.panel, leaf, now);
-    ctx.panel.wait(column_updated);
-    cholesky.solve(ctx.panel, now, {now.end, n});
+    if (n - now.begin <= ctx.tuning.cholesky_idle_tail) {
+      cholesky.factor_tall(ctx.panel, leaf, now, column_updated);
+    } else {
+      cholesky.factor(ctx.panel, leaf, now);
+      ctx.panel.wait(column_updated);
+      cholesky.solve(ctx.panel, now, {now.end, n});
+    }
     column_solved = ctx.panel.record();
     a.deliver_strip(now, column_solved);
 

@@ -166,8 +166,9 @@ class Strip {
     const Index row = first_row + quad_lane();
 #pragma unroll
     for (int c = 0; c < columns; ++c) {
-      const bool inside = col + 8 * c < cols;
-      first_[c] = &z(row, inside ? col + 8 * c : 0);
+      const Index own = col + Index{8} * c;
+      const bool inside = own < cols;
+      first_[c] = &z(row, inside ? own : 0);
       rows_[c] = inside ? static_cast<int>(rows - row) : 0;
     }
   }

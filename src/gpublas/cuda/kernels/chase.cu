@@ -30,8 +30,8 @@ struct alignas(32) Counter {
   }
 
   __device__ void await(unsigned count) const {
-    for (unsigned seen = 0; seen < count;)
-      asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(&value) : "memory");
+    while (count > 0 && load_acquire(&value) < count) {
+    }
   }
 };
 
@@ -332,7 +332,7 @@ void chase(const Launch& on, const Band<T>& band) {
   core::require(counter_bytes <= Launch::scratch_bytes, "chase: there are too many sweeps");
   check(cudaMemsetAsync(counters, 0, counter_bytes, on.stream), "clear memory");
   // Each sweep is at least two steps behind the one before.
-  const Index blocks = std::min<Index>(sweeps.steps(0) / 2 + 1, 2 * on.hardware.multiprocessors);
+  const Index blocks = std::min<Index>(sweeps.steps(0) / 2 + 1, Index{2} * on.hardware.multiprocessors);
   launch(on, chase_kernel<N>, {block_count(blocks, 1), chase_threads, sizeof(Shared<N>)}, args);
 }
 

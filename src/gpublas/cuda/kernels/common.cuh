@@ -213,4 +213,11 @@ void launch(const Launch& on, void (*kernel)(Parameters...), Shape shape,
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }
 
+/// What was written before another block released this count is visible after it.
+__device__ inline unsigned load_acquire(const unsigned* count) {
+  unsigned seen = 0;
+  asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(count) : "memory");
+  return seen;
+}
+
 }  // namespace tandem::gpu::cuda

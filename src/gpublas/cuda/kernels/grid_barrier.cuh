@@ -37,7 +37,7 @@ class GridBarrier {
   __device__ void wait(Job first) const {
     if (uniform_warp() == 0) {
       for (unsigned seen = 0; __any_sync(all_lanes, seen < expected_) != 0;)
-        asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(arrivals_) : "memory");
+        seen = load_acquire(arrivals_);
       first();
     }
     __syncthreads();
