@@ -10,7 +10,7 @@
 #include "cuda_resources.hpp"
 #include "device_clock.hpp"
 #include "gpublas/context.hpp"
-#include "gpublas/hermitian_operations.hpp"
+#include "gpublas/operations/hermitian.hpp"
 #include "support/generate.hpp"
 #include "support/probe.hpp"
 #include "testers/plan.hpp"

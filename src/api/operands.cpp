@@ -1,7 +1,7 @@
 #include "api/operands.hpp"
 
 #include "gpublas/context.hpp"
-#include "gpublas/operations.hpp"
+#include "gpublas/operations/dense.hpp"
 #include "gpublas/runtime.hpp"
 
 namespace tandem::api {

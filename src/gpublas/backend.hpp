@@ -9,8 +9,8 @@
 #include <tuple>
 
 #include "core/error.hpp"
-#include "gpublas/kernels.hpp"
-#include "gpublas/rounding_kernels.hpp"
+#include "gpublas/kernels/dense.hpp"
+#include "gpublas/kernels/rounding.hpp"
 #include "gpublas/runtime.hpp"
 
 namespace tandem::gpu {

@@ -1,6 +1,6 @@
 #include "gpublas/copy_anywhere.hpp"
 
-#include "gpublas/operations.hpp"
+#include "gpublas/operations/dense.hpp"
 #include "gpublas/piece.hpp"
 #include "gpublas/staged.hpp"
 

@@ -1,11 +1,11 @@
 gpublas_sources = files(
-  'context.cpp', 'copy_anywhere.cpp', 'operations.cpp', 'pool.cpp', 'runtime.cpp', 'staged.cpp',
-  'timeline.cpp', 'transfers.cpp', 'tuning.cpp',
-  'sim/checker.cpp', 'sim/device.cpp', 'sim/kernels.cpp', 'sim/machine.cpp',
-  'hermitian_operations.cpp', 'host_panel.cpp', 'sim/hermitian_kernels.cpp',
-  'host_reductions.cpp', 'reduction_operations.cpp', 'sim/reduction_kernels.cpp',
-  'rounded_products.cpp', 'update_policy.cpp', 'sim/rounding_kernels.cpp',
-  'reflector_operations.cpp', 'sim/reflector_kernels.cpp',
+  'context.cpp', 'copy_anywhere.cpp', 'pool.cpp', 'runtime.cpp', 'staged.cpp', 'timeline.cpp', 'transfers.cpp',
+  'tuning.cpp',
+  'host/general_panels.cpp', 'host/tridiagonal_panel.cpp',
+  'operations/dense.cpp', 'operations/hermitian.cpp', 'operations/reduction.cpp', 'operations/reflector.cpp',
+  'operations/rounded_products.cpp', 'operations/update_policy.cpp',
+  'sim/checker.cpp', 'sim/device.cpp', 'sim/hermitian_kernels.cpp', 'sim/kernels.cpp', 'sim/machine.cpp',
+  'sim/reduction_kernels.cpp', 'sim/reflector_kernels.cpp', 'sim/rounding_kernels.cpp',
 )
 
 subdir('cuda')

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gpublas/context.hpp"
-#include "gpublas/operations.hpp"
+#include "gpublas/operations/dense.hpp"
 #include "gpublas/oriented.hpp"
 
 namespace tandem::gpu {

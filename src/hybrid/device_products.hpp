@@ -5,8 +5,8 @@
 
 #include "cpu/host_library.hpp"
 #include "gpublas/context.hpp"
-#include "gpublas/host_reductions.hpp"
-#include "gpublas/reduction_operations.hpp"
+#include "gpublas/host/general_panels.hpp"
+#include "gpublas/operations/reduction.hpp"
 
 namespace tandem::hybrid {
 

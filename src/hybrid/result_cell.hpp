@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpublas/context.hpp"
-#include "gpublas/operations.hpp"
+#include "gpublas/operations/dense.hpp"
 
 namespace tandem::hybrid {
 

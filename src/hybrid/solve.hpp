@@ -5,7 +5,7 @@
 
 #include "core/blocks.hpp"
 #include "core/scalar.hpp"
-#include "gpublas/operations.hpp"
+#include "gpublas/operations/dense.hpp"
 #include "gpublas/staged.hpp"
 
 namespace tandem::hybrid {

@@ -1,6 +1,6 @@
 // The element-wise operations and trmm, at shapes that reach every edge of their kernels. Small integers make
 // each result exact. These are also cases to run under compute-sanitizer.
-#include "gpublas/elementwise.hpp"
+#include "gpublas/operations/elementwise.hpp"
 
 #include <limits>
 

@@ -1,10 +1,10 @@
 // The kernels for Hermitian matrices on their own, at sizes that reach every edge of their tiles and that
 // compute-sanitizer can bear.
 #include "catch.hpp"
-#include "gpublas/arithmetic.hpp"
-#include "gpublas/elementwise.hpp"
-#include "gpublas/hermitian_operations.hpp"
-#include "gpublas/host_panel.hpp"
+#include "gpublas/host/tridiagonal_panel.hpp"
+#include "gpublas/math/arithmetic.hpp"
+#include "gpublas/operations/elementwise.hpp"
+#include "gpublas/operations/hermitian.hpp"
 #include "on_device.hpp"
 #include "on_gpu.hpp"
 #include "small_integers.hpp"

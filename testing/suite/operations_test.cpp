@@ -1,11 +1,11 @@
 // The device's operations on their own, at sizes that reach every kernel and every edge of its tiles. Small
 // integers make each result exact. These are also the cases to run under compute-sanitizer.
-#include "gpublas/operations.hpp"
+#include "gpublas/operations/dense.hpp"
 
 #include <random>
 
 #include "catch.hpp"
-#include "gpublas/arithmetic.hpp"
+#include "gpublas/math/arithmetic.hpp"
 #include "on_device.hpp"
 #include "problem.hpp"
 #include "small_integers.hpp"

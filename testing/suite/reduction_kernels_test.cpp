@@ -2,9 +2,9 @@
 // compute-sanitizer can bear.
 #include "catch.hpp"
 #include "cpu/blas.hpp"
-#include "gpublas/arithmetic.hpp"
-#include "gpublas/host_reductions.hpp"
-#include "gpublas/reduction_operations.hpp"
+#include "gpublas/host/general_panels.hpp"
+#include "gpublas/math/arithmetic.hpp"
+#include "gpublas/operations/reduction.hpp"
 #include "on_device.hpp"
 #include "on_gpu.hpp"
 #include "small_integers.hpp"

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "catch.hpp"
-#include "gpublas/convert_operations.hpp"
+#include "gpublas/operations/convert.hpp"
 #include "gpublas/sim/control.hpp"
 #include "hybrid/routines.hpp"
 #include "on_device.hpp"

@@ -2,9 +2,9 @@
 #include <map>
 
 #include "catch.hpp"
-#include "gpublas/schur_operations.hpp"
+#include "gpublas/operations/schur.hpp"
 #include "history.hpp"
-#include "hybrid/general/schur_solver.hpp"
+#include "hybrid/schur/solver.hpp"
 #include "on_device.hpp"
 #include "on_gpu.hpp"
 #include "small_integers.hpp"

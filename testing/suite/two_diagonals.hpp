@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "gpublas/merge_kernels.hpp"
+#include "gpublas/kernels/merge.hpp"
 #include "on_device.hpp"
 #include "support/host_lapack.hpp"
 #include "support/random.hpp"

@@ -1,8 +1,8 @@
-// The host's view of our kernels for a Hermitian band. gpublas/band_kernels.hpp says what they compute.
+// The host's view of our kernels for a Hermitian band. gpublas/kernels/band.hpp says what they compute.
 #pragma once
 
-#include "gpublas/band_kernels.hpp"
 #include "gpublas/cuda/launch.hpp"
+#include "gpublas/kernels/band.hpp"
 
 namespace tandem::gpu::cuda {
 

@@ -1,8 +1,8 @@
 // The host's view of our kernels for scaled matrices.
 #pragma once
 
-#include "gpublas/convert_kernels.hpp"
 #include "gpublas/cuda/launch.hpp"
+#include "gpublas/kernels/convert.hpp"
 
 namespace tandem::gpu::cuda {
 

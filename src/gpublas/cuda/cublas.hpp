@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "gpublas/rounding_kernels.hpp"
+#include "gpublas/kernels/rounding.hpp"
 
 namespace tandem::gpu::cuda {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpublas/cuda/launch.hpp"
-#include "gpublas/hermitian_kernels.hpp"
+#include "gpublas/kernels/hermitian.hpp"
 
 namespace tandem::gpu::cuda {
 

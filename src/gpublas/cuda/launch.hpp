@@ -1,11 +1,11 @@
-// The host's view of our kernels. gpublas/kernels.hpp says what each of them computes.
+// The host's view of our kernels. gpublas/kernels/dense.hpp says what each of them computes.
 #pragma once
 
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
 
-#include "gpublas/kernels.hpp"
+#include "gpublas/kernels/dense.hpp"
 
 namespace tandem::gpu::cuda {
 

@@ -1,9 +1,9 @@
-// The host's view of our kernels for the divide and conquer. gpublas/merge_kernels.hpp says what they
+// The host's view of our kernels for the divide and conquer. gpublas/kernels/merge.hpp says what they
 // compute.
 #pragma once
 
 #include "gpublas/cuda/launch.hpp"
-#include "gpublas/merge_kernels.hpp"
+#include "gpublas/kernels/merge.hpp"
 
 namespace tandem::gpu::cuda {
 

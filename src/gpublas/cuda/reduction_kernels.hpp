@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpublas/cuda/launch.hpp"
-#include "gpublas/reduction_kernels.hpp"
+#include "gpublas/kernels/reduction.hpp"
 
 namespace tandem::gpu::cuda {
 

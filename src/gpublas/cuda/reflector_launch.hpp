@@ -1,8 +1,8 @@
-// The host's view of our kernels for reflectors. gpublas/reflector_kernels.hpp says what they compute.
+// The host's view of our kernels for reflectors. gpublas/kernels/reflector.hpp says what they compute.
 #pragma once
 
 #include "gpublas/cuda/launch.hpp"
-#include "gpublas/reflector_kernels.hpp"
+#include "gpublas/kernels/reflector.hpp"
 
 namespace tandem::gpu::cuda {
 

@@ -1,8 +1,8 @@
-// The host's view of the kernel that rounds. gpublas/rounding_kernels.hpp says what it computes.
+// The host's view of the kernel that rounds. gpublas/kernels/rounding.hpp says what it computes.
 #pragma once
 
 #include "gpublas/cuda/launch.hpp"
-#include "gpublas/rounding_kernels.hpp"
+#include "gpublas/kernels/rounding.hpp"
 
 namespace tandem::gpu::cuda {
 

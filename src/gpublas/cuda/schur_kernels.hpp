@@ -1,8 +1,8 @@
-// The host's view of our kernels around a Schur form. gpublas/schur_kernels.hpp says what they compute.
+// The host's view of our kernels around a Schur form. gpublas/kernels/schur.hpp says what they compute.
 #pragma once
 
 #include "gpublas/cuda/launch.hpp"
-#include "gpublas/schur_kernels.hpp"
+#include "gpublas/kernels/schur.hpp"
 
 namespace tandem::gpu::cuda {
 

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "cpu/host_library.hpp"
-#include "gpublas/band_kernels.hpp"
-#include "gpublas/host_reflector.hpp"
+#include "gpublas/host/reflector.hpp"
+#include "gpublas/kernels/band.hpp"
 #include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {

@@ -1,8 +1,8 @@
 // The simulated device's kernels for scaled matrices.
 #pragma once
 
-#include "gpublas/arithmetic.hpp"
-#include "gpublas/convert_kernels.hpp"
+#include "gpublas/kernels/convert.hpp"
+#include "gpublas/math/arithmetic.hpp"
 #include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {

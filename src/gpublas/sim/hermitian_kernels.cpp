@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "cpu/host_library.hpp"
-#include "gpublas/arithmetic.hpp"
-#include "gpublas/host_panel.hpp"
+#include "gpublas/host/tridiagonal_panel.hpp"
+#include "gpublas/math/arithmetic.hpp"
 
 namespace tandem::gpu::sim {
 namespace {

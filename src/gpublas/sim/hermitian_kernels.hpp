@@ -1,7 +1,7 @@
 // The simulated device's kernels for Hermitian matrices.
 #pragma once
 
-#include "gpublas/hermitian_kernels.hpp"
+#include "gpublas/kernels/hermitian.hpp"
 #include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {

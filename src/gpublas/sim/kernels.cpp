@@ -6,7 +6,7 @@
 #include "core/scalar.hpp"
 #include "cpu/blas.hpp"
 #include "cpu/host_library.hpp"
-#include "gpublas/arithmetic.hpp"
+#include "gpublas/math/arithmetic.hpp"
 
 namespace tandem::gpu::sim {
 namespace {

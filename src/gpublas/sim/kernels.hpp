@@ -1,7 +1,7 @@
 // The kernels of the simulated device: plain loops, run when something waits for them.
 #pragma once
 
-#include "gpublas/kernels.hpp"
+#include "gpublas/kernels/dense.hpp"
 #include "gpublas/sim/band_kernels.hpp"
 #include "gpublas/sim/convert_kernels.hpp"
 #include "gpublas/sim/hermitian_kernels.hpp"

@@ -1,7 +1,7 @@
 // The simulated device's kernels for the divide and conquer.
 #pragma once
 
-#include "gpublas/merge_kernels.hpp"
+#include "gpublas/kernels/merge.hpp"
 #include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {

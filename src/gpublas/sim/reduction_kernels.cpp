@@ -4,8 +4,8 @@
 
 #include "cpu/blas.hpp"
 #include "cpu/host_library.hpp"
-#include "gpublas/arithmetic.hpp"
-#include "gpublas/host_reductions.hpp"
+#include "gpublas/host/general_panels.hpp"
+#include "gpublas/math/arithmetic.hpp"
 
 namespace tandem::gpu::sim {
 namespace {

@@ -1,7 +1,7 @@
 // The simulated device's kernels for the reductions of general matrices.
 #pragma once
 
-#include "gpublas/reduction_kernels.hpp"
+#include "gpublas/kernels/reduction.hpp"
 #include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {

@@ -5,7 +5,7 @@
 
 #include "core/blocks.hpp"
 #include "core/scalar.hpp"
-#include "gpublas/householder.hpp"
+#include "gpublas/math/householder.hpp"
 
 namespace tandem::gpu::sim {
 namespace {

@@ -1,7 +1,7 @@
 // The simulated device's kernels for Householder reflectors.
 #pragma once
 
-#include "gpublas/reflector_kernels.hpp"
+#include "gpublas/kernels/reflector.hpp"
 #include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {

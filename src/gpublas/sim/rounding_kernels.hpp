@@ -1,7 +1,7 @@
 // The simulated device's tensor cores. They round operands as a GPU's do, but add as the host does.
 #pragma once
 
-#include "gpublas/rounding_kernels.hpp"
+#include "gpublas/kernels/rounding.hpp"
 #include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {

@@ -7,8 +7,8 @@
 #include "core/blocks.hpp"
 #include "cpu/blas.hpp"
 #include "cpu/host_library.hpp"
-#include "gpublas/eigenvector_steps.hpp"
-#include "gpublas/schur_kernels.hpp"
+#include "gpublas/kernels/schur.hpp"
+#include "gpublas/math/eigenvector_steps.hpp"
 #include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {

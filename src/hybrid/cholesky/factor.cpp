@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "gpublas/operations.hpp"
+#include "gpublas/operations/dense.hpp"
 #include "hybrid/schedule.hpp"
 #include "hybrid/update_log.hpp"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gpublas/elementwise.hpp"
+#include "gpublas/operations/elementwise.hpp"
 #include "gpublas/staged.hpp"
 #include "hybrid/cholesky/factor.hpp"
 #include "hybrid/condition/estimator.hpp"

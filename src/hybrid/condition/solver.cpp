@@ -3,8 +3,8 @@
 #include <limits>
 #include <utility>
 
-#include "gpublas/arithmetic.hpp"
-#include "gpublas/operations.hpp"
+#include "gpublas/math/arithmetic.hpp"
+#include "gpublas/operations/dense.hpp"
 
 namespace tandem::hybrid {
 

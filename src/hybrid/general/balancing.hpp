@@ -7,9 +7,9 @@
 #include <span>
 
 #include "gpublas/context.hpp"
-#include "gpublas/elementwise.hpp"
-#include "gpublas/reduction_operations.hpp"
-#include "gpublas/schur_operations.hpp"
+#include "gpublas/operations/elementwise.hpp"
+#include "gpublas/operations/reduction.hpp"
+#include "gpublas/operations/schur.hpp"
 #include "tandem/eigen.hpp"
 
 namespace tandem::hybrid {

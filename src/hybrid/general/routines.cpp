@@ -5,16 +5,16 @@
 #include <functional>
 #include <optional>
 
-#include "gpublas/convert_operations.hpp"
+#include "gpublas/operations/convert.hpp"
 #include "hybrid/general/balancing.hpp"
 #include "hybrid/general/caller_arrays.hpp"
 #include "hybrid/general/condition_numbers.hpp"
-#include "hybrid/general/reduction.hpp"
 #include "hybrid/general/scaling.hpp"
-#include "hybrid/general/schur_solver.hpp"
 #include "hybrid/general/triangular_eigenvectors.hpp"
+#include "hybrid/hessenberg/reduction.hpp"
 #include "hybrid/magnitude.hpp"
 #include "hybrid/qr/subdiagonal_reflectors.hpp"
+#include "hybrid/schur/solver.hpp"
 
 namespace tandem::hybrid {
 namespace {

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "gpublas/elementwise.hpp"
-#include "gpublas/hermitian_operations.hpp"
-#include "gpublas/reduction_operations.hpp"
-#include "gpublas/schur_operations.hpp"
+#include "gpublas/operations/elementwise.hpp"
+#include "gpublas/operations/hermitian.hpp"
+#include "gpublas/operations/reduction.hpp"
+#include "gpublas/operations/schur.hpp"
 #include "hybrid/magnitude.hpp"
 
 namespace tandem::hybrid {

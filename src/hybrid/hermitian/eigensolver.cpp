@@ -4,7 +4,7 @@
 #include <cmath>
 #include <span>
 
-#include "gpublas/elementwise.hpp"
+#include "gpublas/operations/elementwise.hpp"
 #include "hybrid/magnitude.hpp"
 #include "hybrid/solve.hpp"
 

@@ -1,8 +1,8 @@
 #include "hybrid/hermitian/panel.hpp"
 
 #include "cpu/host_library.hpp"
-#include "gpublas/hermitian_operations.hpp"
-#include "gpublas/host_panel.hpp"
+#include "gpublas/host/tridiagonal_panel.hpp"
+#include "gpublas/operations/hermitian.hpp"
 
 namespace tandem::hybrid {
 namespace {

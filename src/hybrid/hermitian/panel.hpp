@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "gpublas/hermitian_kernels.hpp"
+#include "gpublas/kernels/hermitian.hpp"
 #include "hybrid/panel_reducer.hpp"
 
 namespace tandem::hybrid {

@@ -1,7 +1,7 @@
 // hemv.
 #include "hybrid/routines.hpp"
 
-#include "gpublas/hermitian_operations.hpp"
+#include "gpublas/operations/hermitian.hpp"
 #include "gpublas/staged.hpp"
 
 namespace tandem::hybrid {

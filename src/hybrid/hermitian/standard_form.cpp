@@ -1,8 +1,8 @@
 #include "hybrid/hermitian/standard_form.hpp"
 
 #include "core/blocks.hpp"
-#include "gpublas/hermitian_operations.hpp"
-#include "gpublas/reflector_operations.hpp"
+#include "gpublas/operations/hermitian.hpp"
+#include "gpublas/operations/reflector.hpp"
 #include "hybrid/cholesky/factor.hpp"
 
 namespace tandem::hybrid {

@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "core/blocks.hpp"
-#include "gpublas/band_operations.hpp"
+#include "gpublas/operations/band.hpp"
 #include "hybrid/hermitian/reduction.hpp"
 #include "hybrid/qr/panel.hpp"
 #include "hybrid/solve.hpp"

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "core/blocks.hpp"
-#include "gpublas/elementwise.hpp"
+#include "gpublas/operations/elementwise.hpp"
 
 namespace tandem::hybrid {
 namespace {

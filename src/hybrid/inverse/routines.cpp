@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/blocks.hpp"
-#include "gpublas/elementwise.hpp"
+#include "gpublas/operations/elementwise.hpp"
 #include "hybrid/info_cell.hpp"
 #include "hybrid/inverse/product.hpp"
 #include "hybrid/inverse/triangle.hpp"

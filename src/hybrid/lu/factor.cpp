@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "gpublas/operations.hpp"
+#include "gpublas/operations/dense.hpp"
 #include "hybrid/schedule.hpp"
 #include "hybrid/update_log.hpp"
 

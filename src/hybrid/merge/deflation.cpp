@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gpublas/householder.hpp"
+#include "gpublas/math/householder.hpp"
 
 namespace tandem::hybrid {
 namespace {

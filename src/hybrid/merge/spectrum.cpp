@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "gpublas/householder.hpp"
+#include "gpublas/math/householder.hpp"
 
 namespace tandem::hybrid {
 namespace {

@@ -1,8 +1,8 @@
 #include "hybrid/merge/tree.hpp"
 
 #include "core/blocks.hpp"
-#include "gpublas/elementwise.hpp"
-#include "gpublas/merge_operations.hpp"
+#include "gpublas/operations/elementwise.hpp"
+#include "gpublas/operations/merge.hpp"
 
 namespace tandem::hybrid {
 namespace {

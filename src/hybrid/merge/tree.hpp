@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gpublas/context.hpp"
-#include "gpublas/merge_kernels.hpp"
+#include "gpublas/kernels/merge.hpp"
 #include "hybrid/merge/spectrum.hpp"
 
 namespace tandem::hybrid {

@@ -1,7 +1,7 @@
 #include "hybrid/qr/block_reflector.hpp"
 
 #include "core/blocks.hpp"
-#include "gpublas/elementwise.hpp"
+#include "gpublas/operations/elementwise.hpp"
 
 namespace tandem::hybrid {
 namespace {

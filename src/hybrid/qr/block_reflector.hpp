@@ -4,7 +4,7 @@
 #include <array>
 
 #include "gpublas/context.hpp"
-#include "gpublas/reflector_operations.hpp"
+#include "gpublas/operations/reflector.hpp"
 
 namespace tandem::hybrid {
 

@@ -1,7 +1,7 @@
 #include "hybrid/qr/generate_subdiagonal.hpp"
 
-#include "gpublas/elementwise.hpp"
-#include "gpublas/reduction_operations.hpp"
+#include "gpublas/operations/elementwise.hpp"
+#include "gpublas/operations/reduction.hpp"
 #include "hybrid/qr/subdiagonal_reflectors.hpp"
 
 namespace tandem::hybrid {

@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "gpublas/elementwise.hpp"
+#include "gpublas/operations/elementwise.hpp"
 #include "hybrid/info_cell.hpp"
 #include "hybrid/magnitude.hpp"
 #include "hybrid/qr/factor.hpp"

@@ -1,7 +1,7 @@
 // The solve with QR's triangle.
 #pragma once
 
-#include "gpublas/operations.hpp"
+#include "gpublas/operations/dense.hpp"
 #include "gpublas/oriented.hpp"
 
 namespace tandem::hybrid {

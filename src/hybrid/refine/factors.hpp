@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "gpublas/update_policy.hpp"
+#include "gpublas/operations/update_policy.hpp"
 #include "hybrid/refine/system.hpp"
 
 namespace tandem::hybrid {

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <vector>
 
-#include "gpublas/arithmetic.hpp"
-#include "gpublas/elementwise.hpp"
-#include "gpublas/reflector_operations.hpp"
+#include "gpublas/math/arithmetic.hpp"
+#include "gpublas/operations/elementwise.hpp"
+#include "gpublas/operations/reflector.hpp"
 #include "hybrid/refine/mirrored.hpp"
 
 namespace tandem::hybrid {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "core/blocks.hpp"
-#include "gpublas/elementwise.hpp"
-#include "gpublas/hermitian_operations.hpp"
-#include "gpublas/reflector_operations.hpp"
+#include "gpublas/operations/elementwise.hpp"
+#include "gpublas/operations/hermitian.hpp"
+#include "gpublas/operations/reflector.hpp"
 #include "hybrid/refine/mirrored.hpp"
 
 namespace tandem::hybrid {

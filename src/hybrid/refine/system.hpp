@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "gpublas/context.hpp"
-#include "gpublas/convert_operations.hpp"
+#include "gpublas/operations/convert.hpp"
 #include "gpublas/oriented.hpp"
 #include "hybrid/refine/layout.hpp"
 

@@ -1,9 +1,10 @@
 // The multishift QR iteration with aggressive early deflation. The host works in windows on the diagonal, and
 // every choice depends on their numbers and the tuning alone.
+#include "hybrid/schur/solver.hpp"
+
 #include "cpu/finite.hpp"
 #include "cpu/team.hpp"
 #include "cpu/window_qr.hpp"
-#include "hybrid/general/schur_solver.hpp"
 #include "hybrid/schur/host_solver.hpp"
 #include "hybrid/schur/sweep_plan.hpp"
 #include "hybrid/schur/window_exchange.hpp"

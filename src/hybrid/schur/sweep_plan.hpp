@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/scalar.hpp"
-#include "gpublas/schur_windows.hpp"
+#include "gpublas/kernels/schur_windows.hpp"
 #include "gpublas/tuning.hpp"
 
 namespace tandem::hybrid {

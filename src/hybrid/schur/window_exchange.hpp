@@ -6,7 +6,7 @@
 
 #include "cpu/window.hpp"
 #include "gpublas/context.hpp"
-#include "gpublas/schur_operations.hpp"
+#include "gpublas/operations/schur.hpp"
 
 namespace tandem::hybrid {
 

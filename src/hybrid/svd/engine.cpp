@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gpublas/reduction_operations.hpp"
+#include "gpublas/operations/reduction.hpp"
 #include "hybrid/magnitude.hpp"
 #include "hybrid/qr/factor.hpp"
 #include "hybrid/solve.hpp"

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "gpublas/reduction_kernels.hpp"
+#include "gpublas/kernels/reduction.hpp"
 #include "hybrid/panel_reducer.hpp"
 
 namespace tandem::hybrid {

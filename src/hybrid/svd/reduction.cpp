@@ -1,7 +1,7 @@
 #include "hybrid/svd/reduction.hpp"
 
 #include "core/blocks.hpp"
-#include "gpublas/reduction_operations.hpp"
+#include "gpublas/operations/reduction.hpp"
 
 namespace tandem::hybrid {
 

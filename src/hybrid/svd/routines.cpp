@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "gpublas/convert_operations.hpp"
+#include "gpublas/operations/convert.hpp"
 #include "hybrid/magnitude.hpp"
 #include "hybrid/solve.hpp"
 #include "hybrid/svd/engine.hpp"

@@ -5,7 +5,7 @@
 
 #include "core/blocks.hpp"
 #include "gpublas/context.hpp"
-#include "gpublas/reflector_operations.hpp"
+#include "gpublas/operations/reflector.hpp"
 
 namespace tandem::hybrid {
 

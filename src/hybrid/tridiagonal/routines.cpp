@@ -2,7 +2,7 @@
 #include "hybrid/routines.hpp"
 
 #include "core/blocks.hpp"
-#include "gpublas/operations.hpp"
+#include "gpublas/operations/dense.hpp"
 #include "gpublas/staged.hpp"
 #include "hybrid/tridiagonal/solver.hpp"
 

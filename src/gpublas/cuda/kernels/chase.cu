@@ -10,7 +10,7 @@
 // running, whichever blocks the device holds at once.
 #include "gpublas/cuda/band_kernels.hpp"
 #include "gpublas/cuda/kernels/common.cuh"
-#include "gpublas/householder.hpp"
+#include "gpublas/math/householder.hpp"
 
 namespace tandem::gpu::cuda {
 namespace {

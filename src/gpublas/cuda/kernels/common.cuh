@@ -7,9 +7,9 @@
 #include <cstring>
 
 #include "core/scalar.hpp"
-#include "gpublas/arithmetic.hpp"
 #include "gpublas/cuda/launch.hpp"
 #include "gpublas/cuda/status.hpp"
+#include "gpublas/math/arithmetic.hpp"
 
 namespace tandem::gpu::cuda {
 

@@ -36,8 +36,7 @@ class GridBarrier {
   template <class Job>
   __device__ void wait(Job first) const {
     if (uniform_warp() == 0) {
-      for (unsigned seen = 0; __any_sync(all_lanes, seen < expected_) != 0;)
-        seen = load_acquire(arrivals_);
+      for (unsigned seen = 0; __any_sync(all_lanes, seen < expected_) != 0;) seen = load_acquire(arrivals_);
       first();
     }
     __syncthreads();

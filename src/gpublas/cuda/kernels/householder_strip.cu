@@ -12,7 +12,7 @@
 #include "gpublas/cuda/kernels/oriented.cuh"
 #include "gpublas/cuda/kernels/packet.cuh"
 #include "gpublas/cuda/reflector_launch.hpp"
-#include "gpublas/householder.hpp"
+#include "gpublas/math/householder.hpp"
 
 namespace tandem::gpu::cuda {
 namespace {

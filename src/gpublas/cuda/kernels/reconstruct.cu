@@ -9,7 +9,7 @@
 // one barrier for each step is enough.
 #include "gpublas/cuda/kernels/oriented.cuh"
 #include "gpublas/cuda/reflector_launch.hpp"
-#include "gpublas/householder.hpp"
+#include "gpublas/math/householder.hpp"
 
 namespace tandem::gpu::cuda {
 namespace {

@@ -7,7 +7,7 @@
 // second leaves.
 #include "gpublas/cuda/kernels/common.cuh"
 #include "gpublas/cuda/schur_kernels.hpp"
-#include "gpublas/eigenvector_steps.hpp"
+#include "gpublas/math/eigenvector_steps.hpp"
 
 namespace tandem::gpu::cuda {
 namespace {

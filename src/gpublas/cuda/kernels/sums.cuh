@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpublas/cuda/kernels/common.cuh"
-#include "gpublas/householder.hpp"
+#include "gpublas/math/householder.hpp"
 
 namespace tandem::gpu::cuda {
 

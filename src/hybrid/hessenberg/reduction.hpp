@@ -1,0 +1,37 @@
+// A = Q H Q^H with an upper Hessenberg H, in LAPACK's storage.
+#pragma once
+
+#include <memory>
+
+#include "hybrid/hessenberg/panel.hpp"
+
+namespace tandem::hybrid {
+
+/// It works in a matrix of its own, whose active block is aligned as the panels need it.
+template <Scalar T>
+class HessenbergReduction {
+ public:
+  /// Reserves all memory. Outside the rows and columns `active`, A counts as upper triangular already.
+  HessenbergReduction(gpu::Context& ctx, Index n, Range active);
+
+  /// For A, and then H and the reflectors.
+  [[nodiscard]] DeviceView<T> matrix() const { return a_; }
+
+  /// It has n - 1 rows, which are 0 outside the active block.
+  [[nodiscard]] DeviceView<T> tau() const { return tau_.view(); }
+
+  /// On ctx.panel.
+  void reduce();
+
+ private:
+  gpu::Context& ctx_;
+  Range active_;
+  gpu::DeviceBuffer<T> storage_;
+  DeviceView<T> a_;
+  gpu::DeviceBuffer<T> tau_;
+  std::unique_ptr<HessenbergReducer<T>> panels_;
+  gpu::DeviceBuffer<T> work_;
+  gpu::DeviceBuffer<T> square_;
+};
+
+}  // namespace tandem::hybrid

@@ -1,0 +1,46 @@
+// gehrd, unghr and unmhr.
+#include "hybrid/routines.hpp"
+
+#include "gpublas/operations/dense.hpp"
+#include "gpublas/staged.hpp"
+#include "hybrid/hessenberg/reduction.hpp"
+#include "hybrid/qr/generate_subdiagonal.hpp"
+
+namespace tandem::hybrid {
+
+template <Scalar T>
+Info gehrd(Context& ctx, Range active, MatrixView<T> a, MatrixView<T> tau) {
+  gpu::Staged matrix(ctx, a);
+  gpu::Staged scalars(ctx, tau);
+  HessenbergReduction<T> reduction(ctx, a.rows(), active);
+
+  matrix.fetch();
+  matrix.await_all(ctx.panel);
+  gpu::copy(ctx.panel, matrix.view(), reduction.matrix());
+  reduction.reduce();
+  matrix.deliver_copy(ctx.panel, reduction.matrix());
+  scalars.deliver_copy(ctx.panel, reduction.tau());
+  ctx.finish();
+  return {};
+}
+
+template <Scalar T>
+Info unghr(Context& ctx, Range active, MatrixView<T> a, Given<MatrixView<const T>> tau) {
+  return generate_subdiagonal(ctx, Op::none, active, a,
+                              tau.row_block(core::hessenberg_reflectors(active).reflectors));
+}
+
+template <Scalar T>
+Info unmhr(Context& ctx, Side side, Op trans, Range active, Given<MatrixView<const T>> a,
+           Given<MatrixView<const T>> tau, MatrixView<T> c) {
+  const core::ReflectorBlock q = core::hessenberg_reflectors(active);
+  return unmqr(ctx, side, trans, a(q.reached, q.reflectors), tau.row_block(q.reflectors), q.part_of(side, c));
+}
+
+#define TANDEM_INSTANTIATE(T)                                                  \
+  template Info gehrd<T>(Context&, Range, MatrixView<T>, MatrixView<T>);       \
+  template Info unghr<T>(Context&, Range, MatrixView<T>, MatrixView<const T>); \
+  template Info unmhr<T>(Context&, Side, Op, Range, MatrixView<const T>, MatrixView<const T>, MatrixView<T>);
+TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+
+}  // namespace tandem::hybrid
