@@ -18,7 +18,8 @@ C = ctypes.CDLL(str(LIBRARIES / "libtandem.so"))
 C.tandem_last_error.restype = C.tandem_solver_precision.restype = ctypes.c_char_p
 C.tandem_solver_backward_error.restype = ctypes.c_double
 
-N = 19
+N = 43
+"""Much smaller, and LAPACK's bound would be within the rounding of a residual."""
 SOLVERS = ("dsgesv", "zcgesv", "dsposv", "zcposv")
 STRUCTURES = (
     ("general", N, N),

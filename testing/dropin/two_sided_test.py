@@ -249,7 +249,8 @@ class Arguments(unittest.TestCase):
 
     def test_a_matrix_that_lapack_destroys_does_not_survive(self) -> None:
         no_vectors = {"jobvl": "N", "jobvr": "N", "sense": "N"}
-        for lapack, precision, family in itertools.product((PLAIN, NUMPY), "sz", DRIVERS):
+        destroying = [family for family in DRIVERS if family not in ("gees", "hseqr")]
+        for lapack, precision, family in itertools.product((PLAIN, NUMPY), "sz", destroying):
             with self.subTest(precision + family):
                 call = Call(lapack, precision, family, 9, m=5, n=7, **no_vectors)
                 before = call["a"][:]

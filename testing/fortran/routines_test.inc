@@ -243,6 +243,7 @@ contains
 #if !IS_COMPLEX
     z = h; call tandem_sygst(1, 'U', z, b); call near(z, a, 'sygst')
     a = h; call tandem_syevd('V', 'L', a, w); call eigenpairs(eye(n), w, a, 'syevd')
+    a = h; call tandem_syevd_2stage('V', 'L', a, w); call eigenpairs(eye(n), w, a, 'syevd_2stage')
     a = h; call tandem_syev('V', 'L', a, w); call eigenpairs(eye(n), w, a, 'syev')
     a = h; call tandem_syevr('V', 'L', a, found, w, z); call eigenpairs(eye(n), w, z, 'syevr')
     a = h; b = p; call tandem_sygvx(1, 'V', 'L', a, b, found, w, z); call eigenpairs(p, w, z, 'sygvx')

@@ -27,6 +27,9 @@ TEST_CASE("dropping a wait is reported, for every line that waits", "[ordering][
     if (call.refines()) call.nrhs = 2;  // they wait on the same lines for any number
     problems.emplace_back(call);
   }
+  // Only a matrix that was scaled has work on it between hseqr's end and its download.
+  Matrix<T>& tiny = problems.emplace_back(Call{Routine::hseqr, 8}).input().a;
+  for (Index k = 0; k < 64; ++k) tiny(k % 8, k / 8) *= 1e-200;
   for (const Problem<T>& problem : problems) {
     const Call& call = problem.call();
     std::vector<Placement> placements{{device}, {pinned}, {pinned, device, device}, {device, pinned, device}};

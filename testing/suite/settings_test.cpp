@@ -108,7 +108,8 @@ TEST_CASE("TANDEM_MIN_SIZE keeps smaller host arrays on the CPU", "[settings]") 
     CHECK(runs_on_cpu(call));
     CHECK_FALSE(runs_on_cpu(call, {.placement = {Memory::device}}));
   }
-  for (const Call& call : every_routine(20, 1)) {
+  for (Call call : every_routine(20, 1)) {
+    if (call.routine == Routine::hseqr) call.active = {0, call.n};  // its size is that of this range
     INFO(call);
     CHECK_FALSE(runs_on_cpu(call));
   }

@@ -177,6 +177,7 @@ template <Scalar T>
 void check_kinds() {
   constexpr Index n = 63;
   for (const auto& [name, kind] : kind_names) {
+    if (is_for_schur_step(kind)) continue;
     const std::string label = label_of<T>(Method::full) + std::string(name);
     const Recipe recipe{.kind = kind, .form = Form::hermitian};
     const Matrix<T> a = generate<T>(n, n, recipe);
