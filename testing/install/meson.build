@@ -12,6 +12,7 @@ foreach name : ['prefix', 'subproject', 'wheel']
     args: ['-B', files(name + '_test.py'), '--verbose'],
     env: install_environment,
     depends: [libtandem, libtandem_lapack, tandem_command],
+    workdir: meson.current_build_dir(),  # `meson setup` deletes module files if it starts in a build's root
     suite: 'install',
     timeout: 300,
     priority: 1,  # long ones start early, so that none is left to finish alone
