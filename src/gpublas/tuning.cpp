@@ -28,7 +28,7 @@ constexpr Tuning measured{
            .intake_ratio = 3},
     .reflectors = {.workspace_bytes = Index{56} << 20, .slices = 8, .slice_rows = 2048},
     .lu_idle_tail = 4096,
-    .cholesky_idle_tail = 4096,
+    .cholesky_idle_tail = 9000,
     .solve_slab = 2048,
     .inverse = {.block = 512, .product_leaf = 512, .host_strips = 8},
     .tridiagonal = {.block = 64, .cpu_block = 16, .cpu_threads = 1, .standard_form_block = 512},
