@@ -68,7 +68,9 @@ def main() -> None:
     figure = figure_of(read(options.files))
     try:
         with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "tandem"}):
-            figure.savefig(options.output)
+            figure.savefig(
+                options.output, metadata={"Date": None} if options.output.suffix == ".svg" else None
+            )
     except (OSError, ValueError) as error:
         raise SystemExit(f"{options.output}: {error}") from None
 
