@@ -200,7 +200,7 @@ TEST_CASE("select may call Tandem, and change its settings", "[gees]") {
   CHECK_THAT(log, ContainsSubstring("dgees jobvs=V sort=S n=20 ") && ContainsSubstring("ms reorder=cpu\n"));
 }
 
-TEST_CASE("select may throw or jump, which leaves the Schur form unsorted", "[gees]") {
+TEST_CASE("select may throw or jump, which leaves the Schur form unsorted", "[gees][longjmp]") {
   Sorted thrown;
   CHECK_THROWS_AS(thrown.run([](Complex) -> bool { throw std::domain_error("from select"); }),
                   std::domain_error);

@@ -43,7 +43,7 @@ void on_eight_threads(const std::function<std::string(int)>& work) {
 }
 
 TEST_CASE("eight threads make their first call together, then a forked child, then the parent",
-          "[guest][hard]") {
+          "[guest][hard][fork]") {
   if (const auto errors = respawn()) {
     CHECK_THAT(*errors, is_empty());
     return;
@@ -54,7 +54,7 @@ TEST_CASE("eight threads make their first call together, then a forked child, th
   CHECK(solves());
 }
 
-TEST_CASE("threads with settings and memory of their own do not disturb each other", "[guest]") {
+TEST_CASE("threads with settings and memory of their own do not disturb each other", "[guest][threads]") {
   const std::vector<Call> calls = every_algorithm(60, 2);
   on_eight_threads([&](int t) {
     const Setup setup{
@@ -70,13 +70,13 @@ TEST_CASE("threads with settings and memory of their own do not disturb each oth
   });
 }
 
-TEST_CASE("a child forked before the first call solves, and so does its parent", "[guest]") {
+TEST_CASE("a child forked before the first call solves, and so does its parent", "[guest][fork]") {
   if (respawn()) return;
   CHECK(succeeds_in_forked_child(solves));
   CHECK(solves());
 }
 
-TEST_CASE("a child forked from a device's user gets the host LAPACK", "[guest]") {
+TEST_CASE("a child forked from a device's user gets the host LAPACK", "[guest][fork]") {
   REQUIRE(solves());
   CHECK(succeeds_in_forked_child([] {
     const ScopedOptions logged({.log = true});
@@ -86,7 +86,7 @@ TEST_CASE("a child forked from a device's user gets the host LAPACK", "[guest]")
   }));
 }
 
-TEST_CASE("a forked child gets a named error for its parent's device arrays", "[guest]") {
+TEST_CASE("a forked child gets a named error for its parent's device arrays", "[guest][fork]") {
   const Problem<double> problem(gesv);
   Trial<double> on_device(problem, {.placement = {Memory::device}});
   CHECK(succeeds_in_forked_child([&] { return on_device.invoke() == TANDEM_ERROR_UNAVAILABLE; }));
@@ -94,7 +94,7 @@ TEST_CASE("a forked child gets a named error for its parent's device arrays", "[
   CHECK_THAT(problem.defect(on_device.outcome()), is_empty());
 }
 
-TEST_CASE("a child forked in the middle of another thread's call solves", "[guest]") {
+TEST_CASE("a child forked in the middle of another thread's call solves", "[guest][fork]") {
   // OpenBLAS cannot fork while its own threads are at work.
   if (respawn({{"OPENBLAS_NUM_THREADS", "1"}})) return;
   REQUIRE(solves());
@@ -111,7 +111,7 @@ TEST_CASE("a child forked in the middle of another thread's call solves", "[gues
   CHECK(always_solved);
 }
 
-TEST_CASE("a fork waits for the call that another thread has under way", "[guest]") {
+TEST_CASE("a fork waits for the call that another thread has under way", "[guest][fork]") {
   if (respawn({{"OPENBLAS_NUM_THREADS", "1"}})) return;
   REQUIRE(solves());
   REQUIRE(tandem_release_memory() == 0);
@@ -132,7 +132,7 @@ TEST_CASE("a call works from an exit handler that runs after Tandem's own", "[gu
   CHECK(solves());
 }
 
-TEST_CASE("a call that another thread has under way at exit still succeeds", "[guest]") {
+TEST_CASE("a call that another thread has under way at exit still succeeds", "[guest][threads]") {
   if (respawn()) return;
   static std::thread caller;
   static std::atomic<Index> info = -1;
@@ -148,7 +148,7 @@ TEST_CASE("a call that another thread has under way at exit still succeeds", "[g
   while (tandem_memory_usage("device") == 0 && info == -1) std::this_thread::yield();
 }
 
-TEST_CASE("a child forked while another thread makes small calls can make its own", "[guest]") {
+TEST_CASE("a child forked while another thread makes small calls can make its own", "[guest][fork]") {
   if (respawn({{"TANDEM_BACKEND", "auto"}, {"TANDEM_MIN_SIZE", ""}, {"OPENBLAS_NUM_THREADS", "1"}})) return;
   // An argument error is found after the arrays have been located, and before any LAPACK is needed.
   const auto refused = [] {
@@ -163,7 +163,7 @@ TEST_CASE("a child forked while another thread makes small calls can make its ow
   for (int round = 0; round < 100; ++round) REQUIRE(succeeds_in_forked_child(refused));
 }
 
-TEST_CASE("the BLAS thread count is left as it was found", "[guest]") {
+TEST_CASE("the BLAS thread count is left as it was found", "[guest][threads]") {
   const int original = openblas_get_num_threads();
   const Problem<double> lu({Routine::gesv, 300, 1}), cholesky({Routine::posv, 300, 1});
   const Setup setup{64, Panel::cpu};
@@ -202,7 +202,7 @@ TEST_CASE("the first calls print nothing, leave the signal handlers alone, and t
   CHECK(std::clock() - before < CLOCKS_PER_SEC / 20);
 }
 
-TEST_CASE("the threads of the QR iteration leave signals to the program's", "[guest]") {
+TEST_CASE("the threads of the QR iteration leave signals to the program's", "[guest][threads]") {
   std::latch both_busy(2);
   std::atomic<int> deaf = 0;
   cpu::Team(2).run(2, [&](Index) {

@@ -188,7 +188,7 @@ TEST_CASE("a memory limit that suffices is kept, whatever was cached before", "[
   CHECK(tandem_memory_usage("device") <= needed);
 }
 
-TEST_CASE("tandem_copy_matrix moves a block between any two kinds of memory", "[memory]") {
+TEST_CASE("tandem_copy_matrix moves a block between any two kinds of memory", "[memory][threads]") {
   const Matrix<float> source = testing::generate<float>(37, 11, {}, 4);
   const Matrix<float> background = testing::generate<float>(50, 13, {.seed = 2});
   Matrix<float> expected = background;

@@ -62,7 +62,7 @@ SCALAR_TEST_CASE("every variant is right for any number of right-hand sides", "[
   }
 }
 
-SCALAR_TEST_CASE("every variant is right in every kind of memory", "[results]") {
+SCALAR_TEST_CASE("every variant is right in every kind of memory", "[results][threads]") {
   using enum Memory;
   check<TestType>(every_variant(38, 4), {7},
                   {{pinned}, {device}, {device, host, host}, {host, device, pinned}, {pinned, host, device}});

@@ -220,7 +220,8 @@ SCALAR_TEST_CASE("the QR iteration converges by itself where entries span most o
   }
 }
 
-SCALAR_TEST_CASE("the Schur form has the same bits without Z, and on any number of threads", "[schur]") {
+SCALAR_TEST_CASE("the Schur form has the same bits without Z, and on any number of threads",
+                 "[schur][threads]") {
   using T = TestType;
   for (const auto& [n, block] : {std::pair<Index, std::optional<Index>>{45, 3}, {on_gpu() ? 700 : 200, {}}}) {
     INFO("n = " << n);

@@ -46,7 +46,7 @@ std::string first_defect(unsigned seed, int calls) {
   return {};
 }
 
-TEST_CASE("sixteen threads mix routines, precisions and sizes", "[stress]") {
+TEST_CASE("sixteen threads mix routines, precisions and sizes", "[stress][threads]") {
   if (respawn({{"OPENBLAS_NUM_THREADS", "1"}})) return;
   std::array<std::string, 16> defects;
   {
@@ -75,7 +75,7 @@ TEST_CASE("two processes share a card", "[stress][fork]") {
   CHECK(succeeded(other));
 }
 
-TEST_CASE("a process may exit while its other threads go on calling", "[stress]") {
+TEST_CASE("a process may exit while its other threads go on calling", "[stress][threads]") {
   if (const auto errors = respawn({{"OPENBLAS_NUM_THREADS", "1"}})) {
     CHECK_THAT(*errors, is_empty());
     return;
