@@ -113,9 +113,9 @@ def compare_least_lengths() -> None:
 
 
 def print_eigenvalues() -> None:
-    """Of an order between the thresholds of dgehrd and dgeev."""
-    call = Call(PLAIN._replace(library=ctypes.CDLL(None)), "d", "geev", 140, jobvl="N", jobvr="N")
-    print(call.solve(), list(call["w"][:140]))
+    """Of an order between the thresholds of zgehrd and zgeev."""
+    call = Call(PLAIN._replace(library=ctypes.CDLL(None)), "z", "geev", 110, jobvl="N", jobvr="N")
+    print(call.solve(), list(call["w"][:110]))
     print(*call.log, sep="\n", file=sys.stderr)
 
 
@@ -127,7 +127,7 @@ class Watching(Case):
         self.assert_succeeded(watched)
         self.assertEqual(watched.stdout, unwatched.stdout)
         first, *_, last = places(watched)  # the host's hseqr has small steps of its own
-        self.assertEqual((first, last), (("dgehrd", "sim"), ("dgeev", "cpu")))
+        self.assertEqual((first, last), (("zgehrd", "sim"), ("zgeev", "cpu")))
 
 
 class Workspaces(Case):
