@@ -9,6 +9,9 @@ layer_options = {
 }
 layers = []
 
+# What each is made of, without CUDA. The tests compile them again with sanitizers.
+layer_parts = {}
+
 subdir('core')
 subdir('cpu')
 subdir('gpublas')

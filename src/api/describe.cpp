@@ -60,13 +60,13 @@ std::string describe_thresholds() try {
   return fmt::format("threshold: unknown: {}\n", error.what());
 }
 
-struct Description {
+struct LastDescription {
   std::string text;
 };
 
 const char* describe() {
   const std::string settings = core::describe_settings();
-  std::string& text = core::per_thread<Description>().text;
+  std::string& text = core::per_thread<LastDescription>().text;
   text = fmt::format("version: {}\n{}{}settings: {}\n{}", tandem_version(), describe_gpu(), describe_host(),
                      settings.empty() ? "the defaults" : settings, describe_thresholds());
   return text.c_str();

@@ -38,9 +38,9 @@ class InsideTandem {
 };
 
 /// One call on its way, and what the log says about it afterwards.
-class Job {
+class Dispatcher {
  public:
-  Job(const Call& call, const core::Reading& reading, std::optional<dropin::ProgramLapack> dropin)
+  Dispatcher(const Call& call, const core::Reading& reading, std::optional<dropin::ProgramLapack> dropin)
       : call_(call), settings_(reading.settings), complaint_(reading.complaint), dropin_(dropin) {}
 
   Index run_and_report() {
@@ -180,7 +180,7 @@ class Job {
 
 Index run_inside(const Call& call, std::optional<dropin::ProgramLapack> dropin) {
   const InsideTandem inside;
-  return Job(call, core::thread_reading(), dropin).run_and_report();
+  return Dispatcher(call, core::thread_reading(), dropin).run_and_report();
 }
 
 /// The drop-in forwards small calls by itself, unless the environment has a TANDEM_MIN_SIZE. Those that come
@@ -189,7 +189,7 @@ Index run_inside(const Call& call, std::optional<dropin::ProgramLapack> dropin) 
 Index run_or_watch(const Call& call, dropin::ProgramLapack lapack) {
   const core::Reading& environment = core::environment_reading();
   const bool only_watched = lapack && !call.over_threshold && !environment.settings.min_size;
-  return only_watched ? Job(call, environment, lapack).run_and_report() : run_inside(call, lapack);
+  return only_watched ? Dispatcher(call, environment, lapack).run_and_report() : run_inside(call, lapack);
 }
 
 /// What the program's own function throws is not ours to keep from it.

@@ -7,7 +7,7 @@ release_macros = [
 
 calls_header = custom_target('calls_header', output: 'calls.hpp', kwargs: generate)
 
-layers += static_library('api',
+api_sources = files(
   'array_checks.cpp',
   'boundary.cpp',
   'call.cpp',
@@ -22,13 +22,14 @@ layers += static_library('api',
   'solver.cpp',
   'sorting.cpp',
   'tally.cpp',
-  custom_target('routines_source', output: 'routines.cpp', kwargs: generate),
-  calls_header,
-  routine_headers,
-  cpp_args: release_macros,
-  dependencies: layer_deps,
-  kwargs: layer_options,
 )
+routines_source = custom_target('routines_source', output: 'routines.cpp', kwargs: generate)
+layer_parts += {'api': {
+  'sources': [api_sources, routines_source, calls_header, routine_headers],
+  'cpp_args': release_macros,
+  'dependencies': layer_deps,
+}}
+layers += static_library('api', kwargs: layer_options + layer_parts['api'])
 library_deps = layer_deps + device_deps
 
 # nodelete: the library owns threads, fork handlers and thread-exit handlers.
@@ -72,12 +73,12 @@ tandem_dep = declare_dependency(link_with: libtandem, sources: routine_headers, 
 meson.override_dependency('tandem', tandem_dep)
 
 # The same code with nothing hidden, for tests that reach below the interfaces.
-tandem_internal_dep = declare_dependency(
-  link_whole: layers,
+internal_headers_dep = declare_dependency(
   sources: [routine_headers, calls_header],
   include_directories: private_includes,
-  dependencies: library_deps,
+  dependencies: layer_deps,
 )
+tandem_internal_dep = declare_dependency(link_whole: layers, dependencies: [internal_headers_dep, library_deps])
 
 relative_path = [python, '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
 installed_libdir = get_option('prefix') / get_option('libdir')

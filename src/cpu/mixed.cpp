@@ -22,7 +22,7 @@ using core::Single;
 
 /// Within a factor of two of the modulus, and infinite for NaN.
 template <Scalar T>
-double magnitude(T value) {
+double rough_modulus(T value) {
   const double sum = std::abs(std::real(value)) + std::abs(std::imag(value));
   return std::isnan(sum) ? std::numeric_limits<double>::infinity() : sum;
 }
@@ -31,7 +31,7 @@ template <Scalar T>
 bool is_finite(HostView<const T> a) {
   for (Index j = 0; j < a.cols(); ++j) {
     for (Index i = 0; i < a.rows(); ++i) {
-      if (std::isinf(magnitude(a(i, j)))) return false;
+      if (std::isinf(rough_modulus(a(i, j)))) return false;
     }
   }
   return true;
@@ -57,7 +57,7 @@ Index obstacle(std::optional<Uplo> triangle, HostView<const T> a, HostView<const
     const Range rows{triangle == Uplo::lower ? j : 0, triangle == Uplo::upper ? j + 1 : n};
     double so_far = 0;
     for (Index i = rows.begin; i < rows.end; ++i) {
-      const double size = triangle && i == j ? magnitude(std::real(a(i, j))) : magnitude(a(i, j));
+      const double size = triangle && i == j ? rough_modulus(std::real(a(i, j))) : rough_modulus(a(i, j));
       in_row[i] = std::max(in_row[i], size);
       so_far = std::max(so_far, size);
     }

@@ -7,6 +7,7 @@ gpublas_sources = files(
   'sim/checker.cpp', 'sim/device.cpp', 'sim/hermitian_kernels.cpp', 'sim/kernels.cpp', 'sim/machine.cpp',
   'sim/reduction_kernels.cpp', 'sim/reflector_kernels.cpp', 'sim/rounding_kernels.cpp',
 )
+layer_parts += {'gpublas': {'sources': gpublas_sources + files('cuda/absent.cpp'), 'dependencies': layer_deps}}
 
 subdir('cuda')
 

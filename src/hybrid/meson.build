@@ -1,4 +1,4 @@
-layers += static_library('hybrid',
+hybrid_sources = files(
   'bidiagonal/spectrum.cpp',
   'cholesky/factor.cpp', 'cholesky/leaf.cpp', 'cholesky/routines.cpp',
   'condition/routines.cpp', 'condition/solver.cpp',
@@ -19,6 +19,6 @@ layers += static_library('hybrid',
   'svd/engine.cpp', 'svd/routines.cpp',
   'triangular/routines.cpp',
   'tridiagonal/routines.cpp', 'tridiagonal/spectrum.cpp',
-  dependencies: layer_deps,
-  kwargs: layer_options,
 )
+layer_parts += {'hybrid': {'sources': hybrid_sources, 'dependencies': layer_deps}}
+layers += static_library('hybrid', kwargs: layer_options + layer_parts['hybrid'])

@@ -14,7 +14,7 @@ from pathlib import Path
 from harness import BUILD, output_of, run
 from users import PYTHON, SOURCE, UserCase, build_step
 
-OPTIONS_THAT_CHANGE_OBJECTS = ("b_ndebug", "buildtype", "cuda", "gpu_architectures")
+OPTIONS_THAT_CHANGE_OBJECTS = ("b_ndebug", "buildtype", "cuda", "gpu_architectures", "optimization")
 
 
 def options_of_this_build():

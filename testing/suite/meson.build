@@ -40,9 +40,6 @@ suite_sources = files(
   'update_policy_test.cpp',
   'tridiagonal_test.cpp',
 )
-if have_cuda
-  suite_sources += files('cuda_program_test.cpp')
-endif
 
 # These files loop over whole matrices. The cases do not, and optimizing their assertions is slow.
 problems = static_library('problems',
@@ -58,25 +55,43 @@ runner = static_library('runner', 'main.cpp',
   override_options: ['optimization=0'],
 )
 
-suite = executable('tandem-suite', suite_sources,
-  cpp_pch: '../precompiled_suite.hpp',
-  link_whole: runner,
-  link_with: problems,
-  dependencies: [catch_dep, tandem_internal_dep, support_dep, cuda_headers_dep,
-                 dependency('nlohmann_json', include_type: 'system')],
-  override_options: ['optimization=0'],
-)
+case_options = {
+  'cpp_pch': '../precompiled_suite.hpp',
+  'dependencies': [catch_dep, internal_headers_dep, support_dep, cuda_headers_dep,
+                   dependency('nlohmann_json', include_type: 'system')],
+  'override_options': ['optimization=0'],
+}
+cases = static_library('cases', suite_sources, kwargs: case_options)
+cuda_cases = have_cuda ? static_library('cuda-cases', 'cuda_program_test.cpp', kwargs: case_options) : []
+
+# All of the suite but the library under test.
+suite_dep = declare_dependency(link_whole: [cases, runner], link_with: problems, dependencies: [catch_dep, support_dep])
+suite = executable('tandem-suite', link_whole: cuda_cases, dependencies: [suite_dep, tandem_internal_dep])
+
+# A sanitizer's allocator is not ready for a fork beside other threads, and holds on to freed memory. A jump out of a
+# call leaks.
+unsanitized_tags = ['[fork]', '[footprint]', '[longjmp]']
+in_parts = {'suite': 'sim', 'timeout': 900, 'priority': 1}
+on_sim = {'TANDEM_BACKEND': 'sim'}
+test('suite on sim, whole processes', suite, args: ','.join(unsanitized_tags), env: on_sim, kwargs: in_parts)
+not_yet_run = []
+foreach tag : unsanitized_tags
+  not_yet_run += '~' + tag
+endforeach
+
+suite_on_sim = suite
+if get_option('sanitizers')
+  subdir('sanitizers')
+endif
 
 # In parts that can run side by side. Each leaves out the tags of those before it, so every case runs once.
-in_parts = {'suite': 'sim', 'timeout': 900, 'priority': 1}
-not_yet_run = []
 foreach tag : ['faults', 'results', 'ordering', 'addressing', 'memory', 'hard']
-  test('suite on sim, ' + tag, suite, args: ['[@0@]'.format(tag)] + not_yet_run, kwargs: in_parts,
-    env: {'TANDEM_BACKEND': 'sim'} + one_blas_thread,
+  test('suite on sim, ' + tag, suite_on_sim, args: ['[@0@]'.format(tag)] + not_yet_run, kwargs: in_parts,
+    env: on_sim + one_blas_thread,
   )
   not_yet_run += '~[@0@]'.format(tag)
 endforeach
-test('suite on sim, the rest', suite, args: not_yet_run, env: {'TANDEM_BACKEND': 'sim'}, kwargs: in_parts)
+test('suite on sim, the rest', suite_on_sim, args: not_yet_run, env: on_sim, kwargs: in_parts)
 test('suite on the GPU', suite, env: {'TANDEM_BACKEND': 'cuda'}, suite: 'gpu', timeout: 900, kwargs: alone)
 
 # At its full order this takes half a minute and 40 GB on a GPU, and so runs only by hand.

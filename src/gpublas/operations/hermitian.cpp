@@ -6,7 +6,7 @@ namespace {
 using core::require;
 
 template <Scalar T>
-HermitianKernels<T>& kernels(Queue& queue) {
+HermitianKernels<T>& hermitian_kernels(Queue& queue) {
   return queue.stream().kernels<T>().hermitian();
 }
 
@@ -19,7 +19,7 @@ void hemv(Queue& queue, Uplo uplo, Given<T> alpha, In<T> a, In<T> x, Given<T> be
   require(a.cols() == n && has_shape(x, n, 1) && has_shape(y, n, 1), "hemv: the shapes do not agree", site);
   if (y.empty()) return;
   queue.submit({"hemv", site, {reads(a), reads(x), writes(y)}},
-               [&](Stream&) { kernels<T>(queue).hemv(uplo, alpha, a, x, beta, y); });
+               [&](Stream&) { hermitian_kernels<T>(queue).hemv(uplo, alpha, a, x, beta, y); });
 }
 
 template <Scalar T>
@@ -27,14 +27,14 @@ void reduce_panel(Queue& queue, const TridiagonalPanel<T>& panel, Site site) {
   const Index n = panel.a.rows();
   const Index width = panel.d.rows();
   const Index reflectors = std::min(width, n - 1);
-  require(0 < width && width <= std::min(n, kernels<T>(queue).panel_width()) && panel.a.cols() == n &&
-              panel.e.rows() == reflectors && panel.tau.rows() == reflectors &&
+  require(0 < width && width <= std::min(n, hermitian_kernels<T>(queue).panel_width()) &&
+              panel.a.cols() == n && panel.e.rows() == reflectors && panel.tau.rows() == reflectors &&
               has_shape(panel.vw, n, 2 * reflectors),
           "reduce_panel: the panel does not fit", site);
   queue.submit({"reduce panel",
                 site,
                 {writes(panel.a), writes(panel.d), writes(panel.e), writes(panel.tau), writes(panel.vw)}},
-               [&](Stream&) { kernels<T>(queue).reduce_panel(panel); });
+               [&](Stream&) { hermitian_kernels<T>(queue).reduce_panel(panel); });
 }
 
 template <Scalar T>
@@ -43,7 +43,7 @@ void expand_hermitian(Queue& queue, std::optional<Uplo> uplo, In<T> from, Device
           "expand_hermitian: the shapes do not agree", site);
   if (to.empty()) return;
   queue.submit({"expand", site, {reads(from), writes(to)}},
-               [&](Stream&) { kernels<T>(queue).expand(uplo, from, to); });
+               [&](Stream&) { hermitian_kernels<T>(queue).expand(uplo, from, to); });
 }
 
 template <Scalar T>
@@ -52,13 +52,14 @@ void swap_pairs(Queue& queue, In<T> from, DeviceView<T> to, Site site) {
           site);
   if (to.empty()) return;
   queue.submit({"swap pairs", site, {reads(from), writes(to)}},
-               [&](Stream&) { kernels<T>(queue).swap_pairs(from, to); });
+               [&](Stream&) { hermitian_kernels<T>(queue).swap_pairs(from, to); });
 }
 
 template <Scalar T>
 void reverse_rows(Queue& queue, Oriented<T> a, Site site) {
   if (a.empty() || a.rows() == 1) return;
-  queue.submit({"reverse", site, {writes(a.stored)}}, [&](Stream&) { kernels<T>(queue).reverse_rows(a); });
+  queue.submit({"reverse", site, {writes(a.stored)}},
+               [&](Stream&) { hermitian_kernels<T>(queue).reverse_rows(a); });
 }
 
 #define TANDEM_INSTANTIATE(T)                                                                 \

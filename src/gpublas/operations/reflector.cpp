@@ -8,7 +8,7 @@ namespace {
 using core::require;
 
 template <Scalar T>
-ReflectorKernels<T>& kernels(Queue& queue) {
+ReflectorKernels<T>& reflector_kernels(Queue& queue) {
   return queue.stream().kernels<T>().reflectors();
 }
 
@@ -34,7 +34,7 @@ void inner_products(Queue& queue, OrientedIn<T> a, OrientedIn<T> b, Real<T> beta
   if (c.empty() || (a.empty() && beta == 1)) return;
   queue.submit({"gemm", site, {reads(a.stored), reads(b.stored), writes(c)}}, [&](Stream&) {
     const Product<T> product{a.adjoint().op, b.op, 1, a.stored, b.stored, beta, c};
-    if (!multiply_rounded(queue, product)) kernels<T>(queue).long_gemm(product);
+    if (!multiply_rounded(queue, product)) reflector_kernels<T>(queue).long_gemm(product);
   });
 }
 
@@ -49,7 +49,7 @@ void multiply_upper(Queue& queue, Oriented<T> a, In<T> r, Site site) {
       has_shape(a, r.rows(), r.rows()) && has_shape(r, r.rows(), r.rows()) && fits_leaf<T>(queue, r.rows()),
       "multiply_upper: the triangles do not fit", site);
   queue.submit({"multiply upper", site, {reads(r), writes(a.stored)}},
-               [&](Stream&) { kernels<T>(queue).multiply_upper(a, r); });
+               [&](Stream&) { reflector_kernels<T>(queue).multiply_upper(a, r); });
 }
 
 template <Scalar T>
@@ -58,7 +58,7 @@ void unpack_reflectors(Queue& queue, OrientedIn<T> v, Index first_row, DeviceVie
   const auto used = v.row_block({first_row, first_row + to.rows()});
   if (to.empty()) return;
   queue.submit({"unpack reflectors", site, {reads(used.stored), writes(to)}},
-               [&](Stream&) { kernels<T>(queue).unpack(v, first_row, to); });
+               [&](Stream&) { reflector_kernels<T>(queue).unpack(v, first_row, to); });
 }
 
 // T^-1 = diag(tau)^-1 + N with N the strict upper triangle of V^H V. As T (I + N diag(tau)) = diag(tau), a
@@ -69,17 +69,18 @@ void block_factor(Queue& queue, In<T> tau, DeviceView<T> gram, DeviceView<T> t, 
           "block_factor: the shapes do not agree", site);
   if (t.empty()) return;
   queue.submit({"weigh gram", site, {reads(tau), writes(gram), writes(t)}},
-               [&](Stream&) { kernels<T>(queue).weigh_gram(tau, gram, t); });
+               [&](Stream&) { reflector_kernels<T>(queue).weigh_gram(tau, gram, t); });
   trsm(queue, Side::right, {Uplo::upper, Op::none, Diag::unit}, gram, t, site);
 }
 
 template <Scalar T>
 void householder_strip(Queue& queue, Oriented<T> a, DeviceView<T> tau, Site site) {
-  require(tau.rows() == a.cols() && a.cols() <= std::min(a.rows(), kernels<T>(queue).limits().strip_cols),
+  require(tau.rows() == a.cols() &&
+              a.cols() <= std::min(a.rows(), reflector_kernels<T>(queue).limits().strip_cols),
           "householder_strip: the strip does not fit", site);
   if (a.empty()) return;
   queue.submit({"householder strip", site, {writes(a.stored), writes(tau)}},
-               [&](Stream&) { kernels<T>(queue).householder_strip(a, tau); });
+               [&](Stream&) { reflector_kernels<T>(queue).householder_strip(a, tau); });
 }
 
 template <Scalar T>
@@ -92,7 +93,7 @@ void reconstruct(Queue& queue, const Reconstruction<T>& panel, Site site) {
                 site,
                 {reads(panel.r), writes(panel.info), writes(panel.top.stored), writes(panel.tau),
                  writes(panel.u), writes(panel.verdict)}},
-               [&](Stream&) { kernels<T>(queue).reconstruct(panel); });
+               [&](Stream&) { reflector_kernels<T>(queue).reconstruct(panel); });
 }
 
 #define TANDEM_INSTANTIATE(T)                                                                          \

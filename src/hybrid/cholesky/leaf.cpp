@@ -12,9 +12,9 @@ using gpu::Context;
 
 /// Our kernel. The host never waits.
 template <Scalar T>
-class GpuLeaf final : public CholeskyLeaf<T> {
+class GpuCholeskyLeaf final : public CholeskyLeaf<T> {
  public:
-  explicit GpuLeaf(Context& ctx) : ctx_(ctx), info_(ctx, ctx.panel) {}
+  explicit GpuCholeskyLeaf(Context& ctx) : ctx_(ctx), info_(ctx, ctx.panel) {}
 
   [[nodiscard]] Index width() const override {
     return ctx_.panel.stream().template kernels<T>().limits().cholesky_leaf;
@@ -33,9 +33,9 @@ class GpuLeaf final : public CholeskyLeaf<T> {
 
 /// The host LAPACK, while the device works through the update queue.
 template <Scalar T>
-class CpuLeaf final : public CholeskyLeaf<T> {
+class CpuCholeskyLeaf final : public CholeskyLeaf<T> {
  public:
-  explicit CpuLeaf(Context& ctx)
+  explicit CpuCholeskyLeaf(Context& ctx)
       : ctx_(ctx), block_(ctx.pinned_memory, ctx.tuning.cholesky.cpu_leaf, ctx.tuning.cholesky.cpu_leaf) {
     cpu::host_library();  // Its absence must show before the matrix is written.
   }
@@ -70,8 +70,8 @@ class CpuLeaf final : public CholeskyLeaf<T> {
 
 template <Scalar T>
 std::unique_ptr<CholeskyLeaf<T>> CholeskyLeaf<T>::make(Context& ctx) {
-  if (ctx.tuning.panel == core::Panel::cpu) return std::make_unique<CpuLeaf<T>>(ctx);
-  return std::make_unique<GpuLeaf<T>>(ctx);
+  if (ctx.tuning.panel == core::Panel::cpu) return std::make_unique<CpuCholeskyLeaf<T>>(ctx);
+  return std::make_unique<GpuCholeskyLeaf<T>>(ctx);
 }
 
 #define TANDEM_INSTANTIATE(T) template class CholeskyLeaf<T>;

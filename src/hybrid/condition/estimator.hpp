@@ -12,7 +12,7 @@
 namespace tandem::hybrid {
 
 template <Scalar T>
-Real<T> sum_of_moduli(std::span<const T> x) {
+Real<T> one_norm_of(std::span<const T> x) {
   return std::accumulate(x.begin(), x.end(), Real<T>{0}, [](Real<T> sum, T e) { return sum + std::abs(e); });
 }
 
@@ -54,7 +54,7 @@ Real<T> estimate_inverse_norm(const VectorSolver<T>& solver, Norm norm) {
   }
   if (!solver.solve(forward, both)) return overflow;
 
-  R estimate = sum_of_moduli<T>(x);
+  R estimate = one_norm_of<T>(x);
   std::vector<T> signs = signs_of<T>(x);
   Index column = 0;
   for (int tried = 0; tried < most_columns; ++tried) {
@@ -68,11 +68,11 @@ Real<T> estimate_inverse_norm(const VectorSolver<T>& solver, Norm norm) {
     std::ranges::fill(x, T{});
     x[column] = 1;
     if (!solver.solve(forward, x)) return overflow;
-    const R earlier = std::exchange(estimate, sum_of_moduli<T>(x));
+    const R earlier = std::exchange(estimate, one_norm_of<T>(x));
     const std::vector<T> earlier_signs = std::exchange(signs, signs_of<T>(x));
     if (estimate <= earlier || (!is_complex<T> && signs == earlier_signs)) break;
   }
-  return std::max(estimate, 2 * (sum_of_moduli<T>(alternating) / static_cast<R>(3 * n)));
+  return std::max(estimate, 2 * (one_norm_of<T>(alternating) / static_cast<R>(3 * n)));
 }
 
 }  // namespace tandem::hybrid

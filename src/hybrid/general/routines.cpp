@@ -23,7 +23,7 @@ using gpu::Staged;
 
 /// A driver's arguments. An array that is not wanted is empty.
 template <Scalar T>
-struct Request {
+struct GeneralRequest {
   Balance balance;
   MatrixView<T> a;
   MatrixView<T> w;
@@ -59,7 +59,7 @@ class GeneralEigensolver {
 
  public:
   /// Reserves all memory but the reduction's, which depends on the balancing.
-  GeneralEigensolver(Context& ctx, const Request<T>& request)
+  GeneralEigensolver(Context& ctx, const GeneralRequest<T>& request)
       : ctx_(ctx),
         request_(request),
         n_(request.a.rows()),
@@ -187,7 +187,7 @@ class GeneralEigensolver {
   }
 
   Context& ctx_;
-  Request<T> request_;
+  GeneralRequest<T> request_;
   Index n_;
   WorkedMatrix<T> a_;
   Staged<T> vl_;

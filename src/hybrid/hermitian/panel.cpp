@@ -15,9 +15,9 @@ using gpu::writes;
 
 /// The host BLAS takes the steps within the panel, while the device multiplies by the trailing matrix.
 template <Scalar T>
-class CpuReducer final : public TridiagonalReducer<T> {
+class CpuTridiagonalReducer final : public TridiagonalReducer<T> {
  public:
-  CpuReducer(Context& ctx, Index order, Index width)
+  CpuTridiagonalReducer(Context& ctx, Index order, Index width)
       : TridiagonalReducer<T>(width),
         ctx_(ctx),
         columns_(ctx.pinned_memory, order, width),
@@ -88,7 +88,7 @@ std::unique_ptr<TridiagonalReducer<T>> make_tridiagonal_reducer(Context& ctx, In
   if (ctx.tuning.panel == core::Panel::gpu && kernel_width > 0)
     return std::make_unique<GpuReducer<TridiagonalPanel<T>>>(ctx,
                                                              std::min({tuning.block, kernel_width, order}));
-  return std::make_unique<CpuReducer<T>>(
+  return std::make_unique<CpuTridiagonalReducer<T>>(
       ctx, order, std::min({tuning.cpu_block, gpu::HostPanel<T>::most_columns, order}));
 }
 

@@ -11,9 +11,9 @@ using gpu::writes;
 
 /// The host BLAS takes the steps within the panel, while the device multiplies by the trailing matrix.
 template <Scalar T>
-class CpuReducer final : public HessenbergReducer<T> {
+class CpuHessenbergReducer final : public HessenbergReducer<T> {
  public:
-  CpuReducer(Context& ctx, Index order, Index width)
+  CpuHessenbergReducer(Context& ctx, Index order, Index width)
       : HessenbergReducer<T>(width),
         ctx_(ctx),
         products_(ctx, order),
@@ -59,7 +59,7 @@ std::unique_ptr<HessenbergReducer<T>> make_hessenberg_reducer(Context& ctx, Inde
     return std::make_unique<GpuReducer<HessenbergPanel<T>>>(
         ctx, core::round_up(std::min({tuning.block, widest, order}), kernels.alignment()));
   }
-  return std::make_unique<CpuReducer<T>>(ctx, order, std::min(tuning.cpu_block, order));
+  return std::make_unique<CpuHessenbergReducer<T>>(ctx, order, std::min(tuning.cpu_block, order));
 }
 
 #define TANDEM_INSTANTIATE(T) \

@@ -13,9 +13,9 @@ using gpu::Context;
 
 /// Our kernels. The host never waits.
 template <Scalar T>
-class GpuLeaf final : public LuLeaf<T> {
+class GpuLuLeaf final : public LuLeaf<T> {
  public:
-  explicit GpuLeaf(Context& ctx) : ctx_(ctx), info_(ctx, ctx.panel) {}
+  explicit GpuLuLeaf(Context& ctx) : ctx_(ctx), info_(ctx, ctx.panel) {}
 
   [[nodiscard]] Index width(Index rows) const override {
     return ctx_.panel.stream().template kernels<T>().lu_strip_width(rows);
@@ -34,9 +34,9 @@ class GpuLeaf final : public LuLeaf<T> {
 
 /// The host LAPACK, while the device works through the update queue.
 template <Scalar T>
-class CpuLeaf final : public LuLeaf<T> {
+class CpuLuLeaf final : public LuLeaf<T> {
  public:
-  CpuLeaf(Context& ctx, Index rows, Index cols)
+  CpuLuLeaf(Context& ctx, Index rows, Index cols)
       : ctx_(ctx),
         width_(cpu_leaf_width<T>(ctx.tuning.lu, rows, cols)),
         strip_(ctx.pinned_memory, rows, width_),
@@ -80,8 +80,8 @@ class CpuLeaf final : public LuLeaf<T> {
 
 template <Scalar T>
 std::unique_ptr<LuLeaf<T>> LuLeaf<T>::make(Context& ctx, Index rows, Index cols) {
-  if (leaves_go_to_cpu<T>(ctx.tuning, rows)) return std::make_unique<CpuLeaf<T>>(ctx, rows, cols);
-  return std::make_unique<GpuLeaf<T>>(ctx);
+  if (leaves_go_to_cpu<T>(ctx.tuning, rows)) return std::make_unique<CpuLuLeaf<T>>(ctx, rows, cols);
+  return std::make_unique<GpuLuLeaf<T>>(ctx);
 }
 
 #define TANDEM_INSTANTIATE(T) template class LuLeaf<T>;

@@ -25,9 +25,9 @@ constexpr double doubtful_pivot = 0x1p-12;
 constexpr double lost_column = 0x1p-18;
 
 template <Scalar F>
-class Lu {
+class LuMethod {
  public:
-  Lu(Context& ctx, const Layout& layout, FactorStorage<F> storage, Index /*sides*/)
+  LuMethod(Context& ctx, const Layout& layout, FactorStorage<F> storage, Index /*sides*/)
       : ctx_(ctx),
         lu_(ctx, storage.matrix),
         pivots_(ctx, storage.pivots),
@@ -49,9 +49,9 @@ class Lu {
 };
 
 template <Scalar F>
-class Cholesky {
+class CholeskyMethod {
  public:
-  Cholesky(Context& ctx, const Layout& layout, FactorStorage<F> storage, Index /*sides*/)
+  CholeskyMethod(Context& ctx, const Layout& layout, FactorStorage<F> storage, Index /*sides*/)
       : ctx_(ctx),
         uplo_(layout.uplo),
         factor_(ctx, storage.matrix, uplo_),
@@ -180,9 +180,9 @@ std::unique_ptr<Factors<T>> Factors<T>::make(Context& ctx, const System<T>& syst
                                              Index sides) {
   const Structure structure = system.layout().structure;
   if (structure == Structure::general)
-    return std::make_unique<Converting<T, F, Lu<F>>>(ctx, system, storage, sides);
+    return std::make_unique<Converting<T, F, LuMethod<F>>>(ctx, system, storage, sides);
   if (structure == Structure::positive_definite)
-    return std::make_unique<Converting<T, F, Cholesky<F>>>(ctx, system, storage, sides);
+    return std::make_unique<Converting<T, F, CholeskyMethod<F>>>(ctx, system, storage, sides);
   return std::make_unique<Converting<T, F, Qr<F>>>(ctx, system, storage, sides);
 }
 

@@ -15,7 +15,7 @@ namespace {
 /// Every so many sweeps without a deflation, the shifts are exceptional.
 constexpr Index exceptional_period = 6;
 
-enum class Outcome : std::uint8_t { fine, stalled, not_finite };
+enum class Progress : std::uint8_t { fine, stalled, not_finite };
 
 /// As a row.
 template <Scalar T>
@@ -72,39 +72,39 @@ class SchurSolver<T>::Iteration {
     fetch_diagonals(h);
     exchange_.attach(h, z.empty() ? z : z.row_block(active));
     Range left = active;
-    const Outcome outcome = iterate(left);
+    const Progress progress = iterate(left);
     exchange_.flush();
     // hseqr passes over what has converged, but takes the rows of Z from its range.
-    if (outcome == Outcome::stalled) return fallback_.solve(active, h, z, w, wi);
+    if (progress == Progress::stalled) return fallback_.solve(active, h, z, w, wi);
 
     fetch_diagonals(h);
     ctx_.host.run(
         {"schur: eigenvalues", {}, {gpu::reads(diagonals_.view()), gpu::writes(w), gpu::writes(wi)}},
         [&] { read_eigenvalues({left.end, active.end}, w, wi); });
-    return {outcome == Outcome::fine ? 0 : left.end};
+    return {progress == Progress::fine ? 0 : left.end};
   }
 
  private:
   /// Takes converged rows off the end of `left`.
-  Outcome iterate(Range& left) {
+  Progress iterate(Range& left) {
     Index stalls = 0;
     while (!left.empty()) {
       const Range block = last_block(left);
       const Index end = left.end;
-      Outcome outcome = Outcome::fine;
+      Progress progress = Progress::fine;
       if (block.size() == 1) {
         --left.end;
       } else if (block.size() <= tuning_.host_order) {
-        outcome = finish_small_blocks(left);
+        progress = finish_small_blocks(left);
       } else if (stalls++ == tuning_.stalls) {
-        outcome = Outcome::stalled;
+        progress = Progress::stalled;
       } else {
-        outcome = deflate_and_sweep(block, left, stalls % exceptional_period == 0);
+        progress = deflate_and_sweep(block, left, stalls % exceptional_period == 0);
       }
-      if (outcome != Outcome::fine) return outcome;
+      if (progress != Progress::fine) return progress;
       if (left.end < end) stalls = 0;
     }
-    return Outcome::fine;
+    return Progress::fine;
   }
 
   /// The unreduced block with which those rows end.
@@ -115,7 +115,7 @@ class SchurSolver<T>::Iteration {
   }
 
   /// As many as fit one window.
-  Outcome finish_small_blocks(Range& left) {
+  Progress finish_small_blocks(Range& left) {
     Range rows{std::max(left.begin, left.end - tuning_.host_order), left.end};
     while (rows.begin > left.begin && below(rows.begin) != T{}) ++rows.begin;
     return in_window("schur: small blocks", rows, [&](cpu::Window<T> window) {
@@ -126,11 +126,11 @@ class SchurSolver<T>::Iteration {
     });
   }
 
-  Outcome deflate_and_sweep(Range block, Range& left, bool exceptional) {
+  Progress deflate_and_sweep(Range block, Range& left, bool exceptional) {
     const Index order = std::min(tuning_.deflation_windows.at(block.size()), block.size() - 1);
     const Range rows{block.end - order - 1, block.end};
     const Index bulges = Extents::bulges_from(order, tuning_);
-    const Outcome outcome = in_window("schur: deflation", rows, [&](cpu::Window<T> window) {
+    const Progress progress = in_window("schur: deflation", rows, [&](cpu::Window<T> window) {
       shifts_.clear();
       for (Index k = order; exceptional && k > 0 && std::ssize(shifts_) < bulges; k -= 2)
         shifts_.push_back(cpu::exceptional_shifts<T>(window.h, k));
@@ -145,23 +145,23 @@ class SchurSolver<T>::Iteration {
       left.end -= *deflated;
       return true;
     });
-    if (outcome != Outcome::fine || 100 * (block.end - left.end) > tuning_.nibble * order) return outcome;
+    if (progress != Progress::fine || 100 * (block.end - left.end) > tuning_.nibble * order) return progress;
 
     const Range rest = last_block(left);
     if (rest.size() > tuning_.host_order && !shifts_.empty()) sweep(rest);
-    return outcome;
+    return progress;
   }
 
   /// `work(window)` says whether its iteration converged.
   template <class Work>
-  Outcome in_window(const char* name, Range rows, Work work) {
+  Progress in_window(const char* name, Range rows, Work work) {
     exchange_.fetch(gpu::Windows::single(rows));
-    Outcome outcome = Outcome::not_finite;
+    Progress progress = Progress::not_finite;
     exchange_.on_host(name, [&] {
       const cpu::Window<T> window = exchange_.open(0);
-      if (cpu::all_finite(window.h)) outcome = work(window) ? Outcome::fine : Outcome::stalled;
+      if (cpu::all_finite(window.h)) progress = work(window) ? Progress::fine : Progress::stalled;
     });
-    return outcome;
+    return progress;
   }
 
   void sweep(Range block) {

@@ -12,9 +12,9 @@ using gpu::writes;
 
 /// The host BLAS takes the steps within the panel, while the device multiplies by the trailing matrix.
 template <Scalar T>
-class CpuReducer final : public BidiagonalReducer<T> {
+class CpuBidiagonalReducer final : public BidiagonalReducer<T> {
  public:
-  CpuReducer(Context& ctx, Index m, Index n, Index width)
+  CpuBidiagonalReducer(Context& ctx, Index m, Index n, Index width)
       : BidiagonalReducer<T>(width),
         ctx_(ctx),
         products_(ctx, m),
@@ -84,7 +84,7 @@ std::unique_ptr<BidiagonalReducer<T>> make_bidiagonal_reducer(Context& ctx, Inde
   }
   // A very tall panel is narrower, since pinned memory is slow to get.
   constexpr Index pinned_elements = (Index{32} << 20) / sizeof(T);
-  return std::make_unique<CpuReducer<T>>(
+  return std::make_unique<CpuBidiagonalReducer<T>>(
       ctx, m, n, std::min({tuning.cpu_block, n, core::ceil_div(pinned_elements, 3 * m)}));
 }
 
