@@ -137,6 +137,27 @@ SCALAR_TEST_CASE("the host LAPACK finds eigenvectors from our reduction", "[eige
   }
 }
 
+SCALAR_TEST_CASE("unmtr leaves alone the row or column that Q does not reach", "[eigen][compatibility]") {
+  using T = TestType;
+  constexpr Index n = 20;
+  for (const Uplo uplo : triangles) {
+    for (const Side side : {Side::left, Side::right}) {
+      Problem<T> problem({.routine = unmtr, .n = n, .nrhs = 3, .uplo = uplo, .side = side});
+      const Index apart = uplo == Uplo::lower ? 0 : n - 1;
+      const auto planted = [&](Matrix<T>& c) -> T& { return side == Side::left ? c(apart, 1) : c(1, apart); };
+      const T finite = planted(problem.input().b);
+      for (const Setup& setup : ways(problem.call())) {
+        INFO(problem.call() << ", " << setup);
+        planted(problem.input().b) = Limits<T>::infinity();
+        Outcome<T> outcome = problem.run(setup);
+        CHECK(planted(outcome.b) == T(Limits<T>::infinity()));
+        planted(problem.input().b) = planted(outcome.b) = finite;
+        CHECK_THAT(problem.defect(outcome), is_empty());
+      }
+    }
+  }
+}
+
 SCALAR_TEST_CASE("hegst gives the host LAPACK's matrix for each type of problem", "[eigen][compatibility]") {
   using T = TestType;
   for (const Call& call : every_spectral_variant(70, 0)) {

@@ -82,7 +82,9 @@ Info unmtr(Context& ctx, Side side, Uplo uplo, Op trans, Given<MatrixView<const 
   Staged scalars(ctx, tau);
   Staged x(ctx, c, side == Side::left ? Op::none : Op::adjoint);
   const WorkingCopy<T> copy(ctx, uplo, a.rows());
-  Reflectors<T> q = copy.reflectors(x.extent());
+  // Even a trivial reflector would spread a NaN from the one row that Q does not reach.
+  const auto [reached, reflectors] = core::hessenberg_reflectors({0, a.rows()});
+  Reflectors<T> q(ctx, {copy.matrix()(reached, reflectors)}, copy.tau(), x.extent(), reached.begin);
   const bool adjoint = (trans != Op::none) != (side == Side::right);
 
   scalars.fetch();
@@ -92,7 +94,7 @@ Info unmtr(Context& ctx, Side side, Uplo uplo, Op trans, Given<MatrixView<const 
   for_each_slab(ctx, x, {}, [&](gpu::Queue& queue, Range cols) {
     const Oriented<T> slab = x.oriented().col_block(cols);
     copy.mirror_rows(queue, slab);
-    q.apply(queue, adjoint ? Op::adjoint : Op::none, slab);
+    q.apply(queue, adjoint ? Op::adjoint : Op::none, slab.row_block(reached));
     copy.mirror_rows(queue, slab);
   });
   ctx.finish();
