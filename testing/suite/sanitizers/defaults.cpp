@@ -1,9 +1,9 @@
 // The sanitizers' settings, which ASAN_OPTIONS and its like override.
 extern "C" {
 
-// Whole stacks for every allocation would take longer than the cases, and our operator new calls malloc.
+// Whole stacks and a long quarantine would slow every allocation, and our operator new calls malloc.
 const char* __asan_default_options() {
-  return "malloc_context_size=6:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0";
+  return "malloc_context_size=6:quarantine_size_mb=32:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0";
 }
 // LeakSanitizer passes over the loader's blocks, but cannot tell them through our malloc.
 const char* __lsan_default_suppressions() { return "leak:/ld-linux\n"; }

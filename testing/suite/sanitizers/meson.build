@@ -1,4 +1,4 @@
-# The suite's cases, linked with instrumented copies of the library. Sets `suite_on_sim`.
+# The suite's cases, linked with instrumented copies of the library. Sets `suite_on_sim`, and adds to `not_yet_run`.
 #
 # Each layer is compiled as one file, in half the time. So two files of a layer cannot share a private name, and -w
 # lets each define its own TANDEM_INSTANTIATE.
@@ -30,11 +30,20 @@ foreach kind, flags : sanitizer_flags
   )}
 endforeach
 
-suite_on_sim = sanitized['address']
-
 # All precisions synchronize alike.
 test('suite on sim, threads under ThreadSanitizer', sanitized['thread'],
   args: ['[threads]', '~*float*', '~*complex*'] + not_yet_run,
   env: on_sim + one_blas_thread,
   kwargs: in_parts,
 )
+
+# Where a case has four precisions, one real and one complex are sanitized, of which one is single and one double.
+left_out = []
+foreach scalar : ['float', 'std::complex<double>']
+  test('suite on sim, ' + scalar, suite, args: ['* - ' + scalar] + not_yet_run, kwargs: in_parts,
+    env: on_sim + one_blas_thread,
+  )
+  left_out += '~* - ' + scalar
+endforeach
+not_yet_run += left_out
+suite_on_sim = sanitized['address']
