@@ -40,8 +40,10 @@ test('suite on sim, threads under ThreadSanitizer', sanitized['thread'],
 # Where a case has four precisions, one real and one complex are sanitized, of which one is single and one double.
 left_out = []
 foreach scalar : ['float', 'std::complex<double>']
-  test('suite on sim, ' + scalar, suite, args: ['* - ' + scalar] + not_yet_run, kwargs: in_parts,
+  test('suite on sim, ' + scalar.replace('std::', ''), suite,
+    args: ['* - ' + scalar] + not_yet_run,
     env: on_sim + one_blas_thread,
+    kwargs: in_parts,
   )
   left_out += '~* - ' + scalar
 endforeach
