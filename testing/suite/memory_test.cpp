@@ -117,6 +117,14 @@ TEST_CASE("the workspace of geev and of an SVD grows by at most five squares", "
   }
 }
 
+Index peak_beside_device_arrays(const Call& call, std::optional<Index> block) {
+  const Problem<double> problem(call);
+  Trial<double> trial(problem, {block, Panel::gpu, {Memory::device}, Stages::two});
+  REQUIRE(tandem_release_memory() == 0);
+  REQUIRE(trial.invoke() == 0);
+  return tandem_memory_usage("device_peak");
+}
+
 TEST_CASE("beside device arrays, two stages and geev grow by at most four matrices",
           "[memory][eigen][geev][sim]") {
   const auto calls = [](Index n) {
@@ -125,13 +133,7 @@ TEST_CASE("beside device arrays, two stages and geev grow by at most four matric
     all.insert(all.end(), {{Routine::heevd, n}, {Routine::hegvd, n}});
     return all;
   };
-  const auto peak = [](const Call& call) {
-    const Problem<double> problem(call);
-    Trial<double> trial(problem, {8, Panel::gpu, {Memory::device}, Stages::two});
-    REQUIRE(tandem_release_memory() == 0);
-    REQUIRE(trial.invoke() == 0);
-    return tandem_memory_usage("device_peak");
-  };
+  const auto peak = [](const Call& call) { return peak_beside_device_arrays(call, 8); };
   constexpr Index n = 300;
   const std::vector<Call> tiny = calls(8), large = calls(n);
   for (std::size_t k = 0; k < large.size(); ++k) {
@@ -148,6 +150,13 @@ TEST_CASE("a large eigenproblem takes at most three matrices and 256 MB besides 
     INFO(call);
     CHECK(workspace_of<double>(call, {}) <= three_matrices<double>(n) + 256 * megabyte);
   }
+}
+
+TEST_CASE("beside device arrays, a large geev takes at most four matrices with its scratch",
+          "[memory][geev][gpu][large]") {
+  constexpr Index n = 4096;
+  const Call call{.routine = Routine::geev, .n = n, .jobvl = Job::values, .jobvr = Job::vectors};
+  CHECK(peak_beside_device_arrays(call, tuned) <= 4 * n * n * Index{sizeof(double)});
 }
 
 TEST_CASE("the cache does not grow with repeated calls, and can be released", "[memory]") {

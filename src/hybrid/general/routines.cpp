@@ -44,7 +44,10 @@ struct GeneralRequest {
 template <Scalar T>
 struct VectorWorkspace {
   VectorWorkspace(Context& ctx, Index n)
-      : storage(ctx, n), z(ctx, storage.q()), reflectors(storage.reflectors(n)) {}
+      : storage(ctx, n), z(ctx, storage.q()), reflectors(storage.reflectors(n, workspace_bytes(n))) {}
+
+  /// Q takes about a hundredth of a call's time, so its speed is not worth the usual workspace.
+  static Index workspace_bytes(Index n) { return n * n * Index{sizeof(T)} / 32; }
 
   SubdiagonalReflectors<T> storage;
   Staged<T> z;  ///< the reflectors, then their Q, and then the Schur vectors

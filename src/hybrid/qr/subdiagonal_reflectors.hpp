@@ -28,6 +28,12 @@ class SubdiagonalReflectors {
   /// Reserves what it takes to apply Q to that many columns.
   [[nodiscard]] Reflectors<T> reflectors(Index cols) const { return {ctx_, {q()}, tau_.view(), cols}; }
 
+  /// Likewise, with that many bytes of workspace for each queue.
+  [[nodiscard]] Reflectors<T> reflectors(Index cols, Index bytes) const {
+    const typename ReflectorWorkspace<T>::Demand demand{order(), order(), cols, bytes};
+    return {ctx_, {q()}, tau_.view(), std::make_shared<ReflectorWorkspace<T>>(ctx_, demand)};
+  }
+
  private:
   gpu::Context& ctx_;
   gpu::DeviceBuffer<T> v_;
