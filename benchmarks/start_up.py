@@ -1,6 +1,7 @@
 """Times what Tandem costs a new process: its first large call, and a script that is too small for the GPU.
 
-Each figure is the median over several processes, in milliseconds.
+Times are in milliseconds. The large call's are medians over a few processes. The small script's are the least
+of many, since processes differ by far more than Tandem adds.
 """
 
 import argparse
@@ -62,8 +63,8 @@ def main() -> None:
         parser.error(f"{dropin} is missing")
 
     for function in FUNCTIONS:
-        in_turns = [run(function, SMALL, None) + run(function, SMALL, dropin) for _ in range(5)]
-        call, script, our_call, our_script = medians(in_turns)
+        in_turns = [run(function, SMALL, None) + run(function, SMALL, dropin) for _ in range(15)]
+        call, script, our_call, our_script = (1e3 * min(step) for step in zip(*in_turns, strict=True))
         print(f"{function} n={SMALL}: script {our_script:.0f}, call {our_call:.1f};", end=" ")
         print(f"without Tandem {script:.0f} and {call:.1f}", flush=True)
     for function in () if options.small_only else FUNCTIONS:
