@@ -26,12 +26,13 @@ constexpr Tuning measured{
            .cpu_leaf = 16,
            .cpu_threads = 1,
            .intake_ratio = 3},
-    .reflectors = {.workspace_bytes = Index{56} << 20, .slices = 8, .slice_rows = 2048},
+    .reflectors = {.workspace_bytes = Index{56} << 20, .slices = 8, .slice_rows = 2048, .short_rows = 2048},
     .lu_idle_tail = 4096,
-    .cholesky_idle_tail = 9000,
+    .cholesky_panels = {.leaf = 512, .tall = 4096, .rest = 3072},
     .solve_slab = 2048,
     .inverse = {.block = 512, .product_leaf = 512, .host_strips = 8},
-    .tridiagonal = {.block = 64, .cpu_block = 16, .cpu_threads = 1, .standard_form_block = 512},
+    .tridiagonal =
+        {.block = 64, .cpu_block = 16, .cpu_threads = 1, .resident_order = 2048, .standard_form_block = 512},
     .two_stage = {.from = {.s = 7200, .d = 5200, .c = 12500, .z = 5000}, .band = 64, .delayed_panels = 8},
     .hessenberg = {.block = 64, .cpu_block = 16, .cpu_threads = 1},
     .bidiagonal = {.block = 32, .cpu_block = 16, .cpu_threads = 1},
@@ -110,12 +111,16 @@ Tuning Tuning::under(const core::Settings& settings) const {
     tuning.qr.blocks.steps.fill({0, scale});  // Its workspace is ten squares of the block.
     tuning.reflectors.workspace_bytes = std::min(reflectors.workspace_bytes, 512 * scale * scale * scale);
     tuning.reflectors.slice_rows = std::min(reflectors.slice_rows, 16 * scale);
+    tuning.reflectors.short_rows = std::min(reflectors.short_rows, 2 * scale - 1);
     tuning.lu_idle_tail = std::min(lu_idle_tail, 8 * scale);
-    tuning.cholesky_idle_tail = std::min(cholesky_idle_tail, 4 * scale);
+    tuning.cholesky_panels = {.leaf = std::min(cholesky_panels.leaf, 5 + scale / 2),
+                              .tall = std::min(cholesky_panels.tall, 4 * scale),
+                              .rest = std::min(cholesky_panels.rest, 2 * scale - 1)};
     tuning.solve_slab = std::min(solve_slab, 4 * scale);
     tuning.inverse.block = *block;
     tuning.inverse.product_leaf = std::min(inverse.product_leaf, *block);
     tuning.tridiagonal.block = tuning.tridiagonal.cpu_block = tuning.tridiagonal.standard_form_block = *block;
+    tuning.tridiagonal.resident_order = std::min(tridiagonal.resident_order, 2 * scale);
     tuning.two_stage.band = std::min(two_stage.band, *block);
     tuning.two_stage.delayed_panels = std::min(two_stage.delayed_panels, 2 + scale / 8);
     for (ReductionTuning* each : {&tuning.hessenberg, &tuning.bidiagonal})

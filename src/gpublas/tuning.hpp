@@ -28,6 +28,13 @@ struct FactorizationTuning {
   Index intake_ratio;
 };
 
+/// What Cholesky gives to one launch of its kernel.
+struct CholeskyPanelTuning {
+  Index leaf;  ///< the largest diagonal block, while there are updates to hide it
+  Index tall;  ///< from this trailing order down, a whole block column
+  Index rest;  ///< and from this, all that remains of a matrix on the device
+};
+
 struct InverseTuning {
   Index block;         ///< the unknowns in one step of inverting a triangle
   Index product_leaf;  ///< diagonal blocks of L^H L up to this order are multiplied with their zeros
@@ -41,12 +48,14 @@ struct ReflectorTuning {
   /// panels wait. So the products with a panel go in up to `slices` parts, of at least `slice_rows` rows.
   Index slices;
   Index slice_rows;
+  Index short_rows;  ///< a panel up to this height takes Householder steps in one kernel, if that can hold it
 };
 
 struct TridiagonalTuning {
   Index block;                ///< the columns of a panel on the GPU
   Index cpu_block;            ///< and on the CPU, where they should stay in the cache
   int cpu_threads;            ///< for those; 0 leaves the program's count
+  Index resident_order;       ///< at most so many last columns go in one kernel, on the GPU
   Index standard_form_block;  ///< the columns in one step of hegst
 };
 
@@ -109,8 +118,7 @@ struct Tuning {
   ReflectorTuning reflectors;
   /// From this trailing order down the device has time to spare, and L catches up on the row interchanges.
   Index lu_idle_tail;
-  /// Likewise, and Cholesky's chain of launches sets the pace.
-  Index cholesky_idle_tail;
+  CholeskyPanelTuning cholesky_panels;
   /// Many right-hand sides are solved in slabs of at least this width, which overlap each other and the
   /// copies.
   Index solve_slab;

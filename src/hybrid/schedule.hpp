@@ -12,14 +12,16 @@ namespace tandem::hybrid {
 class Schedule {
  public:
   /// For `steps` pivots of a matrix with `cols` columns, which is still `arriving` or on the device already.
-  Schedule(const gpu::FactorizationTuning& tuning, Index steps, Index cols, bool arriving)
-      : tuning_(tuning), steps_(steps), cols_(cols), arriving_(arriving) {}
+  /// Once no more than `rest` of them remain, they make one block.
+  Schedule(const gpu::FactorizationTuning& tuning, Index steps, Index cols, bool arriving, Index rest = 0)
+      : tuning_(tuning), steps_(steps), cols_(cols), arriving_(arriving), rest_(rest) {}
 
   [[nodiscard]] Range first() const { return after({}); }
 
   /// Empty after the last block.
   [[nodiscard]] Range after(Range block) const {
-    return block.following(tuning_.blocks.at(steps_ - block.end), steps_);
+    const Index remaining = steps_ - block.end;
+    return block.following(remaining <= rest_ ? remaining : tuning_.blocks.at(remaining), steps_);
   }
 
   /// How many columns have been updated with `block` when its step ends. That includes the two blocks that
@@ -43,6 +45,7 @@ class Schedule {
   Index steps_;
   Index cols_;
   bool arriving_;
+  Index rest_;
 };
 
 }  // namespace tandem::hybrid

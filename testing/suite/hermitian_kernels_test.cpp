@@ -8,6 +8,7 @@
 #include "on_device.hpp"
 #include "on_gpu.hpp"
 #include "small_integers.hpp"
+#include "support/eigen_error.hpp"
 
 namespace tandem::suite {
 namespace {
@@ -117,6 +118,31 @@ SCALAR_TEST_CASE("a tridiagonal panel agrees with the host's, and leaves the res
     Matrix<T> expected = stored;
     fill_with(expected.view(),
               [&](Index i, Index j) { return j < width && i >= j ? result(i, j) : stored(i, j); });
+    CHECK(testing::same_bits(result.padded(), expected.padded()));
+  }
+}
+
+SCALAR_TEST_CASE("one kernel reduces a whole triangle, up to the largest that it takes",
+                 "[operations][tridiagonalize]") {
+  using T = TestType;
+  using R = Real<T>;
+  OnDevice device;
+  const Index largest = device.ctx.panel.stream().kernels<T>().hermitian().resident_order();
+  // On a GPU: one block, several, and several warps in each.
+  for (const Index n : {Index{1}, Index{2}, Index{17}, Index{on_gpu() ? 130 : 3}, largest}) {
+    const Matrix<T> a = hermitian_integers<T>(n);
+    const Matrix<T> stored = only_triangle(Uplo::lower, a);
+    const gpu::Tridiagonalization<T> whole{device.upload(stored), device.upload(Matrix<R>(n, 1)),
+                                           device.upload(Matrix<R>(n - 1, 1, 1)),
+                                           device.upload(Matrix<T>(n - 1, 1, 1))};
+    gpu::tridiagonalize(device.ctx.panel, whole);
+
+    INFO("n=" << n);
+    const Matrix<T> result = device.download(whole.a);
+    CHECK(testing::passes(testing::hetrd_error<T>(Uplo::lower, a, result, device.download(whole.d),
+                                                  device.download(whole.e), device.download(whole.tau))));
+    Matrix<T> expected = stored;
+    fill_with(expected.view(), [&](Index i, Index j) { return i >= j ? result(i, j) : stored(i, j); });
     CHECK(testing::same_bits(result.padded(), expected.padded()));
   }
 }

@@ -68,7 +68,7 @@ TEST_CASE("each panel is free to run beside the bulk of the previous update", "[
 
   const Steps history = history_of(Problem<T>(call), {block, panel, {Memory::device}});
   const Steps panels =
-      named(history, panel == Panel::cpu ? "cpu panel" : (lu ? "lu strip" : "cholesky leaf"));
+      named(history, panel == Panel::cpu ? "cpu panel" : (lu ? "lu strip" : "cholesky panel"));
   const Steps updates = named(history, lu ? "gemm" : "herk", "update");
   REQUIRE(panels.size() == steps);
   REQUIRE(updates.size() == steps - 2);
@@ -83,7 +83,7 @@ TEST_CASE("a host matrix is factored while it arrives, and leaves before the end
   const Call call{GENERATE(Routine::getrf, Routine::potrf), 80};
   INFO(call);
   const Steps history = history_of(Problem<T>(call), {4, Panel::gpu, {Memory::pinned}});
-  const Steps panels = named(history, call.routine == Routine::getrf ? "lu strip" : "cholesky leaf");
+  const Steps panels = named(history, call.routine == Routine::getrf ? "lu strip" : "cholesky panel");
   REQUIRE(panels.size() == 20);
   CHECK(concurrent(panels[2], named(history, "upload").back()));
   CHECK(concurrent(named(history, "download").front(), panels.back()));

@@ -5,7 +5,9 @@
 #include <limits>
 
 #include "catch.hpp"
+#include "gpublas/kernels/reflector.hpp"
 #include "history.hpp"
+#include "on_device.hpp"
 #include "on_gpu.hpp"
 #include "problem.hpp"
 #include "qr_matrices.hpp"
@@ -33,9 +35,10 @@ Index leaf() {
 Index panel_cols() { return on_gpu() ? 140 : 20; }
 Index panel_rows() { return 4 * panel_cols() + 3; }
 
-/// Only the GPU's own panel with the tuned block is worth time on a GPU.
+/// Only the GPU's own panel is worth time on a GPU. There it is a short one, unless a block size is set.
 std::vector<Setup> panel_setups() {
   std::vector<Setup> all{{tuned, Panel::gpu, {Memory::device}}};
+  if (on_gpu()) all.push_back({panel_cols(), Panel::gpu, {Memory::device}});
   if (!on_gpu()) all.insert(all.end(), {{7, Panel::gpu, {Memory::host}}, {7, Panel::cpu, {Memory::host}}});
   return all;
 }
@@ -235,11 +238,20 @@ TEST_CASE("a large matrix of ones is factored as accurately as any other", "[qr]
   CHECK_THAT(Problem<float>(call, {Kind::ones}).defect_under({.panel = Panel::gpu}), is_empty());
 }
 
-// In turn: Householder steps in one block and in several, Cholesky-QR twice, and once over slices.
+// With a block size set, in turn: a short panel, Householder steps in one block and in several, Cholesky-QR
+// twice, and once over slices.
 SCALAR_TEST_CASE("every kernel for reflectors is reached", "[qr][operations]") {
   using T = TestType;
-  for (const auto& [m, n] : {std::pair<Index, Index>{40, 33}, {1100, 7}, {300, leaf<T>()}, {2100, 33}})
+  for (const auto& [m, n] :
+       {std::pair<Index, Index>{40, 33}, {300, 7}, {1100, 7}, {300, leaf<T>()}, {2100, 33}})
     check_factors(generate<T>(m, n));
+}
+
+SCALAR_TEST_CASE("a short panel may be as tall and as wide as its kernel takes", "[qr][gpu]") {
+  using T = TestType;
+  const gpu::ReflectorLimits limits = OnDevice().ctx.panel.stream().kernels<T>().reflectors().limits();
+  for (const Kind kind : {Kind::random, Kind::ones})
+    check_factors(generate<T>(limits.panel_rows, limits.panel_cols, {kind}));
 }
 
 TEST_CASE("Householder steps take a strip that shared memory cannot hold", "[qr][operations][gpu]") {
@@ -273,6 +285,10 @@ TEST_CASE("each kind of leaf takes the path that is meant for it", "[qr][sim]") 
   const Steps stout = steps_for(generate<T>(2 * n - 1, n));
   CHECK(ran(stout, "householder strip"));
   CHECK_FALSE(ran(stout, "reconstruct"));
+
+  const Steps small = steps_for(generate<T>(n + 2, n + 1));
+  CHECK(named(small, "householder panel").size() == 1);
+  CHECK_FALSE((ran(small, "reconstruct") || ran(small, "householder strip")));
 
   const Steps on_cpu = steps_for(generate<T>(10 * n, n), Panel::cpu);
   CHECK(ran(on_cpu, "cpu panel"));

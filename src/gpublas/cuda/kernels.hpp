@@ -101,8 +101,12 @@ class CudaKernels final : public Kernels<T> {
     }
   }
 
-  void cholesky_leaf(Uplo uplo, DeviceView<T> a, Index origin, InfoView info) override {
-    cuda::cholesky_leaf(on_, uplo, a, origin, info);
+  void cholesky_panel(Uplo uplo, DeviceView<T> a, Index origin, InfoView info) override {
+    if (a.rows() == a.cols() && a.rows() <= leaf_size<T>) {
+      cuda::cholesky_leaf(on_, uplo, a, origin, info);
+    } else {
+      cuda::cholesky_panel(on_, uplo, a, origin, info);
+    }
   }
 
   void find_zero_diagonal(DeviceView<const T> a, InfoView info) override {

@@ -56,6 +56,10 @@ void lu_tall(const Launch& on, DeviceView<T> a, Pivots pivots, InfoView info);
 template <class T>
 void swap_rows(const Launch& on, DeviceView<T> a, ConstPivots pivots, Direction direction, Range except_cols);
 
+/// The tallest columns that one block keeps in its registers, for `householder_panel` and `tridiagonalize`.
+template <class T>
+inline constexpr int resident_rows = sizeof(T) == 4 ? 2048 : (sizeof(T) == 8 ? 1536 : 1024);
+
 /// The largest triangle for `trsm_leaf` and `cholesky_leaf`, as registers and shared memory allow.
 template <class T>
 inline constexpr int leaf_size = sizeof(T) > sizeof(double) ? 64 : 128;
@@ -68,6 +72,9 @@ void trsv(const Launch& on, Triangular form, DeviceView<const T> a, DeviceView<T
 
 template <class T>
 void cholesky_leaf(const Launch& on, Uplo uplo, DeviceView<T> a, Index origin, InfoView info);
+
+template <class T>
+void cholesky_panel(const Launch& on, Uplo uplo, DeviceView<T> a, Index origin, InfoView info);
 
 template <class T>
 void copy_triangle(const Launch& on, Uplo uplo, MatrixView<const T> from, DeviceView<T> to);

@@ -17,8 +17,12 @@ class CudaReflectorKernels final : public ReflectorKernels<T> {
  public:
   CudaReflectorKernels(const Launch& on, Cublas& cublas) : on_(on), cublas_(cublas) {}
 
+  // The registers hold taller panels of the narrower types, but Cholesky-QR is quicker for those.
   [[nodiscard]] ReflectorLimits limits() const override {
-    return {.strip_cols = householder_cols<T>, .strip_rows = 65536};
+    return {.strip_cols = householder_cols<T>,
+            .strip_rows = 65536,
+            .panel_cols = householder_panel_cols,
+            .panel_rows = 1024};
   }
 
   // For a small C, a batch over slices of the inner dimension is up to twice as quick as cuBLAS's own split.
@@ -55,6 +59,8 @@ class CudaReflectorKernels final : public ReflectorKernels<T> {
   }
 
   void householder_strip(Oriented<T> a, DeviceView<T> tau) override { cuda::householder_strip(on_, a, tau); }
+
+  void householder_panel(Oriented<T> a, DeviceView<T> tau) override { cuda::householder_panel(on_, a, tau); }
 
   void reconstruct(const Reconstruction<T>& panel) override { cuda::reconstruct(on_, panel); }
 

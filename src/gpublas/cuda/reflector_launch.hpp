@@ -13,6 +13,12 @@ inline constexpr int householder_cols = sizeof(T) > sizeof(double) ? 16 : 32;
 template <class T>
 void householder_strip(const Launch& on, Oriented<T> a, DeviceView<T> tau);
 
+/// As many as the scratch memory has packets for.
+inline constexpr int householder_panel_cols = 256;
+
+template <class T>
+void householder_panel(const Launch& on, Oriented<T> a, DeviceView<T> tau);
+
 template <class T>
 void reconstruct(const Launch& on, const Reconstruction<T>& panel);
 

@@ -68,7 +68,7 @@ struct Limits {
   Index trsm_leaf;      ///< the largest triangle for `trsm_leaf`
   Index trsv_columns;   ///< the most right-hand sides for `trsv`
   Index herk_tile;      ///< the usual diagonal tile of herk and trmm; `herk_diagonal` takes four times that
-  Index cholesky_leaf;  ///< the largest matrix for `cholesky_leaf`
+  Index cholesky_leaf;  ///< up to this order `cholesky_panel` takes one thread block
 };
 
 template <Scalar T>
@@ -135,8 +135,9 @@ class Kernels {
   /// Factors the columns `strip` of `panel` with partial pivoting, and interchanges whole rows of the panel.
   virtual void lu_strip(DeviceView<T> panel, Range strip, Pivots pivots, InfoView info) = 0;
 
-  /// Factors a diagonal block that starts at column `origin`, unless an earlier one has failed.
-  virtual void cholesky_leaf(Uplo uplo, DeviceView<T> a, Index origin, InfoView info) = 0;
+  /// Factors a block column of L, or a block row of U, from its diagonal element in column `origin` on.
+  /// After a failure, only the columns before it have a meaning.
+  virtual void cholesky_panel(Uplo uplo, DeviceView<T> a, Index origin, InfoView info) = 0;
 
   /// Reports the first zero on the diagonal.
   virtual void find_zero_diagonal(DeviceView<const T> a, InfoView info) = 0;

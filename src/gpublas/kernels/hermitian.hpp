@@ -21,6 +21,15 @@ struct TridiagonalPanel {
   View<T, S> vw;  ///< v and w of each reflector, side by side, with as many rows as A
 };
 
+/// A whole lower triangle on its way there, which ends as hetrd leaves it.
+template <Scalar T>
+struct Tridiagonalization {
+  DeviceView<T> a;
+  DeviceView<Real<T>> d;
+  DeviceView<Real<T>> e;
+  DeviceView<T> tau;
+};
+
 template <Scalar T>
 class HermitianKernels {
  public:
@@ -29,11 +38,15 @@ class HermitianKernels {
   /// The most columns for `reduce_panel`, or 0 if the device cannot run it.
   [[nodiscard]] virtual Index panel_width() const = 0;
 
+  /// The largest matrix for `tridiagonalize`, likewise.
+  [[nodiscard]] virtual Index resident_order() const = 0;
+
   /// y = alpha A x + beta y, for columns x and y. What a factor of 0 would multiply is not read.
   virtual void hemv(Uplo uplo, T alpha, DeviceView<const T> a, DeviceView<const T> x, T beta,
                     DeviceView<T> y) = 0;
 
   virtual void reduce_panel(const TridiagonalPanel<T>& panel) = 0;
+  virtual void tridiagonalize(const Tridiagonalization<T>& whole) = 0;
 
   /// Writes the whole Hermitian matrix of which `from` has a triangle, or without one the mean of `from` and
   /// its adjoint. They may be the same.

@@ -19,6 +19,8 @@ enum class Verdict : std::uint8_t {
 struct ReflectorLimits {
   Index strip_cols;  ///< the most columns for `householder_strip`
   Index strip_rows;  ///< up to this height it is quicker than Cholesky-QR; it takes any
+  Index panel_cols;  ///< the most for `householder_panel`
+  Index panel_rows;  ///< likewise
 };
 
 /// The arguments of `reconstruct`. The matrices are square, and at most Limits::cholesky_leaf wide.
@@ -50,6 +52,9 @@ class ReflectorKernels {
 
   /// LAPACK's geqr2, for a matrix that is no wider than it is tall.
   virtual void householder_strip(Oriented<T> a, DeviceView<T> tau) = 0;
+
+  /// The same for a wider matrix, if it is short.
+  virtual void householder_panel(Oriented<T> a, DeviceView<T> tau) = 0;
 
   /// If A R^-1 is orthonormal, leaves in `top` and `tau` what geqr2 would. With any other verdict it writes
   /// neither.

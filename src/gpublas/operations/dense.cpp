@@ -175,13 +175,12 @@ void lu_strip(Queue& queue, DeviceView<T> panel, Range strip, Pivots pivots, Inf
 }
 
 template <Scalar T>
-void cholesky_leaf(Queue& queue, Uplo uplo, DeviceView<T> a, Index origin, InfoView info, Site site) {
-  Kernels<T>& kernels = queue.stream().kernels<T>();
-  require(a.rows() == a.cols() && a.rows() <= kernels.limits().cholesky_leaf,
-          "cholesky_leaf: the block does not fit", site);
+void cholesky_panel(Queue& queue, Uplo uplo, DeviceView<T> a, Index origin, InfoView info, Site site) {
+  require(uplo == Uplo::lower ? a.rows() >= a.cols() : a.rows() <= a.cols(),
+          "cholesky_panel: the diagonal block is not whole", site);
   if (a.empty()) return;
-  queue.submit({"cholesky leaf", site, {writes(a), writes(info)}},
-               [&](Stream&) { kernels.cholesky_leaf(uplo, a, origin, info); });
+  queue.submit({"cholesky panel", site, {writes(a), writes(info)}},
+               [&](Stream& stream) { stream.kernels<T>().cholesky_panel(uplo, a, origin, info); });
 }
 
 template <Scalar T>
@@ -200,7 +199,7 @@ void find_zero_diagonal(Queue& queue, DeviceView<const T> a, InfoView info, Site
   template void trsm<T>(Queue&, Side, Triangular, In<T>, DeviceView<T>, Site);            \
   template void swap_rows<T>(Queue&, DeviceView<T>, ConstPivots, Direction, Range, Site); \
   template void lu_strip<T>(Queue&, DeviceView<T>, Range, Pivots, InfoView, Site);        \
-  template void cholesky_leaf<T>(Queue&, Uplo, DeviceView<T>, Index, InfoView, Site);     \
+  template void cholesky_panel<T>(Queue&, Uplo, DeviceView<T>, Index, InfoView, Site);    \
   template void find_zero_diagonal<T>(Queue&, DeviceView<const T>, InfoView, Site);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 

@@ -79,9 +79,8 @@ void swap_rows(Queue& queue, DeviceView<T> a, ConstPivots pivots, Direction dire
 template <Scalar T>
 void lu_strip(Queue& queue, DeviceView<T> panel, Range strip, Pivots pivots, InfoView info, Site site = {});
 
-/// Factors a diagonal block of at most Limits::cholesky_leaf columns, which starts at column `origin`.
 template <Scalar T>
-void cholesky_leaf(Queue& queue, Uplo uplo, DeviceView<T> a, Index origin, InfoView info, Site site = {});
+void cholesky_panel(Queue& queue, Uplo uplo, DeviceView<T> a, Index origin, InfoView info, Site site = {});
 
 template <Scalar T>
 void find_zero_diagonal(Queue& queue, DeviceView<const T> a, InfoView info, Site site = {});

@@ -38,6 +38,18 @@ void reduce_panel(Queue& queue, const TridiagonalPanel<T>& panel, Site site) {
 }
 
 template <Scalar T>
+void tridiagonalize(Queue& queue, const Tridiagonalization<T>& whole, Site site) {
+  const Index n = whole.a.rows();
+  if (n == 0) return;
+  require(n <= hermitian_kernels<T>(queue).resident_order() && whole.a.cols() == n && whole.d.rows() == n &&
+              whole.e.rows() == n - 1 && whole.tau.rows() == n - 1,
+          "tridiagonalize: the matrix does not fit", site);
+  queue.submit(
+      {"tridiagonalize", site, {writes(whole.a), writes(whole.d), writes(whole.e), writes(whole.tau)}},
+      [&](Stream&) { hermitian_kernels<T>(queue).tridiagonalize(whole); });
+}
+
+template <Scalar T>
 void expand_hermitian(Queue& queue, std::optional<Uplo> uplo, In<T> from, DeviceView<T> to, Site site) {
   require(to.rows() == to.cols() && has_shape(from, to.rows(), to.cols()),
           "expand_hermitian: the shapes do not agree", site);
@@ -65,6 +77,7 @@ void reverse_rows(Queue& queue, Oriented<T> a, Site site) {
 #define TANDEM_INSTANTIATE(T)                                                                 \
   template void hemv<T>(Queue&, Uplo, T, In<T>, In<T>, T, DeviceView<T>, Site);               \
   template void reduce_panel<T>(Queue&, const TridiagonalPanel<T>&, Site);                    \
+  template void tridiagonalize<T>(Queue&, const Tridiagonalization<T>&, Site);                \
   template void expand_hermitian<T>(Queue&, std::optional<Uplo>, In<T>, DeviceView<T>, Site); \
   template void swap_pairs<T>(Queue&, In<T>, DeviceView<T>, Site);                            \
   template void reverse_rows<T>(Queue&, Oriented<T>, Site);

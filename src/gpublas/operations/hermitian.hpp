@@ -15,6 +15,9 @@ template <Scalar T>
 void reduce_panel(Queue& queue, const TridiagonalPanel<T>& panel, Site site = {});
 
 template <Scalar T>
+void tridiagonalize(Queue& queue, const Tridiagonalization<T>& whole, Site site = {});
+
+template <Scalar T>
 void expand_hermitian(Queue& queue, std::optional<Uplo> uplo, In<T> from, DeviceView<T> to, Site site = {});
 
 template <Scalar T>

@@ -84,6 +84,17 @@ void householder_strip(Queue& queue, Oriented<T> a, DeviceView<T> tau, Site site
 }
 
 template <Scalar T>
+void householder_panel(Queue& queue, Oriented<T> a, DeviceView<T> tau, Site site) {
+  const ReflectorLimits limits = reflector_kernels<T>(queue).limits();
+  require(tau.rows() == a.cols() && a.cols() <= std::min(a.rows(), limits.panel_cols) &&
+              a.rows() <= limits.panel_rows,
+          "householder_panel: the panel does not fit", site);
+  if (a.empty()) return;
+  queue.submit({"householder panel", site, {writes(a.stored), writes(tau)}},
+               [&](Stream&) { reflector_kernels<T>(queue).householder_panel(a, tau); });
+}
+
+template <Scalar T>
 void reconstruct(Queue& queue, const Reconstruction<T>& panel, Site site) {
   const Index n = panel.tau.rows();
   require(has_shape(panel.r, n, n) && has_shape(panel.top, n, n) && has_shape(panel.u, n, n) &&
@@ -104,6 +115,7 @@ void reconstruct(Queue& queue, const Reconstruction<T>& panel, Site site) {
   template void unpack_reflectors<T>(Queue&, OrientedIn<T>, Index, DeviceView<T>, Site);               \
   template void block_factor<T>(Queue&, In<T>, DeviceView<T>, DeviceView<T>, Site);                    \
   template void householder_strip<T>(Queue&, Oriented<T>, DeviceView<T>, Site);                        \
+  template void householder_panel<T>(Queue&, Oriented<T>, DeviceView<T>, Site);                        \
   template void reconstruct<T>(Queue&, const Reconstruction<T>&, Site);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 

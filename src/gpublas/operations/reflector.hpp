@@ -39,6 +39,9 @@ template <Scalar T>
 void householder_strip(Queue& queue, Oriented<T> a, DeviceView<T> tau, Site site = {});
 
 template <Scalar T>
+void householder_panel(Queue& queue, Oriented<T> a, DeviceView<T> tau, Site site = {});
+
+template <Scalar T>
 void reconstruct(Queue& queue, const Reconstruction<T>& panel, Site site = {});
 
 }  // namespace tandem::gpu

@@ -27,6 +27,21 @@ void multiply(Uplo uplo, T alpha, HostView<const T> a, HostView<const T> x, T be
   }
 }
 
+template <class T>
+void reduce(const TridiagonalPanel<T, Space::host>& panel) {
+  const cpu::ThreadCap cap(1);
+  const HostPanel<T> steps(panel);
+  std::vector<T> room(static_cast<std::size_t>(panel.a.rows()));
+  for (Index j = 0; j < steps.reflectors(); ++j) {
+    const Range rows = steps.rows(j);
+    const HostView<T> product(room.data(), rows.size(), 1);
+    steps.reflect(j);
+    multiply<T>(Uplo::lower, 1, panel.a(rows, rows), steps.v(j), 0, product);
+    steps.prepare(j);
+    steps.finish(j, product);
+  }
+}
+
 }  // namespace
 
 template <class T>
@@ -37,18 +52,16 @@ void SimHermitianKernels<T>::hemv(Uplo uplo, T alpha, DeviceView<const T> a, Dev
 
 template <class T>
 void SimHermitianKernels<T>::reduce_panel(const TridiagonalPanel<T>& panel) {
-  stream_.defer([panel] {
-    const cpu::ThreadCap cap(1);
-    const HostPanel<T> steps({open(panel.a), open(panel.d), open(panel.e), open(panel.tau), open(panel.vw)});
-    std::vector<T> room(static_cast<std::size_t>(panel.a.rows()));
-    for (Index j = 0; j < steps.reflectors(); ++j) {
-      const Range rows = steps.rows(j);
-      const HostView<T> product(room.data(), rows.size(), 1);
-      steps.reflect(j);
-      multiply<T>(Uplo::lower, 1, open(panel.a)(rows, rows), steps.v(j), 0, product);
-      steps.prepare(j);
-      steps.finish(j, product);
-    }
+  stream_.defer(
+      [panel] { reduce<T>({open(panel.a), open(panel.d), open(panel.e), open(panel.tau), open(panel.vw)}); });
+}
+
+template <class T>
+void SimHermitianKernels<T>::tridiagonalize(const Tridiagonalization<T>& whole) {
+  stream_.defer([whole] {
+    const Index n = whole.a.rows();
+    std::vector<T> vw(static_cast<std::size_t>(2 * n * (n - 1)));
+    reduce<T>({open(whole.a), open(whole.d), open(whole.e), open(whole.tau), {vw.data(), n, 2 * (n - 1)}});
   });
 }
 

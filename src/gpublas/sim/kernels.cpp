@@ -197,12 +197,13 @@ void SimKernels<T>::lu_strip(DeviceView<T> panel, Range strip, Pivots pivots, In
 }
 
 template <class T>
-void SimKernels<T>::cholesky_leaf(Uplo uplo, DeviceView<T> a, Index origin, InfoView info) {
+void SimKernels<T>::cholesky_panel(Uplo uplo, DeviceView<T> a, Index origin, InfoView info) {
   stream_.defer([uplo, a = open(a), origin, info] {
     if (*info.data() != 0) return;
     // Read across, an upper triangle is the lower one of conj(A), whose factor is U^T.
     const auto l = [&](Index i, Index j) -> T& { return uplo == Uplo::lower ? a(i, j) : a(j, i); };
-    const Index n = a.rows();
+    const Index m = std::max(a.rows(), a.cols());
+    const Index n = std::min(a.rows(), a.cols());
     for (Index j = 0; j < n; ++j) {
       const Real<T> d = std::real(l(j, j));
       if (!(d > 0)) {
@@ -211,9 +212,9 @@ void SimKernels<T>::cholesky_leaf(Uplo uplo, DeviceView<T> a, Index origin, Info
         return;
       }
       l(j, j) = std::sqrt(d);
-      for (Index i = j + 1; i < n; ++i) l(i, j) /= std::sqrt(d);
+      for (Index i = j + 1; i < m; ++i) l(i, j) /= std::sqrt(d);
       for (Index k = j + 1; k < n; ++k) {
-        for (Index i = k; i < n; ++i) l(i, k) -= l(i, j) * math::conj(l(k, j));
+        for (Index i = k; i < m; ++i) l(i, k) -= l(i, j) * math::conj(l(k, j));
       }
     }
   });

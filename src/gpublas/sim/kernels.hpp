@@ -43,7 +43,7 @@ class SimKernels final : public Kernels<T> {
   void trsv(Triangular form, DeviceView<const T> a, DeviceView<T> b) override;
   void swap_rows(DeviceView<T> a, ConstPivots pivots, Direction direction, Range except_cols) override;
   void lu_strip(DeviceView<T> panel, Range strip, Pivots pivots, InfoView info) override;
-  void cholesky_leaf(Uplo uplo, DeviceView<T> a, Index origin, InfoView info) override;
+  void cholesky_panel(Uplo uplo, DeviceView<T> a, Index origin, InfoView info) override;
   void find_zero_diagonal(DeviceView<const T> a, InfoView info) override;
 
  private:

@@ -56,31 +56,20 @@ struct Cholesky {
 
   /// Factors a diagonal block by halves.
   void factor(Queue& queue, CholeskyLeaf<T>& leaf, Range block) const {
-    if (block.size() <= leaf.width()) return leaf.factor(uplo, a(block, block), block.begin);
-    const auto [first, second] = halves(block, leaf);
+    const Index width = leaf.sizes().leaf;
+    if (block.size() <= width) return leaf.factor(uplo, a(block, block), block.begin);
+    const Range first{block.begin, block.begin + gpu::split_point(block.size(), width)};
+    const Range second{first.end, block.end};
     factor(queue, leaf, first);
     solve(queue, first, second);
     update_diagonal(queue, first, second);
     factor(queue, leaf, second);
   }
 
-  /// Likewise with all rows below the block. That takes fewer launches than solving for them afterwards, but
-  /// needs them sooner: once they are `ready`, after the first leaf.
-  void factor_tall(Queue& queue, CholeskyLeaf<T>& leaf, Range block, const Event& ready) const {
-    if (block.size() <= leaf.width()) {
-      factor(queue, leaf, block);
-      queue.wait(ready);
-      return solve(queue, block, {block.end, a.rows()});
-    }
-    const auto [first, second] = halves(block, leaf);
-    factor_tall(queue, leaf, first, ready);
-    update(queue, first, second);
-    factor_tall(queue, leaf, second, {});
-  }
-
-  static std::pair<Range, Range> halves(Range block, const CholeskyLeaf<T>& leaf) {
-    const Index middle = block.begin + gpu::split_point(block.size(), leaf.width());
-    return {{block.begin, middle}, {middle, block.end}};
+  /// Likewise with all rows below the block, in one piece.
+  void factor_tall(CholeskyLeaf<T>& leaf, Range block) const {
+    const Range rows{block.begin, a.rows()};
+    leaf.factor(uplo, uplo == Uplo::lower ? a(rows, block) : a(block, rows), block.begin);
   }
 };
 
@@ -92,7 +81,8 @@ template <Scalar T>
 Event factor_cholesky(gpu::Context& ctx, Uplo uplo, gpu::Staged<T>& a, CholeskyLeaf<T>& leaf) {
   const Cholesky<T> cholesky{uplo, a.view()};
   const Index n = cholesky.a.rows();
-  const Schedule schedule(ctx.tuning.cholesky, n, n, a.on_host());
+  // A host matrix keeps its blocks to the end, so that they can leave one by one.
+  const Schedule schedule(ctx.tuning.cholesky, n, n, a.on_host(), a.on_host() ? 0 : leaf.sizes().rest);
 
   Index joined = schedule.reach({});
   a.await(ctx.panel, joined);
@@ -103,8 +93,9 @@ Event factor_cholesky(gpu::Context& ctx, Uplo uplo, gpu::Staged<T>& a, CholeskyL
   for (Range now = schedule.first(); !now.empty(); now = schedule.after(now)) {
     const Range next = schedule.after(now);
 
-    if (n - now.begin <= ctx.tuning.cholesky_idle_tail) {
-      cholesky.factor_tall(ctx.panel, leaf, now, column_updated);
+    if (n - now.begin <= leaf.sizes().tall) {
+      ctx.panel.wait(column_updated);
+      cholesky.factor_tall(leaf, now);
     } else {
       cholesky.factor(ctx.panel, leaf, now);
       ctx.panel.wait(column_updated);

@@ -16,12 +16,10 @@ class GpuCholeskyLeaf final : public CholeskyLeaf<T> {
  public:
   explicit GpuCholeskyLeaf(Context& ctx) : ctx_(ctx), info_(ctx, ctx.panel) {}
 
-  [[nodiscard]] Index width() const override {
-    return ctx_.panel.stream().template kernels<T>().limits().cholesky_leaf;
-  }
+  [[nodiscard]] gpu::CholeskyPanelTuning sizes() const override { return ctx_.tuning.cholesky_panels; }
 
   void factor(Uplo uplo, DeviceView<T> block, Index origin) override {
-    gpu::cholesky_leaf(ctx_.panel, uplo, block, origin, info_.view());
+    gpu::cholesky_panel(ctx_.panel, uplo, block, origin, info_.view());
   }
 
   Info info() override { return info_.read(); }
@@ -40,7 +38,9 @@ class CpuCholeskyLeaf final : public CholeskyLeaf<T> {
     cpu::host_library();  // Its absence must show before the matrix is written.
   }
 
-  [[nodiscard]] Index width() const override { return block_.view().rows(); }
+  [[nodiscard]] gpu::CholeskyPanelTuning sizes() const override {
+    return {.leaf = block_.view().rows(), .tall = 0, .rest = 0};
+  }
 
   // The other triangle of a device array must not be written, even with its own values. So the factor goes
   // back through a kernel that knows about triangles.

@@ -1,4 +1,4 @@
-// The panel policies of Cholesky: who factors the small blocks on the diagonal.
+// The panel policies of Cholesky: who factors the blocks on the diagonal.
 #pragma once
 
 #include <memory>
@@ -15,10 +15,10 @@ class CholeskyLeaf {
 
   virtual ~CholeskyLeaf() = default;
 
-  /// The largest block that `factor` takes.
-  [[nodiscard]] virtual Index width() const = 0;
+  /// The blocks that `factor` should get. Only a `tall` one has rows below its square.
+  [[nodiscard]] virtual gpu::CholeskyPanelTuning sizes() const = 0;
 
-  /// Factors the block that starts at column `origin`, on the panel queue, unless an earlier one has failed.
+  /// Factors the block that starts at column `origin`, on the panel queue.
   virtual void factor(Uplo uplo, DeviceView<T> block, Index origin) = 0;
 
   /// The first leading minor that is not positive. May wait for the panel queue.

@@ -26,7 +26,8 @@ class OneStage final : public Reduction<T> {
   void reduce() override {
     const DeviceView<T> a = a_.matrix();
     const Index n = a.rows();
-    for (const Range now : core::Blocks(n, panels_->width())) {
+    const Range last{panel_columns(), n};
+    for (const Range now : core::Blocks(last.begin, panels_->width())) {
       const Range trailing{now.begin, n};
       const Range rest{now.end, n};
       const Range reflectors{now.begin, std::min(now.end, n - 1)};
@@ -39,12 +40,25 @@ class OneStage final : public Reduction<T> {
       gpu::herk<T>(ctx_.panel, Uplo::lower, Op::none, -1, vw.row_block(rest), wv.row_block(rest),
                    a(rest, rest));
     }
+    if (last.empty()) return;
+    const Range reflectors{last.begin, n - 1};
+    gpu::tridiagonalize<T>(ctx_.panel, {a(last, last), this->d().row_block(last),
+                                        this->e().row_block(reflectors), a_.tau().row_block(reflectors)});
   }
 
   void apply_inner(DeviceView<T> /*z*/) override {}
   void apply_outer(gpu::Queue& queue, DeviceView<T> z) override { q_.value().apply(queue, Op::none, {z}); }
 
  private:
+  /// Whole panels, until one kernel can hold the rest.
+  [[nodiscard]] Index panel_columns() const {
+    const Index n = a_.order();
+    if (ctx_.tuning.panel == core::Panel::cpu) return n;
+    const Index rest = std::min({n, ctx_.tuning.tridiagonal.resident_order,
+                                 ctx_.panel.stream().template kernels<T>().hermitian().resident_order()});
+    return std::min(n, core::round_up(n - rest, panels_->width()));
+  }
+
   gpu::Context& ctx_;
   const WorkingCopy<T>& a_;
   std::unique_ptr<TridiagonalReducer<T>> panels_;

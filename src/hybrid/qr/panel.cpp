@@ -35,13 +35,14 @@ class Leaves {
 };
 
 /// Cholesky-QR, which needs no step across the whole height for each column, wherever it can be shown to be
-/// as accurate as Householder's method. Our Householder kernel does the rest.
+/// as accurate as Householder's method. Our Householder kernels take short panels, and the rest.
 template <Scalar T>
 class GpuPanel final : public QrPanel<T> {
  public:
   GpuPanel(Context& ctx, ReflectorQueue<T>& on)
       : queue_(on.queue),
         limits_(queue_.stream().template kernels<T>().reflectors().limits()),
+        short_rows_(std::min(ctx.tuning.reflectors.short_rows, limits_.panel_rows)),
         width_(queue_.stream().template kernels<T>().limits().cholesky_leaf),
         leaves_(ctx, on, width_),
         strips_(ctx, on, limits_.strip_cols),
@@ -51,7 +52,10 @@ class GpuPanel final : public QrPanel<T> {
     gpu::clear(queue_, info_.view());
   }
 
-  void factor(Oriented<T> panel, DeviceView<T> tau) override { factor_in(leaves_, panel, tau); }
+  void factor(Oriented<T> panel, DeviceView<T> tau) override {
+    const bool is_short = panel.rows() <= short_rows_ && panel.cols() <= limits_.panel_cols;
+    is_short ? gpu::householder_panel(queue_, panel, tau) : factor_in(leaves_, panel, tau);
+  }
 
  private:
   /// The small matrices that may be in use at once.
@@ -85,7 +89,7 @@ class GpuPanel final : public QrPanel<T> {
     const Index n = a.cols();
     const DeviceView<T> u = triangle(divisor, n);
     gpu::inner_products<T>(queue_, a, a, 0, r);
-    gpu::cholesky_leaf(queue_, Uplo::upper, r, 0, info_.view());
+    gpu::cholesky_panel(queue_, Uplo::upper, r, 0, info_.view());
     gpu::reconstruct<T>(queue_, {r, info_.view(), a.row_block({0, n}), tau, u, verdict_.view()});
     queue_.synchronize();
     const Verdict verdict = verdict_.view()(0, 0);
@@ -99,6 +103,7 @@ class GpuPanel final : public QrPanel<T> {
 
   gpu::Queue& queue_;
   gpu::ReflectorLimits limits_;
+  Index short_rows_;
   Index width_;
   Leaves<T> leaves_;
   Leaves<T> strips_;

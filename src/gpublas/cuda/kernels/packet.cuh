@@ -27,30 +27,35 @@ class alignas(sizeof(T) == 4 ? 8 : 16) Packet {
     }
   }
 
-  /// Spins until the value with that tag is there.
-  [[nodiscard]] __device__ T receive(unsigned tag) const {
-    unsigned data[words];
-    for (bool fresh = false; !fresh;) {
-      std::uint64_t seen[words];
-      if constexpr (words == 1) {
-        asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(seen[0]) : "l"(words_) : "memory");
-      }
-#pragma unroll
-      for (int k = 0; k + 1 < words; k += 2) {
-        asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
-                     : "=l"(seen[k]), "=l"(seen[k + 1])
-                     : "l"(words_ + k)
-                     : "memory");
-      }
-      fresh = true;
-#pragma unroll
-      for (int k = 0; k < words; ++k) {
-        fresh &= seen[k] >> 32U == tag;
-        data[k] = static_cast<unsigned>(seen[k]);
-      }
+  /// Whether the value with that tag is there. If not, `value` gets no meaning.
+  [[nodiscard]] __device__ bool try_receive(T& value, unsigned tag) const {
+    std::uint64_t seen[words];
+    if constexpr (words == 1) {
+      asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(seen[0]) : "l"(words_) : "memory");
     }
-    T value;
+#pragma unroll
+    for (int k = 0; k + 1 < words; k += 2) {
+      asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+                   : "=l"(seen[k]), "=l"(seen[k + 1])
+                   : "l"(words_ + k)
+                   : "memory");
+    }
+    unsigned data[words];
+    bool fresh = true;
+#pragma unroll
+    for (int k = 0; k < words; ++k) {
+      fresh &= seen[k] >> 32U == tag;
+      data[k] = static_cast<unsigned>(seen[k]);
+    }
     memcpy(&value, data, sizeof value);
+    return fresh;
+  }
+
+  /// Spins until it is.
+  [[nodiscard]] __device__ T receive(unsigned tag) const {
+    T value;
+    while (!try_receive(value, tag)) {
+    }
     return value;
   }
 
