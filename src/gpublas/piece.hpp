@@ -11,6 +11,8 @@ namespace tandem::gpu {
 
 class Piece {
  public:
+  explicit Piece(const Transfer& whole) : Piece(whole, {0, whole.host.rows()}, {0, whole.host.cols()}) {}
+
   /// Whole columns where they fit, in order.
   static std::vector<Piece> cut(const Transfer& whole, Index most_bytes) {
     std::vector<Piece> pieces;

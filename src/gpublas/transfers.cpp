@@ -23,6 +23,15 @@ void copy(Queue& queue, const char* name, MatrixView<const std::byte> from, Matr
   queue.submit({name, site, {reads(from), writes(to)}}, [&](Stream& stream) { stream.copy(from, to); });
 }
 
+void pack(Host& host, const Piece& piece, HostView<std::byte> packed, Site site) {
+  host.run({"pack", site, {reads(piece.host()), writes(packed)}}, [&] { piece.copy(piece.host(), packed); });
+}
+
+void unpack(Host& host, const Piece& piece, HostView<std::byte> packed, Site site) {
+  host.run({"unpack", site, {reads(packed), writes(piece.host())}},
+           [&] { piece.copy(packed, piece.host()); });
+}
+
 }  // namespace
 
 /// The threads of one direction. Each owns two slots, and works on one while the copy engine has the other.
@@ -121,11 +130,14 @@ Transfers::Transfers(Device& device, Timeline& timeline, Pool& pinned)
       down(device, timeline, "down", Role::copies),
       device_(device),
       timeline_(timeline),
-      pinned_(pinned) {}
+      pinned_(pinned),
+      caller_(device, timeline, "host") {}
 
 Transfers::~Transfers() = default;
 
 void Transfers::reserve(const TransferTuning& tuning) {
+  if (!up_tray_) up_tray_.emplace(pinned_, tuning.tray_bytes);
+  if (!down_tray_) down_tray_.emplace(pinned_, tuning.tray_bytes);
   try {
     if (packers_ == nullptr) packers_ = std::make_unique<Crew>(*this, "pack", tuning);
     if (unpackers_ == nullptr) unpackers_ = std::make_unique<Crew>(*this, "unpack", tuning);
@@ -137,6 +149,8 @@ void Transfers::reserve(const TransferTuning& tuning) {
 void Transfers::release() noexcept {
   packers_.reset();
   unpackers_.reset();
+  up_tray_.reset();
+  down_tray_.reset();
 }
 
 Arrival Transfers::upload(const Transfer& transfer, Site site) {
@@ -156,14 +170,20 @@ Arrival Transfers::upload(const Transfer& transfer, Site site) {
     return arrival;
   }
 
+  if (const auto packed = up_tray_->place(transfer.host.rows(), transfer.host.cols())) {
+    pack(caller_, Piece(transfer), *packed, site);
+    copy(up, "upload", *packed, transfer.device, site);
+    progress->arrived.set_value(up.record());
+    return arrival;
+  }
+
   const std::vector<Piece> pieces = Piece::cut(transfer, packers_->slot_bytes);
   progress->unqueued = pieces.size();
   for (const Piece& piece : pieces) {
     packers_->add([this, piece, progress, site](Host& host, std::byte* slot) -> Crew::Completion {
       try {
         const auto packed = piece.in(slot);
-        host.run({"pack", site, {reads(piece.host()), writes(packed)}},
-                 [&] { piece.copy(piece.host(), packed); });
+        pack(host, piece, packed, site);
         copy(up, "upload", packed, piece.device(), site);
         const Event slot_free = up.record(Wait::sleeping);
         if (--progress->unqueued == 0) progress->arrived.set_value(up.record());
@@ -189,6 +209,13 @@ void Transfers::download(const Transfer& transfer, const Event& ready, Site site
     return;
   }
 
+  if (const auto packed = down_tray_->place(transfer.host.rows(), transfer.host.cols())) {
+    down.wait(ready, site);
+    copy(down, "download", transfer.device, *packed, site);
+    left_to_unpack_.emplace_back([=, this] { unpack(caller_, Piece(transfer), *packed, site); });
+    return;
+  }
+
   for (const Piece& piece : Piece::cut(transfer, unpackers_->slot_bytes)) {
     unpackers_->add([this, piece, ready, site](Host& host, std::byte* slot) -> Crew::Completion {
       const auto packed = piece.in(slot);
@@ -196,8 +223,7 @@ void Transfers::download(const Transfer& transfer, const Event& ready, Site site
       copy(down, "download", piece.device(), packed, site);
       return [&host, piece, packed, site, landed = down.record(Wait::sleeping)] {
         landed.synchronize();
-        host.run({"unpack", site, {reads(packed), writes(piece.host())}},
-                 [&] { piece.copy(packed, piece.host()); });
+        unpack(host, piece, packed, site);
       };
     });
   }
@@ -210,6 +236,9 @@ void Transfers::finish() {
   }
   up.synchronize();
   down.synchronize();
+  for (const auto& step : std::exchange(left_to_unpack_, {})) step();
+  if (up_tray_) up_tray_->clear();
+  if (down_tray_) down_tray_->clear();
 }
 
 void Transfers::reset() noexcept {
@@ -218,6 +247,8 @@ void Transfers::reset() noexcept {
     crew->drop_waiting();
     crew->finish();
   }
+  // Copies may still be using the trays, which the next `finish` clears.
+  left_to_unpack_.clear();
   wrote_host_ = false;
 }
 

@@ -1,15 +1,19 @@
 // The transfer engine: moves blocks between the caller's host memory and the device while kernels run.
 //
 // Pinned memory is copied directly. Pageable memory is cut into pieces, which worker threads pass through a
-// ring of pinned slots. Each direction has its own queue and threads, so neither waits for the other.
+// ring of pinned slots. Each direction has its own queue and threads, so neither waits for the other. A
+// call's first small blocks go by a tray instead, without the threads.
 #pragma once
 
+#include <functional>
 #include <future>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "gpublas/pool.hpp"
 #include "gpublas/queue.hpp"
+#include "gpublas/tray.hpp"
 #include "gpublas/tuning.hpp"
 
 namespace tandem::gpu {
@@ -34,10 +38,10 @@ class Transfers {
   Transfers& operator=(const Transfers&) = delete;
   ~Transfers();
 
-  /// Makes the ring and starts the threads, unless they exist. Comes before any transfer.
+  /// Makes the ring and the trays and starts the threads, unless they exist. Comes before any transfer.
   void reserve(const TransferTuning& tuning);
 
-  /// Stops the threads and gives the ring back. Nothing is in flight.
+  /// Stops the threads and gives the ring and the trays back. Nothing is in flight.
   void release() noexcept;
 
   Arrival upload(const Transfer& transfer, Site site = {});
@@ -61,6 +65,10 @@ class Transfers {
   Device& device_;
   Timeline& timeline_;
   Pool& pinned_;
+  Host caller_;
+  std::optional<Tray> up_tray_;
+  std::optional<Tray> down_tray_;
+  std::vector<std::function<void()>> left_to_unpack_;  ///< from the tray, by `finish`
   std::unique_ptr<Crew> packers_;
   std::unique_ptr<Crew> unpackers_;
   bool wrote_host_ = false;

@@ -56,7 +56,7 @@ constexpr Tuning measured{
               .columns_per_side = 192,
               .least_product = 512,
               .cholesky_blocks = {{{{9000, 1024}, {0, 512}, {0, 512}, {0, 512}}}}},
-    .transfers = {.threads = 12, .slot_bytes = Index{2} << 20, .strip = 512},
+    .transfers = {.threads = 12, .slot_bytes = Index{2} << 20, .tray_bytes = Index{1} << 20, .strip = 512},
 };
 
 constexpr Index never = std::numeric_limits<Index>::max();
@@ -100,7 +100,10 @@ Tuning Tuning::under(const core::Settings& settings) const {
   }
   tuning.mixed.forced = settings.mixed_precision;
   // Small matrices then cross slots too, and a fresh ring takes no time to fill with NaN.
-  if (settings.backend == core::Backend::sim) tuning.transfers.slot_bytes = Index{128} << 10;
+  if (settings.backend == core::Backend::sim) {
+    tuning.transfers.slot_bytes = Index{128} << 10;
+    tuning.transfers.tray_bytes = Index{16} << 10;
+  }
   if (const auto block = settings.block) {
     // The other sizes follow a small block down, so that small matrices take every path.
     const Index scale = std::min<Index>(*block, 1024);

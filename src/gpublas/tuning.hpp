@@ -107,7 +107,8 @@ struct MixedTuning {
 struct TransferTuning {
   int threads;  ///< for each direction
   Index slot_bytes;
-  Index strip;  ///< the columns of a host matrix that arrive as one
+  Index tray_bytes;  ///< for each direction
+  Index strip;       ///< the columns of a host matrix that arrive as one
 };
 
 struct Tuning {

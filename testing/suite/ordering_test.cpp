@@ -89,6 +89,18 @@ TEST_CASE("a host matrix is factored while it arrives, and leaves before the end
   CHECK(concurrent(named(history, "download").front(), panels.back()));
 }
 
+TEST_CASE("the caller packs a call's first small blocks, and workers the rest", "[ordering][sim]") {
+  const char* const work = GENERATE("pack", "unpack");
+  const Index n = GENERATE(12, 100);
+  INFO(work << ", n = " << n);
+  const Steps history = history_of(Problem<T>({Routine::potrf, n}), {4, Panel::cpu, {Memory::host}});
+  const std::size_t caller = named(history, "cpu panel").front().agent_index;
+  const Steps blocks = named(history, work);
+  const Index by_caller = std::ranges::count(blocks, caller, &sim::Step::agent_index);
+  CHECK(by_caller > 0);
+  CHECK((by_caller == std::ssize(blocks)) == (n == 12));
+}
+
 /// The GEMMs that update the bulk of the trailing matrix.
 Steps bulk_updates(const Steps& history) {
   Steps gemms = named(history, "gemm");
