@@ -65,12 +65,12 @@ class Marker {
   [[nodiscard]] virtual double seconds_since(const Marker& earlier) const = 0;
 };
 
-/// Work that runs in order, apart from the host. Any thread may add to it.
+/// Work that runs in order, apart from the host. One thread at a time uses it.
 class Stream {
  public:
   virtual ~Stream() = default;
 
-  /// Announces the kernels or the copy that this thread adds next.
+  /// Announces the kernels or the copy that come next, with no other call in between.
   virtual void declare(const Footprint& footprint) = 0;
 
   virtual std::shared_ptr<const Marker> record(Wait wait) = 0;

@@ -34,27 +34,35 @@ struct Rounding {
   DeviceView<std::byte> workspace;  ///< a column, which is the queue's alone
 };
 
+/// Any thread may use it.
 class Queue {
  public:
   Queue(Device& device, Timeline& timeline, const char* name, Role role)
       : name_(name), timeline_(timeline), stream_(device.make_stream(name, role)) {}
 
   /// The event that everything queued here so far is done.
-  [[nodiscard]] Event record(Wait wait = Wait::spinning) { return Event(stream_->record(wait)); }
+  [[nodiscard]] Event record(Wait wait = Wait::spinning) {
+    const std::scoped_lock lock(mutex_);
+    return Event(stream_->record(wait));
+  }
 
   /// Holds back what is queued from now on. The calling thread does not wait.
   void wait(const Event& event, Site site = {}) {
+    const std::scoped_lock lock(mutex_);
     if (event.marker_ != nullptr) stream_->wait(*event.marker_, site);
   }
 
-  void synchronize() { stream_->synchronize(); }
+  void synchronize() {
+    const std::scoped_lock lock(mutex_);
+    stream_->synchronize();
+  }
 
   /// Queues one operation: `work(stream)` may touch only what `footprint` names.
   template <class Work>
   void submit(const Footprint& footprint, Work work) {
     const std::scoped_lock lock(mutex_);
-    stream_->declare(footprint);
     auto begin = timeline_.recording() ? stream_->record(Wait::timed) : nullptr;
+    stream_->declare(footprint);
     work(*stream_);
     if (begin != nullptr)
       timeline_.add(name_, footprint.name, std::move(begin), stream_->record(Wait::timed));

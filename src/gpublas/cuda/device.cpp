@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "gpublas/cuda/driver.hpp"
+#include "gpublas/cuda/marker.hpp"
 #include "gpublas/cuda/platform.hpp"
 #include "gpublas/cuda/status.hpp"
 #include "gpublas/cuda/stream.hpp"
@@ -63,7 +64,9 @@ class CudaDevice final : public Device {
   }
 
   std::shared_ptr<const Marker> record_on_callers(void* stream) override {
-    return record_marker(static_cast<cudaStream_t>(stream), Wait::spinning);
+    auto marker = std::make_shared<CudaMarker>();
+    marker->record(static_cast<cudaStream_t>(stream), Wait::spinning);
+    return marker;
   }
 
   [[nodiscard]] bool was_reset() const override { return current_context_id() != context_id_; }

@@ -1,38 +1,17 @@
 #include "gpublas/cuda/stream.hpp"
 
 #include <limits>
+#include <utility>
 
 #include "gpublas/cuda/kernels.hpp"
+#include "gpublas/cuda/marker.hpp"
 #include "gpublas/cuda/rounding_kernels.hpp"
 #include "gpublas/cuda/status.hpp"
 
 namespace tandem::gpu::cuda {
 namespace {
 
-class CudaMarker final : public Marker {
- public:
-  explicit CudaMarker(Wait wait) {
-    const unsigned flags = (wait == Wait::timed ? 0U : cudaEventDisableTiming) |
-                           (wait == Wait::sleeping ? cudaEventBlockingSync : 0U);
-    check(cudaEventCreateWithFlags(&event, flags), "make an event");
-  }
-  CudaMarker(const CudaMarker&) = delete;
-  CudaMarker& operator=(const CudaMarker&) = delete;
-  // CUDA keeps an event that is still queued until it has happened.
-  ~CudaMarker() override { cudaEventDestroy(event); }
-
-  void synchronize() const override { check(cudaEventSynchronize(event), "finish queued work"); }
-
-  [[nodiscard]] double seconds_since(const Marker& earlier) const override {
-    float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, static_cast<const CudaMarker&>(earlier).event, event),
-          "time an event");
-    return milliseconds / 1e3;
-  }
-
-  cudaEvent_t event = nullptr;
-};
-
+/// CUDA hears of a wait only when work follows it, and of an event only when work has come before it.
 class CudaStream final : public Stream {
  public:
   CudaStream(const Hardware& hardware, Role role) {
@@ -51,15 +30,25 @@ class CudaStream final : public Stream {
     make_kernels<CudaKernels, CudaRoundingKernels>(*executor_);
   }
 
-  void declare(const Footprint& /*footprint*/) override {}
+  void declare(const Footprint& /*footprint*/) override { begin_work(); }
 
-  std::shared_ptr<const Marker> record(Wait wait) override { return record_marker(stream_.get(), wait); }
-
-  void wait(const Marker& marker, Site /*site*/) override {
-    check(cudaStreamWaitEvent(stream_.get(), static_cast<const CudaMarker&>(marker).event), "queue a wait");
+  std::shared_ptr<const Marker> record(Wait wait) override {
+    if (wait != Wait::spinning) begin_work();  // Only an event of its own sleeps, or tells the time.
+    if (has_new_work_) tail_.record(stream_.get(), wait);
+    has_new_work_ = false;
+    return std::make_shared<CudaMarker>(tail_);
   }
 
-  void synchronize() override { check(cudaStreamSynchronize(stream_.get()), "finish queued work"); }
+  void wait(const Marker& marker, Site /*site*/) override {
+    tail_.join(static_cast<const CudaMarker&>(marker));
+  }
+
+  void synchronize() override {
+    const CudaMarker tail = std::exchange(tail_, {});
+    if (has_new_work_) check(cudaStreamSynchronize(stream_.get()), "finish queued work");
+    has_new_work_ = false;
+    tail.synchronize();
+  }
 
   void copy(MatrixView<const std::byte> from, MatrixView<std::byte> to) override {
     const auto copy_run = [&](Index col, Index bytes) {
@@ -95,20 +84,23 @@ class CudaStream final : public Stream {
 
   static std::size_t size(Index bytes) { return static_cast<std::size_t>(bytes); }
 
+  void begin_work() {
+    tail_.impose_on(stream_.get());
+    tail_ = {};
+    has_new_work_ = true;
+  }
+
   std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};
   std::unique_ptr<Executor> executor_;
+
+  CudaMarker tail_;  ///< the end of the stream, but for new work
+  bool has_new_work_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<Stream> make_stream(const Hardware& hardware, Role role) {
   return std::make_unique<CudaStream>(hardware, role);
-}
-
-std::shared_ptr<const Marker> record_marker(cudaStream_t stream, Wait wait) {
-  auto marker = std::make_shared<CudaMarker>(wait);
-  check(cudaEventRecord(marker->event, stream), "record an event");
-  return marker;
 }
 
 }  // namespace tandem::gpu::cuda

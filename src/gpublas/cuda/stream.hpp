@@ -1,4 +1,4 @@
-// CUDA's streams and events behind the seam. The device that owns them is current.
+// CUDA's streams behind the seam. The device that owns them is current.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -14,7 +14,5 @@ inline constexpr Index cublas_workspace_bytes = Index{8} << 20;
 inline constexpr Index stream_scratch_bytes = Launch::scratch_bytes + cublas_workspace_bytes;
 
 std::unique_ptr<Stream> make_stream(const Hardware& hardware, Role role);
-
-std::shared_ptr<const Marker> record_marker(cudaStream_t stream, Wait wait);
 
 }  // namespace tandem::gpu::cuda

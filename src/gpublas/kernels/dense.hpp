@@ -31,8 +31,8 @@ using ConstPivots = BasicPivots<const Index>;
 
 enum class Direction : std::uint8_t { forward, backward };
 
-/// Where kernels leave LAPACK's `info`. The first failure stays.
-using InfoView = DeviceView<Index>;
+/// Where kernels leave LAPACK's `info`, in device or pinned memory. The first failure stays.
+using InfoView = MatrixView<Index>;
 
 /// How a triangular matrix is stored and applied.
 struct Triangular {
