@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "gpublas/copy_anywhere.hpp"
+#include "gpublas/context.hpp"
 
 namespace tandem::api {
 
@@ -21,7 +21,7 @@ Index run(const Description& description, const Actions& actions, const dropin::
   };
   call.on_device = [&](gpu::Card, const gpu::Lease& lease) {
     reserve();
-    if (sorting) gpu::reserve_for_copies(lease.context());
+    if (sorting) lease.context().transfers.reserve(lease.context().tuning.transfers);
     return actions.on_device(lease.context(), actions.arguments);
   };
   if (actions.iter != nullptr) call.outcome = [&] { return "iter=" + std::to_string(actions.iter->get(0)); };

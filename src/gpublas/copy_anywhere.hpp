@@ -6,9 +6,7 @@
 namespace tandem::gpu {
 
 /// Between device memory and any other kind, by the quickest way. Returns when the copy is done.
+/// After `Transfers::reserve` it allocates nothing.
 void copy_anywhere(Context& ctx, MatrixView<const std::byte> from, MatrixView<std::byte> to);
-
-/// Has the context keep what such copies take, for a call that must make some after it has written results.
-void reserve_for_copies(Context& ctx);
 
 }  // namespace tandem::gpu

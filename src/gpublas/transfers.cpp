@@ -135,9 +135,18 @@ Transfers::Transfers(Device& device, Timeline& timeline, Pool& pinned)
 
 Transfers::~Transfers() = default;
 
-void Transfers::reserve(const TransferTuning& tuning) {
+void Transfers::reserve_trays(const TransferTuning& tuning) {
   if (!up_tray_) up_tray_.emplace(pinned_, tuning.tray_bytes);
   if (!down_tray_) down_tray_.emplace(pinned_, tuning.tray_bytes);
+}
+
+void Transfers::reserve_for_one(Index bytes, const TransferTuning& tuning) {
+  reserve_trays(tuning);
+  if (!up_tray_->has_room(bytes) || !down_tray_->has_room(bytes)) reserve(tuning);
+}
+
+void Transfers::reserve(const TransferTuning& tuning) {
+  reserve_trays(tuning);
   try {
     if (packers_ == nullptr) packers_ = std::make_unique<Crew>(*this, "pack", tuning);
     if (unpackers_ == nullptr) unpackers_ = std::make_unique<Crew>(*this, "unpack", tuning);

@@ -41,6 +41,9 @@ class Transfers {
   /// Makes the ring and the trays and starts the threads, unless they exist. Comes before any transfer.
   void reserve(const TransferTuning& tuning);
 
+  /// The same for the next transfer alone, which does without the ring and the threads if it is small.
+  void reserve_for_one(Index bytes, const TransferTuning& tuning);
+
   /// Stops the threads and gives the ring and the trays back. Nothing is in flight.
   void release() noexcept;
 
@@ -61,6 +64,8 @@ class Transfers {
 
  private:
   class Crew;
+
+  void reserve_trays(const TransferTuning& tuning);
 
   Device& device_;
   Timeline& timeline_;

@@ -13,6 +13,8 @@ class Tray {
  public:
   Tray(Pool& pinned, Index bytes) : block_(pinned.take(bytes)), bytes_(bytes) {}
 
+  [[nodiscard]] bool has_room(Index bytes) const { return bytes <= bytes_ - used_; }
+
   /// Room for a matrix of bytes, which is not empty. After one refusal there is none until `clear`. Otherwise
   /// a late download could be queued ahead of those that the workers have yet to queue, and hold them up.
   [[nodiscard]] std::optional<HostView<std::byte>> place(Index rows, Index cols) {
