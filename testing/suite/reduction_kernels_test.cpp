@@ -109,13 +109,19 @@ SCALAR_TEST_CASE("a Hessenberg panel agrees with the host's, and leaves the rest
 SCALAR_TEST_CASE("a bidiagonal panel agrees with the host's, and leaves the rest alone", "[operations]") {
   using T = TestType;
   using R = Real<T>;
-  // On a GPU the tall ones have batches of 4, 2 and 1 columns, and then teams that take several runs.
+  // On a GPU the tall ones have batches of 4, 2 and 1 columns, and then teams: clusters of 2, 3 and 8, and
+  // one too large for a cluster.
   constexpr Index layer = 4096 / sizeof(T);
   std::vector<std::pair<Index, Index>> shapes{{4, 1}, {4, 4}, {8, 7}, {40, 40}};
   if (on_gpu())
-    shapes.insert(
-        shapes.end(),
-        {{300, 299}, {3 * layer, 70}, {5 * layer + 4, 601}, {9 * layer + 8, 600}, {1100 * layer + 4, 33}});
+    shapes.insert(shapes.end(), {{300, 299},
+                                 {3 * layer, 70},
+                                 {5 * layer + 4, 601},
+                                 {9 * layer + 8, 600},
+                                 {17 * layer + 4, 531},
+                                 {33 * layer, 150},
+                                 {127 * layer + 8, 40},
+                                 {1100 * layer + 4, 33}});
 
   for (const auto& [m, n] : shapes) {
     OnDevice device;

@@ -5,17 +5,17 @@
 // column's product with v gives its element of the updated row, and the column times that element adds to the
 // team's slot. The sum of the slots is A u, up to a factor that is known after the barrier.
 //
-// The warps' parts of a product meet in shared memory, and the members' in packets. Two sets of each are
-// enough: none writes for a batch before all have written for the last, and so have read those of the one
-// before. The panel's rows and columns change while the shuttle may hold them, but are then multiplied by
-// zeros.
+// The warps' parts of a product meet in shared memory, and the members' in their cluster or in packets. Two
+// sets of each are enough: none writes for a batch before all have written for the last, and so have read
+// those of the one before. The panel's rows and columns change while the shuttle may hold them, but are then
+// multiplied by zeros.
 #pragma once
 
 #include "gpublas/cuda/kernels/bidiagonal_panel.cuh"
 
 namespace tandem::gpu::cuda::bidiagonal {
 
-template <class T>
+template <class T, bool Clusters>
 class ColumnOwner {
   using R = math::RealOf<T>;
   static constexpr int layer = panel_threads * piece_length<T>;
@@ -26,6 +26,7 @@ class ColumnOwner {
         shared_(shared),
         shuttle_(panel.stages, &shared + 1,
                  (own_end() - own_left() + panel.layout.batch_cols - 1) / panel.layout.batch_cols) {
+    if constexpr (Clusters) shared.arrivals.open();
     with_batch_cols([&](auto cols) { shuttle_.fill(fetcher<decltype(cols)::value>()); });
   }
 
@@ -190,6 +191,19 @@ class ColumnOwner {
     return sum_over_groups<Cols>(sum);
   }
 
+  /// The same for a team that is a cluster.
+  template <int Cols>
+  __device__ T over_cluster(T part) const {
+    const unsigned step = taken_ - 1;
+    const int member = lane_id() / Cols;
+    const bool exists = member < panel_.layout.members;
+    const auto& parts = shared_.parts[step % 2];
+    if (warp_ == 0 && exists) shared_.arrivals.send(part, parts[member_][lane_id() % Cols], member, step);
+    if (threadIdx.x == warp_size) shared_.arrivals.expect(panel_.layout.members * Cols * sizeof(T), step);
+    shared_.arrivals.await(step);
+    return sum_over_groups<Cols>(exists ? parts[member][lane_id() % Cols] : T{});
+  }
+
   /// Given each thread's `dots` with x, finds the updated row's element for column lane_id() % Cols of the
   /// batch, which has that place in the run.
   template <int Cols>
@@ -201,7 +215,11 @@ class ColumnOwner {
 
     T dot = RunSums<T>::sum_of_warps(&of_warp[0][lane_id() % Cols], most_cols);
     const T top = shared_.tops[place];
-    if (panel_.layout.members > 1) dot = over_team<Cols>(dot);
+    if constexpr (Clusters) {
+      dot = over_cluster<Cols>(dot);
+    } else if (panel_.layout.members > 1) {
+      dot = over_team<Cols>(dot);
+    }
     const T y = shared_.left.from_left(top, dot);
     if (threadIdx.x < Cols) {
       shared_.found[place] = y;

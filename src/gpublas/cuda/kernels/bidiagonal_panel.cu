@@ -11,12 +11,12 @@ namespace {
 
 using namespace bidiagonal;
 
-template <class T>
+template <class T, bool Clusters>
 __global__ void __launch_bounds__(panel_threads, 1)
     bidiagonal_panel_kernel(const __grid_constant__ Panel<T> panel) {
   Shared<T>& shared = dynamic_shared<Shared<T>>();
   GridBarrier barrier(&panel.exchange->arrivals);
-  ColumnOwner<T> columns(panel, shared);
+  ColumnOwner<T, Clusters && compiling_for_clusters> columns(panel, shared);
   const RowOwner<T> rows(panel, shared);
 
   rows.begin();
@@ -35,13 +35,15 @@ int batch_room(const Hardware& hardware) {
 }
 
 template <class T>
-Layout lay_out(const Hardware& hardware, Index rows, Index cols, Index members) {
+Layout lay_out(const Hardware& hardware, Index rows, Index cols, Index members, Index clusters) {
   constexpr Index line = 128 / sizeof(T);
   const Index member_rows = core::round_up(ceil_div(rows, members), line);
   const auto pieces = static_cast<int>(ceil_div(member_rows, Index{panel_threads} * piece_length<T>));
   const auto batch_cols =
       static_cast<int>(std::bit_floor<unsigned>(std::min(batch_room<T>(hardware) / pieces, most_cols)));
-  const Index team_cols = core::round_up(ceil_div(cols, usable_blocks(hardware) / members), batch_cols);
+  const Index room = usable_blocks(hardware) / members;
+  const Index team_cols =
+      core::round_up(ceil_div(cols, clusters > 0 ? std::min(clusters, room) : room), batch_cols);
   const Index teams = ceil_div(cols, team_cols);
   const Index own_rows = core::round_up(ceil_div(rows, teams * members), run_length<T>);
   return {static_cast<int>(teams),
@@ -51,18 +53,34 @@ Layout lay_out(const Hardware& hardware, Index rows, Index cols, Index members) 
           pieces,
           batch_cols,
           static_cast<int>(ceil_div(rows, own_rows)),
-          static_cast<int>(own_rows)};
+          static_cast<int>(own_rows),
+          clusters > 0};
 }
 
-/// An exchange costs the same for a batch of any size, so teams have as many members as fill their batches
-/// best.
+/// How many teams of that many members can run at once as clusters.
+template <class T>
+Index resident_clusters(const Hardware& hardware, Index members) {
+  if (members == 1 || members > std::min(hardware.cluster_blocks, most_cluster_members)) return 0;
+  const auto kernel = bidiagonal_panel_kernel<Native<T>, true>;
+  const auto blocks = static_cast<unsigned>(members);
+  const LaunchConfig config({blocks, panel_threads, hardware.shared_bytes, false, blocks}, nullptr);
+  grant_shared_memory(kernel, hardware.shared_bytes);
+  int clusters = 0;
+  check(cudaOccupancyMaxActiveClusters(&clusters, kernel, &config), "count clusters");
+  return clusters;
+}
+
+/// An exchange through L2 is slow, and costs the same for a batch of any size. So teams that are no clusters
+/// have as many members as fill their batches best.
 template <class T>
 Layout lay_out(const Hardware& hardware, Index rows, Index cols) {
   const Index fewest = ceil_div(rows, Index{batch_room<T>(hardware)} * panel_threads * piece_length<T>);
+  if (const Index clusters = resident_clusters<T>(hardware, fewest))
+    return lay_out<T>(hardware, rows, cols, fewest, clusters);
   const Index most = fewest == 1 ? 1 : std::min<Index>(4 * fewest, usable_blocks(hardware));
-  Layout best = lay_out<T>(hardware, rows, cols, fewest);
+  Layout best = lay_out<T>(hardware, rows, cols, fewest, 0);
   for (Index members = fewest + 1; members <= most; ++members) {
-    const Layout other = lay_out<T>(hardware, rows, cols, members);
+    const Layout other = lay_out<T>(hardware, rows, cols, members, 0);
     if (other.team_cols / other.batch_cols < best.team_cols / best.batch_cols) best = other;
   }
   return best;
@@ -97,9 +115,12 @@ void reduce_panel(const Launch& on, const BidiagonalPanel<T>& panel) {
                         layout.members > 1 ? offsetof(Exchange<N>, of_column) : sizeof exchange->arrivals,
                         on.stream),
         "clear memory");
-  launch(on, bidiagonal_panel_kernel<N>,
-         cooperative({static_cast<unsigned>(layout.teams * layout.members), panel_threads,
-                      sizeof(Shared<N>) + stages.bytes()}),
+  launch(on, layout.clusters ? bidiagonal_panel_kernel<N, true> : bidiagonal_panel_kernel<N, false>,
+         {.blocks = static_cast<unsigned>(layout.teams * layout.members),
+          .threads = panel_threads,
+          .shared_bytes = sizeof(Shared<N>) + stages.bytes(),
+          .cooperative = true,
+          .cluster_blocks = layout.clusters ? static_cast<unsigned>(layout.members) : 0},
          {native(panel.a), native(panel.vx), native(panel.yu), panel.d.data(), panel.e.data(),
           native(panel.tauq).data, native(panel.taup).data, static_cast<int>(m), static_cast<int>(n),
           static_cast<int>(panel.d.rows()), math::headroom(m), layout, stages, exchange});

@@ -1,6 +1,7 @@
 // What the two phases of a bidiagonal panel share.
 #pragma once
 
+#include "gpublas/cuda/kernels/cluster.cuh"
 #include "gpublas/cuda/kernels/packet.cuh"
 #include "gpublas/cuda/kernels/shuttle.cuh"
 
@@ -9,6 +10,9 @@ namespace tandem::gpu::cuda::bidiagonal {
 /// Of a column, and also of a batch.
 inline constexpr int most_pieces = 16;
 inline constexpr int most_cols = 4;
+
+/// A team of up to so many is a cluster, on a card that has them.
+inline constexpr int most_cluster_members = 8;
 
 /// At the start of the scratch memory. The updated row follows, and then the slots.
 template <class T>
@@ -31,6 +35,7 @@ struct Layout {
   int batch_cols;  ///< a power of two
   int owners;      ///< the blocks that have rows in the second phase
   int own_rows;
+  bool clusters;  ///< each team is one
 };
 
 template <class T>
@@ -64,6 +69,8 @@ struct alignas(128) Shared {
   RunSums<T> tops;  ///< the first element of each updated column or row
   RunSums<T> sums;  ///< and the product of its others
   T dots[2][panel_warps][most_cols];
+  T parts[2][most_cluster_members][most_cols];
+  Arrivals arrivals;
   T found[run_length<T>];  ///< conj(y), or x
   T next[run_length<T>];   ///< the updated row or column
   ScaledReflection<T> left;

@@ -188,7 +188,30 @@ struct Shape {
   dim3 blocks;
   int threads;
   std::size_t shared_bytes = 0;
-  cudaLaunchAttribute attribute{};  ///< ignored by default
+  bool cooperative = false;     ///< all blocks run at once
+  unsigned cluster_blocks = 0;  ///< or 0 for no clusters
+};
+
+/// A shape as CUDA takes it.
+class LaunchConfig : public cudaLaunchConfig_t {
+ public:
+  LaunchConfig(const Shape& shape, cudaStream_t on)
+      : cudaLaunchConfig_t{shape.blocks, dim3(shape.threads), shape.shared_bytes, on, attributes_, 0} {
+    if (shape.cooperative) add(cudaLaunchAttributeCooperative).cooperative = 1;
+    if (shape.cluster_blocks > 0)
+      add(cudaLaunchAttributeClusterDimension).clusterDim = {shape.cluster_blocks, 1, 1};
+  }
+  LaunchConfig(const LaunchConfig&) = delete;
+  LaunchConfig& operator=(const LaunchConfig&) = delete;
+  ~LaunchConfig() = default;
+
+ private:
+  cudaLaunchAttributeValue& add(cudaLaunchAttributeID id) {
+    attributes_[numAttrs].id = id;
+    return attributes_[numAttrs++].val;
+  }
+
+  cudaLaunchAttribute attributes_[2]{};
 };
 
 inline unsigned block_count(Index items, Index per_block) {
@@ -207,9 +230,7 @@ template <class... Parameters>
 void launch(const Launch& on, void (*kernel)(Parameters...), Shape shape,
             core::Given<Parameters>... arguments) {
   grant_shared_memory(kernel, shape.shared_bytes);
-  const bool has_attribute = shape.attribute.id != cudaLaunchAttributeIgnore;
-  const cudaLaunchConfig_t config{shape.blocks, dim3(shape.threads), shape.shared_bytes,
-                                  on.stream,    &shape.attribute,    has_attribute ? 1U : 0U};
+  const LaunchConfig config(shape, on.stream);
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }
 

@@ -11,8 +11,7 @@ inline constexpr int most_blocks = 5 * warp_size;
 inline int usable_blocks(const Hardware& hardware) { return std::min(hardware.multiprocessors, most_blocks); }
 
 inline Shape cooperative(Shape shape) {
-  shape.attribute.id = cudaLaunchAttributeCooperative;
-  shape.attribute.val.cooperative = 1;
+  shape.cooperative = true;
   return shape;
 }
 

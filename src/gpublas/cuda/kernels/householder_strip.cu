@@ -234,8 +234,7 @@ void householder_strip(const Launch& on, Oriented<T> a, DeviceView<T> tau) {
               sizeof(Shared<N>) + (resident ? rows_per_block * row_bytes : 0)};
   auto* const packets = reinterpret_cast<Packet<Partial<N>>*>(on.scratch);
   if (shape.blocks.x > 1) {
-    shape.attribute.id = cudaLaunchAttributeCooperative;
-    shape.attribute.val.cooperative = 1;
+    shape.cooperative = true;
     check(cudaMemsetAsync(packets, 0, sizeof *packets * 2 * householder_cols<N> * (shape.blocks.x + 1),
                           on.stream),
           "clear memory");

@@ -237,16 +237,11 @@ __global__ void __launch_bounds__(most_threads, 1) lu_strip_in_grid(const StripA
   InGrid<T>(arguments, dynamic_shared<typename InGrid<T>::Shared>()).factor();
 }
 
-// st.async needs compute capability 9.0 and CUDA 12.1.
-constexpr int cluster_architecture = CUDART_VERSION >= 12010 ? 90 : INT_MAX;
-
 template <class T>
 __global__ void __launch_bounds__(most_threads, 1) lu_strip_in_cluster(const StripArguments<T> arguments) {
-#ifdef __CUDA_ARCH__
-  if constexpr (__CUDA_ARCH__ / 10 >= cluster_architecture) {
+  if constexpr (compiling_for_clusters) {
     InCluster<T>(arguments, dynamic_shared<typename InCluster<T>::Shared>()).factor();
   }
-#endif
 }
 
 /// 0 if the kernel that the current device has was built without clusters.
@@ -256,10 +251,8 @@ int largest_cluster() {
   cudaFuncAttributes built{};
   check(cudaFuncGetAttributes(&built, kernel), "describe a kernel");
   if (built.ptxVersion < cluster_architecture) return 0;
-  cudaLaunchConfig_t config{};
-  config.gridDim = most_cluster_blocks;
-  config.blockDim = most_threads;
-  config.dynamicSmemBytes = sizeof(typename InCluster<T>::Shared);
+  const LaunchConfig config({most_cluster_blocks, most_threads, sizeof(typename InCluster<T>::Shared)},
+                            nullptr);
   grant_shared_memory(kernel, config.dynamicSmemBytes);
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
         "allow large clusters");
@@ -307,15 +300,11 @@ void lu_strip(const Launch& on, DeviceView<T> a, Pivots pivots, InfoView info) {
 
   Shape shape{block_count(a.rows(), threads), threads};
   if (in_cluster) {
-    shape.attribute.id = cudaLaunchAttributeClusterDimension;
-    shape.attribute.val.clusterDim = {shape.blocks.x, 1, 1};
+    shape.cluster_blocks = shape.blocks.x;
     shape.shared_bytes = sizeof(typename InCluster<N>::Shared);
     return launch(on, lu_strip_in_cluster<N>, shape, arguments);
   }
-  if (shape.blocks.x > 1) {
-    shape.attribute.id = cudaLaunchAttributeCooperative;
-    shape.attribute.val.cooperative = 1;
-  }
+  shape.cooperative = shape.blocks.x > 1;
   shape.shared_bytes = sizeof(typename InGrid<N>::Shared);
   launch(on, lu_strip_in_grid<N>, shape, arguments);
 }

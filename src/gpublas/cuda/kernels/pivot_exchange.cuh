@@ -8,6 +8,7 @@
 
 #include <cooperative_groups.h>
 
+#include "gpublas/cuda/kernels/cluster.cuh"
 #include "gpublas/cuda/kernels/packet.cuh"
 #include "gpublas/cuda/kernels/pivot_search.cuh"
 
@@ -90,92 +91,42 @@ class GridExchange {
 
 inline constexpr int most_cluster_blocks = 16;
 
-/// Straight into the shared memory of every block of one cluster, where an mbarrier counts the bytes that
-/// arrive.
+/// Straight into the shared memory of every block of one cluster.
 template <class T, int Width>
 class ClusterExchange {
  public:
   struct Shared {
     Message<T, Width> inbox[4][most_cluster_blocks];
-    std::uint64_t arrived[2];
+    Arrivals arrivals;
   };
 
-  __device__ ClusterExchange(Shared& shared, void* /*mailbox*/) : shared_(shared) {
-    if (threadIdx.x < 2) {
-      asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(address(&shared.arrived[threadIdx.x]))
-                   : "memory");
-      asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
-    }
-    barrier();
-  }
+  __device__ ClusterExchange(Shared& shared, void* /*mailbox*/) : shared_(shared) { shared.arrivals.open(); }
 
   __device__ void post(const Bid& bid, T element, int step) {
     const unsigned lane = lane_id();
     const Message<T, Width>& mine = shared_.inbox[step & 3][blockIdx.x];
-    const unsigned counter = address(&shared_.arrived[step & 1]);
 #pragma unroll 1
     for (unsigned block = warp_id(); block < gridDim.x; block += blockDim.x / warp_size) {
-      if (lane < Width) send(element, address(&mine.row[lane]), counter, block);
+      if (lane < Width) shared_.arrivals.send(element, mine.row[lane], block, step);
     }
-    if (threadIdx.x < gridDim.x) send(bid, address(&mine.bid), counter, lane);
-    if (threadIdx.x == warp_size) {
-      const unsigned bytes = (sizeof mine.bid + sizeof mine.row) * gridDim.x;
-      asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(counter), "r"(bytes)
-                   : "memory");
-    }
+    if (threadIdx.x < gridDim.x) shared_.arrivals.send(bid, mine.bid, lane, step);
+    if (threadIdx.x == warp_size)
+      shared_.arrivals.expect((sizeof mine.bid + sizeof mine.row) * gridDim.x, step);
   }
 
   __device__ const Message<T, Width>& collect(int step) {
-    // The messages are in this block's own shared memory, so no cache needs an acquire of wider scope.
-    for (unsigned done = 0; done == 0;) {  // NOLINT(bugprone-infinite-loop): the instruction sets it
-      asm volatile(
-          "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
-          : "=r"(done)
-          : "r"(address(&shared_.arrived[step & 1])), "r"(step >> 1 & 1)
-          : "memory");
-    }
+    shared_.arrivals.await(step);
     const Message<T, Width>* const inbox = shared_.inbox[step & 3];
     const unsigned lane = lane_id();
     return inbox[best_lane(lane < gridDim.x ? inbox[lane].bid : Bid::none())];
   }
 
-  __device__ void barrier() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
+  __device__ void barrier() { cluster_barrier(); }
 
   /// No block may exit while its messages are on their way.
   __device__ void leave() { barrier(); }
 
  private:
-  static __device__ unsigned address(const void* shared) {
-    return static_cast<unsigned>(__cvta_generic_to_shared(shared));
-  }
-
-  static __device__ unsigned in_block(unsigned local, unsigned block) {
-    unsigned remote;
-    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(remote) : "r"(local), "r"(block));
-    return remote;
-  }
-
-  template <class Value>
-  static __device__ void send(const Value& value, unsigned target, unsigned counter, unsigned block) {
-    unsigned w[sizeof value / 4];
-    memcpy(w, &value, sizeof value);
-    target = in_block(target, block);
-    counter = in_block(counter, block);
-#define TANDEM_SEND "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes"
-    if constexpr (sizeof value == 4) {
-      asm volatile(TANDEM_SEND ".b32 [%0], %2, [%1];" ::"r"(target), "r"(counter), "r"(w[0]) : "memory");
-    } else if constexpr (sizeof value == 8) {
-      asm volatile(TANDEM_SEND ".v2.b32 [%0], {%2, %3}, [%1];" ::"r"(target), "r"(counter), "r"(w[0]),
-                   "r"(w[1])
-                   : "memory");
-    } else {
-      asm volatile(TANDEM_SEND ".v4.b32 [%0], {%2, %3, %4, %5}, [%1];" ::"r"(target), "r"(counter), "r"(w[0]),
-                   "r"(w[1]), "r"(w[2]), "r"(w[3])
-                   : "memory");
-    }
-#undef TANDEM_SEND
-  }
-
   Shared& shared_;
 };
 
