@@ -7,6 +7,9 @@
 
 namespace tandem::gpu {
 
+/// GEMM is quickest on blocks whose first row is a multiple of this.
+inline constexpr Index aligned_rows = 16;
+
 /// Block sizes that shrink with the trailing matrix: wide blocks make GEMM efficient, narrow ones shorten the
 /// chain of panels once the updates no longer hide it.
 struct BlockSizes {

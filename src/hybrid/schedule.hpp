@@ -1,6 +1,7 @@
 // The steps of a blocked factorization. They depend on shapes and tuning alone, never on timing.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -36,7 +37,9 @@ class Schedule {
   /// stays in place for many steps, in which each part depends only on the same part of the step before.
   [[nodiscard]] std::array<Range, 2> parts(Range cols) const {
     const auto most = static_cast<std::uint64_t>(cols.size() < tuning_.split ? 0 : 2 * cols.size() / 3);
-    const Index border = cols.end - static_cast<Index>(std::bit_floor(most));
+    const auto far = static_cast<Index>(std::bit_floor(most));
+    const Index line = std::clamp<Index>(far / 4, 1, gpu::aligned_rows);
+    const Index border = (cols.end - far) / line * line;
     return {{{cols.begin, border}, {border, cols.end}}};
   }
 

@@ -13,7 +13,8 @@ namespace tandem::hybrid {
 /// How many of `sides` right-hand sides make a slab. Even slabs of rows then start where GEMM wants them.
 inline Index slab_width(const gpu::Tuning& tuning, Index sides, bool on_host) {
   const Index slabs = std::clamp<Index>(sides / tuning.solve_slab, 1, on_host ? 8 : 2);
-  return slabs == 1 ? sides : core::round_up(core::ceil_div(sides, slabs), 4);
+  const Index line = std::min(gpu::aligned_rows, tuning.solve_slab);
+  return slabs == 1 ? sides : core::round_up(core::ceil_div(sides, slabs), line);
 }
 
 /// Calls `work(queue, slab)` for ranges of the strips of B, which has been fetched, and delivers each when it

@@ -14,6 +14,7 @@ suite_sources = files(
   'diagnostics_test.cpp',
   'eigen_test.cpp',
   'elementwise_test.cpp',
+  'even_products_test.cpp',
   'faults_test.cpp',
   'gees_test.cpp',
   'general_arguments_test.cpp',

@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/scalar.hpp"
 #include "core/shared_library.hpp"
+#include "gpublas/cuda/even_products.hpp"
 
 namespace tandem::gpu::cuda {
 namespace {
@@ -62,6 +63,16 @@ void Cublas::set_workspace(std::byte* workspace, Index bytes) {
 
 template <Scalar T>
 void Cublas::gemm(const Product<T>& first, Batch batch) {
+  const auto whole = [&](const Product<T>& product) { gemm_whole(product, batch); };
+  if constexpr (std::same_as<T, double>) {
+    multiply_evenly(first, batch, {}, whole);
+  } else {
+    whole(first);
+  }
+}
+
+template <Scalar T>
+void Cublas::gemm_whole(const Product<T>& first, Batch batch) {
   const auto& [op_a, op_b, alpha, a, b, beta, c] = first;
   // cuBLAS's complex scalars are aligned to their whole size.
   alignas(16) const T aligned_alpha = alpha;

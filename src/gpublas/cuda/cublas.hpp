@@ -28,6 +28,9 @@ class Cublas {
   void gemm(const RoundedProduct<Low>& first, Batch batch);
 
  private:
+  template <Scalar T>
+  void gemm_whole(const Product<T>& first, Batch batch);
+
   cublasHandle_t handle_ = nullptr;
 };
 

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "core/blocks.hpp"
 #include "gpublas/operations/elementwise.hpp"
 
 namespace tandem::hybrid {
@@ -20,10 +19,16 @@ struct Substitution {
   DeviceView<const T> a;
   DeviceView<T> x;
 
+  [[nodiscard]] bool forward() const { return form.acts_as_lower() == (side == Side::left); }
+
+  /// Going backward, the short block comes first, so that all others start where GEMM wants them.
+  [[nodiscard]] Range first(Index block) const {
+    return Range{}.following(forward() ? block : (a.rows() - 1) % block + 1, a.rows());
+  }
+
   /// The indices of some unknowns that are counted in the order of their solution.
   [[nodiscard]] Range indices(Range steps) const {
-    const bool forward = form.acts_as_lower() == (side == Side::left);
-    return forward ? steps : Range{a.rows() - steps.end, a.rows() - steps.begin};
+    return forward() ? steps : Range{a.rows() - steps.end, a.rows() - steps.begin};
   }
 
   /// The unknowns `steps`, for the right-hand sides whose 1 has been reached at `now`. The others are zero.
@@ -60,7 +65,7 @@ void invert_triangle(gpu::Context& ctx, Side side, Uplo uplo, Diag diag, DeviceV
 
   gpu::fill(ctx.panel, 0, 1, x);
   Event rest_updated;
-  for (const Range now : core::Blocks(n, block)) {
+  for (Range now = substitution.first(block); !now.empty(); now = now.following(block, n)) {
     const Range next = now.following(block, n);
 
     substitution.solve(ctx.panel, now);
