@@ -12,13 +12,11 @@ namespace {
 
 using gpu::Queue;
 
-std::vector<Range> plan_blocks(const gpu::Tuning& tuning, Index count, Index offset = 0) {
-  const Schedule schedule(tuning.qr, count, count, false);
-  Range block = schedule.first();
-  if (offset < block.end && block.end < count) block.end -= offset;
-  std::vector<Range> blocks;
-  for (; !block.empty(); block = schedule.after(block)) blocks.push_back(block);
-  return blocks;
+/// Forming a T costs as much as applying its block to half as many columns as it is wide.
+gpu::FactorizationTuning tuning_for(gpu::FactorizationTuning tuning, Index cols) {
+  const Index narrowest = tuning.blocks.at(0);
+  if (cols < narrowest) tuning.blocks.steps.fill({0, narrowest});
+  return tuning;
 }
 
 Index widest(const std::vector<Range>& blocks) {
@@ -36,14 +34,25 @@ auto workspace_for(gpu::Context& ctx, Oriented<const T> v, Index count, Index co
 }  // namespace
 
 template <Scalar T>
-ReflectorWorkspace<T>::ReflectorWorkspace(gpu::Context& ctx, const Demand& demand) {
-  const Index width = widest(plan_blocks(ctx.tuning, demand.count));
+ReflectorWorkspace<T>::ReflectorWorkspace(gpu::Context& ctx, const Demand& demand)
+    : tuning_(tuning_for(ctx.tuning.qr, demand.cols)) {
+  const Index width = widest(plan_blocks(demand.count));
   if (width == 0) return;
   for (Queue* queue : {&ctx.panel, &ctx.update, &ctx.background}) {
     const Index cols = queue == &ctx.panel ? width : demand.cols;
     const typename ReflectorQueue<T>::Demand own{demand.rows, width, cols, demand.bytes};
     queues_.emplace_back(ctx, *queue, own);
   }
+}
+
+template <Scalar T>
+std::vector<Range> ReflectorWorkspace<T>::plan_blocks(Index count, Index offset) const {
+  const Schedule schedule(tuning_, count, count, false);
+  Range block = schedule.first();
+  if (offset < block.end && block.end < count) block.end -= offset;
+  std::vector<Range> blocks;
+  for (; !block.empty(); block = schedule.after(block)) blocks.push_back(block);
+  return blocks;
 }
 
 template <Scalar T>
@@ -64,7 +73,7 @@ Reflectors<T>::Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<con
     : ctx_(ctx),
       v_(v),
       tau_(tau),
-      blocks_(plan_blocks(ctx.tuning, tau.rows(), offset)),
+      blocks_(workspace->plan_blocks(tau.rows(), offset)),
       formed_(blocks_.size()),
       t_(ctx.device_memory, widest(blocks_), tau.rows()),
       workspace_(std::move(workspace)) {}

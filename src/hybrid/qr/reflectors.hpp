@@ -27,7 +27,11 @@ class ReflectorWorkspace {
 
   [[nodiscard]] ReflectorQueue<T>& of(gpu::Queue& queue);
 
+  /// Cuts that many reflectors into blocks that fit, of which the first is narrower by `offset`.
+  [[nodiscard]] std::vector<Range> plan_blocks(Index count, Index offset = 0) const;
+
  private:
+  gpu::FactorizationTuning tuning_;
   std::vector<ReflectorQueue<T>> queues_;
 };
 
@@ -45,7 +49,7 @@ class Reflectors {
   Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<const T> tau,
              std::shared_ptr<ReflectorWorkspace<T>> workspace, Index offset = 0);
 
-  /// The columns of each block, which depend on their number and the tuning alone.
+  /// The columns of each block, which depend on shapes and the tuning alone.
   [[nodiscard]] const std::vector<Range>& blocks() const { return blocks_; }
 
   /// Forms the T of the block with that index, unless that has been done.
