@@ -45,7 +45,7 @@ bench = executable('tandem-bench', bench_sources,
 
 if not get_option('tests').disabled()
   report_test = files('report_test.py')
-  test('bench on sim', python, args: [report_test, bench, 'sim'], suite: 'testers', timeout: 300, priority: 1)
+  test('bench on sim', python, args: [report_test, bench, 'sim', libtandem_lapack], suite: 'testers', timeout: 300, priority: 1)
   test('reports', have_python ? py : python, args: ['-B', files('scripts_test.py'), bench], suite: 'testers', timeout: 120)
-  test('bench on the GPU', python, args: [report_test, bench, 'cuda'], suite: 'gpu', timeout: 300, kwargs: alone)
+  test('bench on the GPU', python, args: [report_test, bench, 'cuda', libtandem_lapack], suite: 'gpu', timeout: 300, kwargs: alone)
 endif

@@ -1,4 +1,7 @@
-"""Runs tandem-bench, the first argument, on the back end named by the second, and checks its JSON."""
+"""Runs tandem-bench, the first argument, on the back end named by the second, and checks its JSON.
+
+The third is the drop-in.
+"""
 
 import json
 import os
@@ -12,7 +15,7 @@ import unittest
 from pathlib import Path
 from typing import Any, ClassVar
 
-BENCH, BACKEND = sys.argv.pop(1), sys.argv.pop(1)
+BENCH, BACKEND, DROP_IN = sys.argv.pop(1), sys.argv.pop(1), sys.argv.pop(1)
 ORDER = 150
 NO_GPU = 77
 
@@ -134,6 +137,34 @@ class Report(unittest.TestCase):
         )
         self.assertAlmostEqual(row["flops"], 2 * ORDER**3 / 3 - ORDER**2 / 2 + 5 * ORDER / 6, places=3)
         self.assertGreaterEqual(row["tandem"]["device_peak_bytes"], 8 * ORDER**2)
+
+
+class Routes(unittest.TestCase):
+    def bench(self, flags: str, **variables: str) -> subprocess.CompletedProcess[str]:
+        command = [BENCH, *flags.split(), "--backend", BACKEND, "--warmup", "0", "--niter", "1", "--json"]
+        return subprocess.run(
+            command, env=os.environ | variables, capture_output=True, text=True, check=False
+        )
+
+    def test_the_drop_in_keeps_its_thresholds_and_leaves_the_peer_alone(self) -> None:
+        preload = str(Path(DROP_IN).absolute())
+        finished = self.bench("dgeqrf -n 20,200 --drop-in --peers lapack", LD_PRELOAD=preload, TANDEM_LOG="1")
+        report = json.loads(finished.stdout)
+        self.assertTrue(report["drop_in"])
+        self.assertEqual([row["ok"] for row in report["results"]], [True, True])
+        self.assertEqual([row["tandem"]["device_peak_bytes"] > 0 for row in report["results"]], [False, True])
+        self.assertEqual(re.findall(r"dgeqrf m=200 .* on=(\w+)", finished.stderr), ["cpu", BACKEND])
+
+    def test_the_drop_in_needs_preloading_and_host_arrays(self) -> None:
+        for flags, cause in (("", "LD_PRELOAD"), ("--memory device", "device memory")):
+            finished = self.bench(f"dgetrf -n 20 --drop-in {flags}")
+            self.assertEqual(finished.returncode, 2)
+            self.assertIn(cause, finished.stderr)
+
+    def test_the_peers_on_the_gpu_keep_to_their_memories(self) -> None:
+        report = json.loads(self.bench("dgetrf -n 20 --memory device,host --peer-memory device").stdout)
+        everyone = {"lapack", "cusolver"} & set(report["versions"])
+        self.assertEqual([set(row["peers"]) for row in report["results"]], [everyone, {"lapack"}])
 
 
 class Progress(unittest.TestCase):

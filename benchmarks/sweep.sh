@@ -3,16 +3,19 @@
 #
 # usage: sweep.sh TANDEM_BENCH DIRECTORY [PART...]    (default: all)
 #   small medium large  every routine on device and host arrays, against cuSOLVER: n up to 1000, 3001 and 8191
-#   huge largest        n = 16384 and 32768, for the routines that take a few seconds at most
+#   huge largest        n = 16384 and 32768, for the calls that take a few seconds at most
 #   shapes              tall and wide matrices, likewise
 #   thresholds          host arrays against the host LAPACK, at the sizes where Tandem overtakes it
-#   corners             the same for the smallest calls that the present thresholds send to the GPU
+#   corners             the same through the drop-in, for the smallest calls that it sends to the GPU
 #   plots               the curves of docs/performance.md
 set -u
 bench=${1:?the path of tandem-bench} directory=${2:?a directory for the results}
 shift 2
 mkdir -p "$directory" || exit
 status=0
+
+# malloc keeps the pages that it has, and spares each large case the time to touch new ones.
+export MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=100000000000
 
 # Drivers that only add a name or a subset to one of these are left out.
 factors="getrf potrf geqrf gelqf"
@@ -32,17 +35,33 @@ run() {
 # The testers check the results. Here the checks would take most of the time.
 quickly() { run --peer-once 0.2 --no-check "$@"; }
 on_both() { quickly --memory device,host --peers cusolver "$@"; }
-on_device() { quickly --memory device --peers cusolver --niter 1 "$@"; }
-# At these sizes cuSOLVER would mostly wait for cudaMemcpy.
-on_host() { quickly --memory host --peers none --niter 1 "$@"; }
-on_each() {
-  on_device "$@"
-  on_host "$@"
-}
+# At these sizes cuSOLVER would mostly wait for cudaMemcpy on host arrays.
+on_each() { on_both --peer-memory device --niter 1 "$@"; }
+# Beside calls this long, what a first call costs is small.
+once() { on_each --warmup 0 "$@"; }
 curve() { run --memory host,device --peers cusolver,lapack --peer-once 1 --niter 2 "$@"; }
 
 # OpenBLAS's threads spin for 2^23 cycles after a call, not 2^28, and the next row need not wait for them.
 against_lapack() { OPENBLAS_THREAD_TIMEOUT=23 quickly --memory host --peers lapack "$@"; }
+through_drop_in() {
+  libraries=$(ldd "$bench" | sed -n 's|.*=> \(.*\)/libtandem\.so.*|\1|p')
+  LD_PRELOAD=$libraries/libtandem_lapack.so against_lapack --drop-in "$@"
+}
+
+# Those precisions of some routines.
+only() {
+  letters=$1
+  shift
+  for routine; do
+    for letter in $letters; do
+      case $letter$routine in
+        [sd]un*) echo "${letter}or${routine#un}" ;;
+        [sd]he*) echo "${letter}sy${routine#he}" ;;
+        *) echo "$letter$routine" ;;
+      esac
+    done
+  done
+}
 
 [ $# -gt 0 ] || set -- small medium large huge largest shapes thresholds corners plots
 for part; do
@@ -56,16 +75,22 @@ for part; do
       on_each $general $forming $applying geev -n 3001 --nrhs n
       ;;
     large)
-      on_each $factors $inverses -n 8191 -L -U
-      on_each $solves $forming $applying $hermitian -n 8191 --nrhs n
-      on_each $general -n 8191
+      on_each $factors $inverses $estimates -n 8191 -L -U
+      on_each $solves $forming $applying stedc hegst -n 8191 --nrhs n
+      once hetrd heevd hegvd $general $(only "s d c" geev) -n 8191
       ;;
     huge)
-      on_each getrf potrf geqrf -n 16384 -L -U
-      on_device getri potri getrs potrs ungqr mixed_gesv mixed_posv heevd -n 16384
+      on_each $factors $inverses -n 16384 -L -U
+      on_each $estimates $solves mixed_gesv mixed_posv hegst ungqr -n 16384
+      on_each ungtr unmtr stedc $(only "s d c" unghr ungbr unmhr unmbr) -n 16384 --nrhs n
+      once hetrd heevd hegvd $(only "s d c" $general) -n 16384
       ;;
     largest)
-      on_device getrf potrf geqrf -n 32768
+      once getrf potrf potri trtri lauum $(only "s d" geqrf gelqf getri ungqr hegst) mixed_gesv mixed_posv -n 32768
+      once potrf -n 32768 -U
+      on_each getrs potrs trtrs $(only "s d" $estimates) -n 32768
+      # cuSOLVER's refuses this size.
+      quickly --memory device,host --peers none --niter 1 $(only "s d" unmqr) -n 32768
       ;;
     shapes)
       on_both getrf geqrf gels -N 65537,127 -N 8191,1000 -N 1000,8191
@@ -78,7 +103,7 @@ for part; do
       ;;
     corners)
       python3 -B "$(dirname "$0")/../tools/threshold_cases.py" >"$directory/corners.flags" || exit
-      while read -r flags; do against_lapack $flags; done <"$directory/corners.flags"
+      while read -r flags; do through_drop_in $flags; done <"$directory/corners.flags"
       ;;
     plots)
       curve dgetrf dpotrf dgeqrf -n 256:8192:x2

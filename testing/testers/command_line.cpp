@@ -122,6 +122,8 @@ void add_tandem_flags(CLI::App& app, Flags& flags) {
       ->transform(CLI::IsMember({"auto", "cuda", "sim", "cpu"}, CLI::ignore_case));
   add_choices(app, "--memory", flags.memories, {"host", "pinned", "device"},
               "Where the arrays live (default: host)");
+  app.add_flag("--drop-in", flags.drop_in,
+               "Call LAPACK's symbols through the preloaded drop-in, which keeps its thresholds");
   add_choices(app, "--panel", flags.panels, {"auto", "cpu", "gpu"},
               "Where panels are factored (default: TANDEM_PANEL)");
   add_choices(app, "--stages", flags.stages, {"auto", "1", "2"},
@@ -148,6 +150,8 @@ void add_measurement_flags(CLI::App& app, const Program& program, Flags& flags) 
   add_choices(
       app, "--peers", flags.peers, peers,
       program.benchmark ? "Who runs beside Tandem (default: all)" : "Who runs beside Tandem (default: none)");
+  add_choices(app, "--peer-memory", flags.peer_memories, {"host", "pinned", "device"},
+              "The memories in which the GPU's peers run too (default: all)");
   app.add_option("--peer-once", flags.protocol.peer_once,
                  "A peer's call that takes longer is its only one, even as a warm-up")
       ->check(CLI::Range(0.0, 1e9).description(""))

@@ -7,6 +7,7 @@
 
 #include "tandem/tandem.h"
 #include "testers/routines.hpp"
+#include "testers/routing.hpp"
 #include "testers/sizes.hpp"
 
 namespace tandem::testing {
@@ -210,6 +211,23 @@ std::vector<std::optional<Index>> chosen_blocks(const Flags& flags) {
   return blocks;
 }
 
+std::vector<Memory> memories_named(const Flags::List& names) {
+  std::vector<Memory> memories;
+  for (const std::string& text : names) {
+    for (const Memory memory : {Memory::host, Memory::pinned, Memory::device}) {
+      if (text == name(memory)) memories.push_back(memory);
+    }
+  }
+  return memories;
+}
+
+void check_drop_in(const Plan& plan) {
+  if (std::ranges::count(plan.memories, Memory::device) > 0)
+    throw std::invalid_argument("--drop-in takes no arrays in device memory");
+  if (!drop_in_is_preloaded())
+    throw std::invalid_argument("--drop-in needs libtandem_lapack.so in LD_PRELOAD, as `tandem run` puts it");
+}
+
 }  // namespace
 
 Flags default_flags(const Program& program) {
@@ -225,11 +243,10 @@ Flags default_flags(const Program& program) {
 Plan make_plan(const Program& program, const Flags& flags) {
   Plan plan;
   plan.cases = chosen_cases(flags, plan.notes);
-  for (const std::string& text : flags.memories) {
-    for (const Memory memory : {Memory::host, Memory::pinned, Memory::device}) {
-      if (text == name(memory)) plan.memories.push_back(memory);
-    }
-  }
+  plan.memories = memories_named(flags.memories);
+  plan.peer_memories = memories_named(flags.peer_memories);
+  plan.drop_in = flags.drop_in;
+  if (plan.drop_in) check_drop_in(plan);
   plan.panels = or_environment(flags.panels, "TANDEM_PANEL");
   plan.stages = or_environment(flags.stages, "TANDEM_STAGES");
   plan.precisions = or_environment(flags.precisions, "TANDEM_MIXED_PRECISION");

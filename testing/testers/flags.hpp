@@ -47,7 +47,9 @@ struct Flags {
   List precisions;      ///< empty for the environment's
   List blocks;          ///< empty for the environment's
   std::string backend;  ///< empty for the environment's
+  bool drop_in = false;
   List peers;
+  List peer_memories{"host", "pinned", "device"};
   Protocol protocol;
   std::string json;
 };

@@ -111,6 +111,7 @@ JsonReport::JsonReport(const Plan& plan, const Machine& machine) : plan_(plan) {
   json["card"] = or_null(machine.card);
   json["host_threads"] = machine.host_threads;
   json["versions"] = machine.versions;
+  json["drop_in"] = plan.drop_in;
   json["warmup"] = plan.protocol.warmup;
   json["niter"] = plan.protocol.iterations;
   json["results"] = Json::array();

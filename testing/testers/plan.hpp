@@ -27,7 +27,9 @@ struct Plan {
   std::vector<std::string> precisions;
   std::vector<std::optional<Index>> blocks;  ///< empty for the tuned size
   std::string backend;
+  bool drop_in = false;  ///< Tandem is called by LAPACK's names, and keeps its thresholds
   std::vector<PeerOffer> peers;
+  std::vector<Memory> peer_memories;  ///< rows in other memories have only the peers that work on the host
   Protocol protocol;
   bool peak_memory = false;  ///< measuring it empties Tandem's caches before each row
   std::string json;          ///< a file, "-" for standard output in place of the table, or empty

@@ -8,6 +8,7 @@
 #include "support/host_lapack.hpp"
 #include "tandem/tandem.h"
 #include "testers/progress.hpp"
+#include "testers/routing.hpp"
 #include "testers/sweep.hpp"
 
 namespace tandem::testing {
@@ -15,12 +16,6 @@ namespace {
 
 void note(const Program& program, const std::string& text) {
   std::cerr << program.name << ": " << text << '\n';
-}
-
-/// A named back end without a threshold runs every call or fails it: no time can be a fallback's.
-void force_backend(const std::string& backend) {
-  checked(tandem_set_option("backend", backend.c_str()));
-  checked(tandem_set_option("min_size", "0"));
 }
 
 /// Empty if there is a GPU. Starts it, which keeps most of that cost out of the first row.

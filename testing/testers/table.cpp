@@ -144,6 +144,7 @@ std::string table_heading(const Plan& plan, const Machine& machine) {
   text.back() = '\n';
   const Protocol& protocol = plan.protocol;
   text += fmt::format("# median of {} after {} to warm up", protocol.iterations, protocol.warmup);
+  if (plan.drop_in) text += "; through the drop-in";
   if (std::isfinite(protocol.peer_once))
     text += fmt::format("; a peer stops at a call of over {} s", protocol.peer_once);
   text += plan.peers.empty() ? "\n" : "; ratio: the peer's time over Tandem's\n";
