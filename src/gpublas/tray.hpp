@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/scalar.hpp"
 #include "gpublas/pool.hpp"
 
 namespace tandem::gpu {
@@ -20,7 +21,7 @@ class Tray {
   [[nodiscard]] std::optional<HostView<std::byte>> place(Index rows, Index cols) {
     const Index first = std::exchange(used_, bytes_);
     if (rows * cols > bytes_ - first) return std::nullopt;
-    used_ = first + (rows * cols + line - 1) / line * line;
+    used_ = first + core::round_up(rows * cols, line);
     return HostView<std::byte>(block_.get() + first, rows, cols);
   }
 
