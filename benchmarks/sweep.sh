@@ -86,7 +86,7 @@ for part; do
       once hetrd heevd hegvd $(only "s d c" $general) -n 16384
       ;;
     largest)
-      once getrf potrf potri trtri lauum $(only "s d" geqrf gelqf getri ungqr hegst) mixed_gesv mixed_posv -n 32768
+      once getrf potrf geqrf potri trtri lauum $(only "s d" gelqf getri ungqr hegst) mixed_gesv mixed_posv -n 32768
       once potrf -n 32768 -U
       on_each getrs potrs trtrs $(only "s d" $estimates) -n 32768
       # cuSOLVER's refuses this size.
