@@ -8,6 +8,7 @@
 #include "api/memory.hpp"
 #include "cpu/blas.hpp"
 #include "cpu/lapack.hpp"
+#include "cpu/margin.hpp"
 #include "gpublas/backend.hpp"
 #include "hybrid/refine/kept_solver.hpp"
 
@@ -64,7 +65,9 @@ class HostSolver {
    public:
     Matrix() = default;
     Matrix(Index rows, Index cols)
-        : rows_(rows), cols_(cols), entries_(static_cast<std::size_t>(rows * cols)) {}
+        : rows_(rows),
+          cols_(cols),
+          entries_(static_cast<std::size_t>(rows * cols + cpu::margin_after<T>(1))) {}
 
     [[nodiscard]] HostView<T> view() { return {entries_.data(), rows_, cols_}; }
     [[nodiscard]] HostView<const T> view() const { return {entries_.data(), rows_, cols_}; }

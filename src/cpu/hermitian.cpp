@@ -132,7 +132,7 @@ template <Scalar T>
 Info hetrd(Uplo uplo, HostView<T> a, HostView<Real<T>> d, HostView<Real<T>> e, HostView<T> tau) {
   const Operand t(a, uplo);
   return lapacke_with_workspace<T>(
-      1, [] { return is_complex<T> ? "hetrd_work" : "sytrd_work"; }, static_cast<char>(uplo), t.rows(),
+      a.rows(), [] { return is_complex<T> ? "hetrd_work" : "sytrd_work"; }, static_cast<char>(uplo), t.rows(),
       t.data(), t.ld(), d.data(), e.data(), tau.data());
 }
 

@@ -15,6 +15,7 @@
 
 #include "core/error.hpp"
 #include "cpu/host_library.hpp"
+#include "cpu/margin.hpp"
 
 namespace tandem::cpu {
 
@@ -47,7 +48,8 @@ class Operand {
   explicit Operand(HostView<T> a, std::optional<Uplo> triangle = {}, Copy when = Copy::if_needed)
       : caller_(a), view_(a), triangle_(triangle) {
     if (when == Copy::if_needed && a.ld() <= std::numeric_limits<Int>::max()) return;
-    copy_.resize(static_cast<std::size_t>(a.rows() * a.cols()));
+    copy_.resize(
+        static_cast<std::size_t>(a.rows() * a.cols() + margin_after<std::remove_const_t<T>>(a.rows())));
     const HostView<std::remove_const_t<T>> compact(copy_.data(), a.rows(), a.cols());
     copy(caller_, compact);
     view_ = compact;
@@ -115,14 +117,14 @@ template <Scalar T>
 class Workspace {
  public:
   /// `query(work, lwork)` makes the call. Its answer may have been rounded down or have wrapped, so the
-  /// length is never less than `least`.
+  /// length is never less than `least`. No matrix that LAPACK puts at the end has longer columns than that.
   template <class Query>
   Workspace(Index least, Query query) {
     T answer{};
     (void)query(&answer, Int{-1});
     const double best = std::min<double>(std::real(answer), std::numeric_limits<Int>::max());
     length_ = narrow(std::max({Index{1}, least, static_cast<Index>(best)}));
-    const std::size_t bytes = sizeof(T) * static_cast<std::size_t>(length_);
+    const std::size_t bytes = sizeof(T) * static_cast<std::size_t>(length_ + margin_after<T>(least));
     if (bytes > short_.size()) long_ = std::make_unique_for_overwrite<std::byte[]>(bytes);
   }
 

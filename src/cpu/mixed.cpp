@@ -99,7 +99,8 @@ class Refinement {
 
   template <class Element>
   static Bytes reserve(Index count) {
-    return std::make_unique_for_overwrite<std::byte[]>(sizeof(Element) * static_cast<std::size_t>(count));
+    const auto length = static_cast<std::size_t>(count + margin_after<Element>(1));
+    return std::make_unique_for_overwrite<std::byte[]>(sizeof(Element) * length);
   }
 
   Bytes work_;
@@ -163,7 +164,7 @@ Info mixed_posv(Uplo uplo, HostView<T> a, Given<HostView<const T>> b, HostView<T
 template <Scalar T>
 Info mixed_gels(Op trans, HostView<T> a, Given<HostView<const T>> b, HostView<T> x, Index& iter) {
   const Index rows = std::max(b.rows(), x.rows());
-  std::vector<T> storage(static_cast<std::size_t>(rows * x.cols()));
+  std::vector<T> storage(static_cast<std::size_t>(rows * x.cols() + margin_after<T>(1)));
   const HostView<T> both(storage.data(), rows, x.cols());
   copy(b, both.row_block({0, b.rows()}));
   iter = a.empty() ? 0 : chose_double;

@@ -59,7 +59,8 @@ Info multiply(Name name, Stored stored, Side side, Op trans, HostView<const T> a
   const Index k = tau.rows();
   const Index order = left ? c.rows() : c.cols();
   const Index across = left ? c.cols() : c.rows();
-  std::vector<T> scratch(static_cast<std::size_t>(order * std::min(k, group_size)));
+  std::vector<T> scratch(
+      static_cast<std::size_t>(order * std::min(k, group_size) + margin_after<T>(group_size)));
 
   const auto reach = [&](Range group) {
     return stored == Stored::columns_upwards ? Range{0, order - k + group.end} : Range{group.begin, order};

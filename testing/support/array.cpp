@@ -1,6 +1,5 @@
 #include "support/array.hpp"
 
-#include <new>
 #include <stdexcept>
 #include <string>
 
@@ -18,13 +17,13 @@ Index checked(Index result) {
   return result;
 }
 
-std::shared_ptr<void> allocate(Memory memory, Index bytes) {
+std::shared_ptr<void> allocate(Memory memory, Index bytes, Index margin) {
   // An empty array still has an address, which tells its kind of memory.
   bytes = std::max<Index>(bytes, 1);
-  if (memory == Memory::host) return {::operator new(bytes), [](void* block) { ::operator delete(block); }};
+  if (memory == Memory::host) return allocate_on_heap(bytes, margin);
 
   void* block = nullptr;
-  checked(memory == Memory::pinned ? tandem_malloc_pinned(&block, bytes)
+  checked(memory == Memory::pinned ? tandem_malloc_pinned(&block, bytes + margin)
                                    : tandem_malloc_device(&block, bytes));
   return {block, tandem_free};
 }

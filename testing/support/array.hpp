@@ -18,8 +18,9 @@ std::string_view name(Memory memory);
 /// Passes on a result of the C interface. If it is negative, throws std::runtime_error with the reason.
 Index checked(Index result);
 
-/// Uninitialized memory, on the back end that this thread's settings choose.
-std::shared_ptr<void> allocate(Memory memory, Index bytes);
+/// Uninitialized memory, on the back end that this thread's settings choose. The host LAPACK never sees
+/// device memory, which so goes without the `margin`.
+std::shared_ptr<void> allocate(Memory memory, Index bytes, Index margin);
 
 /// tandem_copy_matrix, checked.
 void copy_anywhere(Index rows, Index cols, Index element_size, const void* from, Index ld_from, void* to,
@@ -32,7 +33,7 @@ class Array {
   /// The elements and the padding start uninitialized.
   Array(Memory memory, Index rows, Index cols, Index padding = 0) : memory_(memory) {
     const Index ld = std::max<Index>(1, rows + padding);
-    storage_ = allocate(memory, ld * cols * Index{sizeof(T)});
+    storage_ = allocate(memory, ld * cols * Index{sizeof(T)}, margin_after<T>(ld));
     view_ = {static_cast<T*>(storage_.get()), rows, cols, ld};
   }
 

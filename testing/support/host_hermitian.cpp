@@ -25,7 +25,24 @@ Index with_workspaces(auto routine, auto... arguments) {
   return call([](const auto& array) { return narrow(array.rows()); });
 }
 
-/// Calls routine(range, vl, vu, il, iu, abstol, m, w, z, ldz, isuppz or ifail).
+/// As `with_workspace`, for the drivers that use the QR iteration or bisection. After `lwork` they take
+/// `rwork` if T is complex, and then the arguments `last`.
+template <Scalar T>
+auto with_work_before(Index n, auto routine, auto... last) {
+  return [=](auto... arguments) {
+    Matrix<Real<T>> reals(is_complex<T> ? 7 * n + 1 : 0, 1);
+    const auto call = [&](auto... leading) {
+      if constexpr (is_complex<T>) {
+        return routine(leading..., reals.data(), last...);
+      } else {
+        return routine(leading..., last...);
+      }
+    };
+    return with_workspace<T>(call, arguments...);
+  };
+}
+
+/// Calls routine(isuppz or ifail, range, vl, vu, il, iu, abstol, m, w, z, ldz).
 template <Scalar T>
 Index with_subset(const Subset& subset, Index& found, Reals<T> w, HostView<T> z, auto routine) {
   const auto* const places = std::get_if<Range>(&subset);
@@ -34,9 +51,9 @@ Index with_subset(const Subset& subset, Index& found, Reals<T> w, HostView<T> z,
   const Interval interval = values != nullptr ? *values : Interval{};
   lapack_int count = 0;
   std::vector<lapack_int> report(2 * w.rows() + 2);
-  const Index info = routine("AIV"[subset.index()], static_cast<Real<T>>(interval.lower),
+  const Index info = routine(report.data(), "AIV"[subset.index()], static_cast<Real<T>>(interval.lower),
                              static_cast<Real<T>>(interval.upper), narrow(range.begin + 1), narrow(range.end),
-                             Real<T>{0}, &count, w.data(), z.data(), narrow(z.ld()), report.data());
+                             Real<T>{0}, &count, w.data(), z.data(), narrow(z.ld()));
   found = count;
   return info;
 }
@@ -82,29 +99,28 @@ Index heevd(Job job, Uplo uplo, HostView<T> a, Reals<T> w) {
                             narrow(a.ld()), w.data());
 }
 
-// The drivers whose workspace is O(n) leave it to LAPACKE. Its scan for NaN is nothing beside their work.
-
 template <Scalar T>
 Index heev(Job job, Uplo uplo, HostView<T> a, Reals<T> w) {
-  return LAPACKE_SY_HE(ev)(layout, letter(job), letter(uplo), narrow(a.rows()), a.data(), narrow(a.ld()),
-                           w.data());
+  return with_work_before<T>(a.rows(), LAPACKE_SY_HE(ev_work))(letter(job), letter(uplo), narrow(a.rows()),
+                                                               a.data(), narrow(a.ld()), w.data());
 }
 
 template <Scalar T>
 Index heevr(Job job, const Subset& subset, Uplo uplo, HostView<T> a, Index& found, Reals<T> w,
             HostView<T> z) {
-  return with_subset(subset, found, w, z, [&](char range, auto... rest) {
-    return LAPACKE_SY_HE(evr)(layout, letter(job), range, letter(uplo), narrow(a.rows()), a.data(),
-                              narrow(a.ld()), rest...);
+  return with_subset(subset, found, w, z, [&](lapack_int* isuppz, char range, auto... rest) {
+    return with_workspaces<T>(LAPACKE_SY_HE(evr_work), letter(job), range, letter(uplo), narrow(a.rows()),
+                              a.data(), narrow(a.ld()), rest..., isuppz);
   });
 }
 
 template <Scalar T>
 Index heevx(Job job, const Subset& subset, Uplo uplo, HostView<T> a, Index& found, Reals<T> w,
             HostView<T> z) {
-  return with_subset(subset, found, w, z, [&](char range, auto... rest) {
-    return LAPACKE_SY_HE(evx)(layout, letter(job), range, letter(uplo), narrow(a.rows()), a.data(),
-                              narrow(a.ld()), rest...);
+  Matrix<lapack_int> iwork(5 * a.rows() + 1, 1);
+  return with_subset(subset, found, w, z, [&](lapack_int* ifail, char range, auto... rest) {
+    return with_work_before<T>(a.rows(), LAPACKE_SY_HE(evx_work), iwork.data(), ifail)(
+        letter(job), range, letter(uplo), narrow(a.rows()), a.data(), narrow(a.ld()), rest...);
   });
 }
 
@@ -123,16 +139,19 @@ Index hegvd(Pencil pencil, Job job, Uplo uplo, HostView<T> a, HostView<T> b, Rea
 
 template <Scalar T>
 Index hegv(Pencil pencil, Job job, Uplo uplo, HostView<T> a, HostView<T> b, Reals<T> w) {
-  return LAPACKE_SY_HE(gv)(layout, static_cast<int>(pencil), letter(job), letter(uplo), narrow(a.rows()),
-                           a.data(), narrow(a.ld()), b.data(), narrow(b.ld()), w.data());
+  return with_work_before<T>(a.rows(), LAPACKE_SY_HE(gv_work))(
+      static_cast<int>(pencil), letter(job), letter(uplo), narrow(a.rows()), a.data(), narrow(a.ld()),
+      b.data(), narrow(b.ld()), w.data());
 }
 
 template <Scalar T>
 Index hegvx(Pencil pencil, Job job, const Subset& subset, Uplo uplo, HostView<T> a, HostView<T> b,
             Index& found, Reals<T> w, HostView<T> z) {
-  return with_subset(subset, found, w, z, [&](char range, auto... rest) {
-    return LAPACKE_SY_HE(gvx)(layout, static_cast<int>(pencil), letter(job), range, letter(uplo),
-                              narrow(a.rows()), a.data(), narrow(a.ld()), b.data(), narrow(b.ld()), rest...);
+  Matrix<lapack_int> iwork(5 * a.rows() + 1, 1);
+  return with_subset(subset, found, w, z, [&](lapack_int* ifail, char range, auto... rest) {
+    return with_work_before<T>(a.rows(), LAPACKE_SY_HE(gvx_work), iwork.data(), ifail)(
+        static_cast<int>(pencil), letter(job), range, letter(uplo), narrow(a.rows()), a.data(),
+        narrow(a.ld()), b.data(), narrow(b.ld()), rest...);
   });
 }
 

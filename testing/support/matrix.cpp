@@ -2,15 +2,25 @@
 
 #include <sys/mman.h>
 
+#include <cstddef>
 #include <new>
+
+extern "C" [[gnu::weak]] void __asan_poison_memory_region(const volatile void* begin, std::size_t bytes);
 
 namespace tandem::testing {
 
-std::shared_ptr<void> allocate_on_host(Index bytes) {
-  constexpr Index worth_huge_pages = Index{32} << 20;
-  const auto size = static_cast<std::size_t>(bytes);
-  if (bytes < worth_huge_pages) return {::operator new(size), [](void* block) { ::operator delete(block); }};
+std::shared_ptr<void> allocate_on_heap(Index bytes, Index margin) {
+  auto* const block = static_cast<std::byte*>(::operator new(static_cast<std::size_t>(bytes + margin)));
+  if (__asan_poison_memory_region != nullptr)
+    __asan_poison_memory_region(block + bytes, static_cast<std::size_t>(margin));
+  return {block, [](void* allocated) { ::operator delete(allocated); }};
+}
 
+std::shared_ptr<void> allocate_on_host(Index bytes, Index margin) {
+  constexpr Index worth_huge_pages = Index{32} << 20;
+  if (bytes < worth_huge_pages) return allocate_on_heap(bytes, margin);
+
+  const auto size = static_cast<std::size_t>(bytes + margin);
   void* const block = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (block == MAP_FAILED) throw std::bad_alloc();
   madvise(block, size, MADV_HUGEPAGE);  // only a hint: a refusal changes nothing

@@ -67,8 +67,20 @@ bool same_bits(HostView<T> a, HostView<U> b) {
   return same;
 }
 
-/// Uninitialized memory. Large blocks ask for huge pages, whose first touch is several times quicker.
-std::shared_ptr<void> allocate_on_host(Index bytes);
+/// The bytes that must be mapped after a matrix, since OpenBLAS reads up to a column past a complex one.
+template <class T>
+constexpr Index margin_after(Index ld) {
+  if constexpr (Scalar<T>) {
+    if (is_complex<T>) return ld * Index{sizeof(T)};
+  }
+  return 0;
+}
+
+/// Uninitialized memory from malloc. AddressSanitizer still reports a use of the `margin` that follows it.
+std::shared_ptr<void> allocate_on_heap(Index bytes, Index margin);
+
+/// The same, but large blocks ask for huge pages, whose first touch is several times quicker.
+std::shared_ptr<void> allocate_on_host(Index bytes, Index margin);
 
 template <class T>
 class Matrix {
@@ -78,7 +90,7 @@ class Matrix {
   /// The elements start uninitialized. Under each column lie `padding` more, which hold poison.
   Matrix(Index rows, Index cols, Index padding = 0) {
     const Index ld = std::max<Index>(1, rows + padding);
-    storage_ = allocate_on_host(ld * cols * Index{sizeof(T)});
+    storage_ = allocate_on_host(ld * cols * Index{sizeof(T)}, margin_after<T>(ld));
     view_ = {static_cast<T*>(storage_.get()), rows, cols, ld};
     fill(padded().row_block({rows, ld}), poison<T>());
   }

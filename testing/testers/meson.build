@@ -58,6 +58,24 @@ foreach name, link : tester_links
   )
 endforeach
 
+# OpenBLAS reads past complex arrays when their order leaves 2 over from 4. Ours and the testers' must have room for that.
+guarded_malloc = shared_module('guarded-malloc', 'guarded_malloc.cpp')
+complex_names = []
+foreach routine : lapack_names
+  if routine.startswith('c') or routine.startswith('z')
+    complex_names += routine
+  endif
+endforeach
+foreach backend, flags : {'cpu': ['-l'], 'sim': ['--panel', 'cpu,gpu', '--nb', '32']}
+  test('guard pages on ' + backend, tester,
+    args: [complex_names, '--backend', backend, '-n', '70', '--nrhs', '1,2', '-L', '-U', '--side', 'L,R', '--vect', 'Q,P', flags],
+    env: one_blas_thread + {'LD_PRELOAD': guarded_malloc.full_path()},
+    depends: guarded_malloc,
+    suite: 'testers',
+    timeout: 120,
+  )
+endforeach
+
 checks = {'tester': 'checks_test', 'eigensolver': 'eigen_checks_test', 'two-sided': 'two_sided_checks_test'}
 foreach name, source : checks
   test(name + ' checks',
