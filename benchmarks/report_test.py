@@ -195,7 +195,7 @@ def main() -> None:
             check=False,
         )
         if finished.returncode != 0:
-            print(finished.stdout)
+            print(f"{finished.stdout}\ntandem-bench ended with {finished.returncode} (a signal, if negative)")
             sys.exit(NO_GPU if finished.returncode == NO_GPU else 1)
         Report.table, Report.report = finished.stdout, json.loads(path.read_text())
     unittest.main()
