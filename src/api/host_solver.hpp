@@ -67,7 +67,7 @@ class HostSolver {
     Matrix(Index rows, Index cols)
         : rows_(rows),
           cols_(cols),
-          entries_(static_cast<std::size_t>(rows * cols + cpu::margin_after<T>(1))) {}
+          entries_(static_cast<std::size_t>(rows * cols + cpu::margin_after<T>(rows))) {}
 
     [[nodiscard]] HostView<T> view() { return {entries_.data(), rows_, cols_}; }
     [[nodiscard]] HostView<const T> view() const { return {entries_.data(), rows_, cols_}; }

@@ -93,6 +93,13 @@ foreach tag : ['faults', 'results', 'ordering', 'addressing', 'memory', 'hard']
   not_yet_run += '~[@0@]'.format(tag)
 endforeach
 test('suite on sim, the rest', suite_on_sim, args: not_yet_run, env: on_sim, kwargs: in_parts)
+# The testers, which also run on guard pages, make no solver objects.
+test('guard pages in the solver objects', suite,
+  args: '[solver]',
+  env: on_sim + one_blas_thread + {'LD_PRELOAD': guarded_malloc.full_path()},
+  depends: guarded_malloc,
+  kwargs: in_parts,
+)
 test('suite on the GPU', suite, env: {'TANDEM_BACKEND': 'cuda'}, suite: 'gpu', timeout: 900, kwargs: alone)
 
 # At its full order this takes half a minute and 40 GB on a GPU, and so runs only by hand.
