@@ -33,7 +33,7 @@ class Array {
   /// The elements and the padding start uninitialized.
   Array(Memory memory, Index rows, Index cols, Index padding = 0) : memory_(memory) {
     const Index ld = std::max<Index>(1, rows + padding);
-    storage_ = allocate(memory, ld * cols * Index{sizeof(T)}, margin_after<T>(ld));
+    storage_ = allocate(memory, ld * cols * Index{sizeof(T)}, margin_bytes<T>(ld));
     view_ = {static_cast<T*>(storage_.get()), rows, cols, ld};
   }
 

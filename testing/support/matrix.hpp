@@ -69,7 +69,7 @@ bool same_bits(HostView<T> a, HostView<U> b) {
 
 /// The bytes that must be mapped after a matrix, since OpenBLAS reads up to a column past a complex one.
 template <class T>
-constexpr Index margin_after(Index ld) {
+constexpr Index margin_bytes(Index ld) {
   if constexpr (Scalar<T>) {
     if (is_complex<T>) return ld * Index{sizeof(T)};
   }
@@ -90,7 +90,7 @@ class Matrix {
   /// The elements start uninitialized. Under each column lie `padding` more, which hold poison.
   Matrix(Index rows, Index cols, Index padding = 0) {
     const Index ld = std::max<Index>(1, rows + padding);
-    storage_ = allocate_on_host(ld * cols * Index{sizeof(T)}, margin_after<T>(ld));
+    storage_ = allocate_on_host(ld * cols * Index{sizeof(T)}, margin_bytes<T>(ld));
     view_ = {static_cast<T*>(storage_.get()), rows, cols, ld};
     fill(padded().row_block({rows, ld}), poison<T>());
   }
