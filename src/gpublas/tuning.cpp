@@ -34,8 +34,8 @@ constexpr Tuning measured{
     .tridiagonal =
         {.block = 64, .cpu_block = 16, .cpu_threads = 1, .resident_order = 2048, .standard_form_block = 512},
     .two_stage = {.from = {.s = 7200, .d = 5200, .c = 12500, .z = 5000}, .band = 64, .delayed_panels = 8},
-    .hessenberg = {.block = 64, .cpu_block = 16, .cpu_threads = 1},
-    .bidiagonal = {.block = 32, .cpu_block = 16, .cpu_threads = 1},
+    .hessenberg = {.block = 64, .cpu_block = 16, .cpu_threads = 1, .resident_order = 1536},
+    .bidiagonal = {.block = 32, .cpu_block = 16, .cpu_threads = 1, .resident_order = 1536},
     // The device is quickest on windows of 96 or 192 rows, and a deflation window takes one more than its
     // size.
     .schur = {.host_order = 128,
@@ -126,8 +126,10 @@ Tuning Tuning::under(const core::Settings& settings) const {
     tuning.tridiagonal.resident_order = std::min(tridiagonal.resident_order, 2 * scale);
     tuning.two_stage.band = std::min(two_stage.band, *block);
     tuning.two_stage.delayed_panels = std::min(two_stage.delayed_panels, 2 + scale / 8);
-    for (ReductionTuning* each : {&tuning.hessenberg, &tuning.bidiagonal})
+    for (ReductionTuning* each : {&tuning.hessenberg, &tuning.bidiagonal}) {
       each->block = each->cpu_block = *block;
+      each->resident_order = std::min(each->resident_order, 2 * scale);
+    }
     tuning.schur.host_order = std::min(schur.host_order, 2 * scale + 4);
     for (BlockSizes::Step& step : tuning.schur.deflation_windows.steps)
       step.size = std::min(step.size, 2 * scale + 4);

@@ -40,7 +40,7 @@ struct CholeskyPanelTuning {
 
 struct InverseTuning {
   Index block;         ///< the unknowns in one step of inverting a triangle
-  Index product_leaf;  ///< diagonal blocks of L^H L up to this order are multiplied with their zeros
+  Index product_leaf;  ///< diagonal blocks of L^H L up to this order take one kernel
   Index host_strips;   ///< the most parts in which L^H L leaves for the host
 };
 
@@ -88,9 +88,10 @@ struct SchurTuning {
 
 /// For the reductions to Hessenberg and to bidiagonal form.
 struct ReductionTuning {
-  Index block;      ///< the columns of a panel on the GPU
-  Index cpu_block;  ///< and on the CPU, where they should stay in the cache
-  int cpu_threads;  ///< for those; 0 leaves the program's count
+  Index block;           ///< the columns of a panel on the GPU
+  Index cpu_block;       ///< and on the CPU, where they should stay in the cache
+  int cpu_threads;       ///< for those; 0 leaves the program's count
+  Index resident_order;  ///< at most so many last rows go in one kernel, on the GPU
 };
 
 struct MixedTuning {

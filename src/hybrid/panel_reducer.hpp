@@ -1,6 +1,9 @@
 // The panel policies of the two-sided reductions: who takes the vector steps between the large products.
 #pragma once
 
+#include <algorithm>
+
+#include "core/blocks.hpp"
 #include "gpublas/context.hpp"
 
 namespace tandem::hybrid {
@@ -20,6 +23,14 @@ class PanelReducer {
  private:
   Index width_;
 };
+
+/// How many of `cols` columns go in panels of that width, before one kernel can hold the rest of the `rows`.
+/// That takes up to `resident_order` of them, and none under the `cpu` policy.
+inline Index panel_columns(const gpu::Tuning& tuning, Index rows, Index cols, Index width,
+                           Index resident_order) {
+  if (tuning.panel == core::Panel::cpu) return cols;
+  return std::min(cols, core::round_up(rows - std::min(rows, resident_order), width));
+}
 
 /// Our kernel. The host never waits.
 template <class Panel>

@@ -90,6 +90,32 @@ SCALAR_TEST_CASE("herk updates one triangle, and makes its diagonal real", "[ope
   }
 }
 
+SCALAR_TEST_CASE("a triangle is multiplied by its adjoint, and the other one is left alone", "[operations]") {
+  using T = TestType;
+  const Uplo uplo = GENERATE(Uplo::lower, Uplo::upper);
+  const Op op = uplo == Uplo::lower ? Op::none : Op::adjoint;
+  for (const Index n : {1, 16, 17, 149}) {
+    const Matrix<T> full = small_integers<T>(n, n, 5);
+    const Matrix<T> a =
+        matrix_of<T>(n, n, [&](Index i, Index j) { return inside(uplo, i, j) ? full(i, j) : poison<T>(); });
+    const Matrix<T> c = small_integers<T>(n, n, 6);
+    Matrix<T> expected = c;
+    testing::fill_with(expected.view(), [&](Index i, Index j) {
+      if (!inside(uplo, i, j)) return c(i, j);
+      T sum{};
+      for (Index k = std::max(i, j); k < n; ++k)
+        sum += gpu::math::conj(element(op, a, k, i)) * element(op, a, k, j);
+      return sum;
+    });
+
+    OnDevice device;
+    const auto result = device.upload(c);
+    gpu::triangle_product(device.ctx.update, uplo, device.upload(a), result);
+    INFO(char(uplo) << " n=" << n);
+    CHECK(same(device.download(result), expected));
+  }
+}
+
 SCALAR_TEST_CASE("a Cholesky panel is factored with the rows below it", "[operations][cholesky]") {
   using T = TestType;
   using gpu::math::conj;

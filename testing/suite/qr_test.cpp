@@ -238,6 +238,12 @@ TEST_CASE("a large matrix of ones is factored as accurately as any other", "[qr]
   CHECK_THAT(Problem<float>(call, {Kind::ones}).defect_under({.panel = Panel::gpu}), is_empty());
 }
 
+// So many reflectors take wider blocks, unless they meet only a few columns.
+TEST_CASE("thousands of reflectors are applied to a few vectors", "[qr][gpu]") {
+  const Call call{.routine = Routine::unmqr, .n = 4600, .nrhs = 3, .m = 4700};
+  CHECK_THAT(Problem<float>(call).defect_under({}), is_empty());
+}
+
 // With a block size set, in turn: a short panel, Householder steps in one block and in several, Cholesky-QR
 // twice, and once over slices.
 SCALAR_TEST_CASE("every kernel for reflectors is reached", "[qr][operations]") {

@@ -157,6 +157,61 @@ SCALAR_TEST_CASE("a bidiagonal panel agrees with the host's, and leaves the rest
   }
 }
 
+// Each reflector magnifies the differences in those before it, so the tall matrix has only a few, and the
+// square ones are small.
+SCALAR_TEST_CASE("whole matrices are reduced as by one panel on the host", "[operations]") {
+  using T = TestType;
+  using R = Real<T>;
+  OnDevice device;
+  const Index tallest = gpu::reduction_kernels<T>(device.ctx.panel).resident_order();
+  for (const auto& [m, n] : {std::pair<Index, Index>{1, 1}, {2, 2}, {9, 1}, {9, 9}, {tallest, 5}}) {
+    INFO("m=" << m << " n=" << n);
+    const Matrix<T> a = aligned_matrix<T>(m, n, 0);
+    Original<T> original(a);
+    Matrix<T> reduced = a;
+    Matrix<R> d(n, 1);
+    Matrix<R> e(n - 1, 1);
+    Matrix<T> tauq(n, 1);
+    Matrix<T> taup(n, 1);
+    Matrix<T> vx(m, 2 * n, 1);
+    Matrix<T> yu(n, 2 * n, 1);
+    const gpu::WholeBidiagonal<T> whole{device.upload(a), device.upload(d), device.upload(e),
+                                        device.upload(tauq), device.upload(taup)};
+    gpu::reduce_whole(device.ctx.panel, whole);
+    gpu::reduce_on_host<T>(
+        {reduced.view(), d.view(), e.view(), tauq.view(), taup.view(), vx.view(), yu.view()}, reduced.view(),
+        original);
+    const Matrix<T> result = device.download(whole.a);
+    CHECK(agree(result, reduced));
+    CHECK(untouched(result, a, m, n));
+    CHECK(agree(device.download(whole.d), d));
+    CHECK(agree(device.download(whole.e), e));
+    CHECK(agree(device.download(whole.tauq), tauq));
+    CHECK(agree(device.download(whole.taup), taup));
+  }
+
+  for (const Index n : {2, 9}) {
+    INFO("n=" << n);
+    const Matrix<T> a = aligned_matrix<T>(n, n, 0);
+    Original<T> original(a);
+    Matrix<T> reduced = a;
+    Matrix<T> tau(n - 1, 1);
+    Matrix<T> v(n, n - 1, 1);
+    Matrix<T> z = v;
+    Matrix<T> y = v;
+    const gpu::WholeHessenberg<T> whole{device.upload(a), device.upload(tau)};
+    gpu::reduce_whole(device.ctx.panel, whole);
+    const gpu::HessenbergPanel<T, Space::host> panel{reduced.view(), tau.view(), v.view(), z.view(),
+                                                     y.view()};
+    gpu::reduce_on_host(panel, original);
+    gpu::finish_column_on_host(panel);
+    const Matrix<T> result = device.download(whole.a);
+    CHECK(agree(result, reduced));
+    CHECK(untouched(result, a, n, n));
+    CHECK(agree(device.download(whole.tau), tau));
+  }
+}
+
 SCALAR_TEST_CASE("a general matrix is multiplied by a vector, and copied as its adjoint", "[operations]") {
   using T = TestType;
   for (const auto& [m, n] : {std::pair<Index, Index>{1, 1}, {70, 33}, {3, 601}, {on_gpu() ? 4001 : 601, 5}}) {

@@ -3,6 +3,8 @@
 #include <functional>
 
 #include "catch.hpp"
+#include "gpublas/operations/reduction.hpp"
+#include "on_device.hpp"
 #include "on_gpu.hpp"
 #include "problem.hpp"
 #include "qr_matrices.hpp"
@@ -80,6 +82,23 @@ SCALAR_TEST_CASE("the active block may lie anywhere, and be as small as one entr
 SCALAR_TEST_CASE("an active block of several tuned panels may start at any row", "[reductions]") {
   for (const Range active : {Range{1, 150}, {35, 171}})
     check(Problem<TestType>({.routine = Routine::gehrd, .n = 171, .active = active}));
+}
+
+SCALAR_TEST_CASE("a matrix may just fit the kernel that reduces it whole, or just not", "[reductions]") {
+  using T = TestType;
+  using enum Routine;
+  const Index n = gpu::reduction_kernels<T>(OnDevice().ctx.panel).resident_order();
+  const Call inner{.routine = gehrd, .n = n + 140, .active = {3, n + 133}};
+  const Setup setup{tuned, Panel::gpu, {Memory::device}};
+  for (const Call& call :
+       {Call{gehrd, n}, {gehrd, n + 1}, inner, {gebrd, n}, {gebrd, n + 1}, {gebrd, 9, 0, n}}) {
+    INFO(call);
+    CHECK_THAT(Problem<T>(call).defect_under(setup), is_empty());
+  }
+  for (const Call& call : {Call{gehrd, n - 1}, {gebrd, n - 1}}) {
+    INFO(call << " of ones");
+    CHECK_THAT(Problem<T>(call, {Kind::ones}).defect_under(setup), is_empty());
+  }
 }
 
 // The order of each factor is below, at and above k in turn, and its reflectors shift accordingly.

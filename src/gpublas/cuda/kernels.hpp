@@ -81,6 +81,10 @@ class CudaKernels final : public Kernels<T> {
     }
   }
 
+  void triangle_product(Uplo uplo, DeviceView<const T> a, DeviceView<T> c) override {
+    cuda::triangle_product(on_, uplo, a, c);
+  }
+
   void trsm_leaf(Side side, Triangular form, DeviceView<const T> a, DeviceView<T> b) override {
     cuda::trsm_leaf(on_, side, form, a, b);
   }

@@ -94,6 +94,9 @@ void largest_magnitude(const Launch& on, DeviceView<const T> a, DeviceView<Real<
 template <class T>
 void triangle_one_norm(const Launch& on, Triangular form, DeviceView<const T> a, DeviceView<Real<T>> result);
 
+template <class T>
+void triangle_product(const Launch& on, Uplo uplo, DeviceView<const T> a, DeviceView<T> c);
+
 /// Adds one triangle of each Hermitian A of the batch to its C.
 template <class T>
 void add_triangles(const Launch& on, Uplo uplo, DeviceView<const T> a, DeviceView<T> c, Batch batch);

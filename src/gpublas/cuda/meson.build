@@ -61,6 +61,7 @@ nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-
 kernels = [
   'apply_sweeps',
   'bidiagonal_panel',
+  'bidiagonal_whole',
   'block_reflector',
   'chase',
   'cholesky_leaf',
@@ -70,6 +71,7 @@ kernels = [
   'gemv',
   'hemv',
   'hessenberg_panel',
+  'hessenberg_whole',
   'householder_panel',
   'householder_strip',
   'lu_strip',
@@ -83,6 +85,7 @@ kernels = [
   'schur_windows',
   'swap_rows',
   'triangle',
+  'triangle_product',
   'tridiagonal_panel',
   'tridiagonalize',
   'trsm_leaf',

@@ -1,6 +1,8 @@
 // The host's view of our kernels for the reductions of general matrices.
 #pragma once
 
+#include <algorithm>
+
 #include "gpublas/cuda/launch.hpp"
 #include "gpublas/kernels/reduction.hpp"
 
@@ -8,6 +10,12 @@ namespace tandem::gpu::cuda {
 
 /// The panel kernels move A in pieces of this size.
 inline constexpr int piece_bytes = 16;
+
+/// What one block of `reduce_whole` keeps of A, and again of A^H. 128 blocks make a square.
+template <class T>
+inline constexpr int twin_cols = sizeof(T) == 4 ? 12 : (sizeof(T) == 8 ? 8 : 4);
+template <class T>
+inline constexpr int twin_rows = 128 * twin_cols<T>;
 
 template <class T>
 Index hessenberg_width(const Hardware& hardware, Index rows);
@@ -20,6 +28,12 @@ void reduce_panel(const Launch& on, const HessenbergPanel<T>& panel);
 
 template <class T>
 void reduce_panel(const Launch& on, const BidiagonalPanel<T>& panel);
+
+template <class T>
+void reduce_whole(const Launch& on, const WholeHessenberg<T>& whole);
+
+template <class T>
+void reduce_whole(const Launch& on, const WholeBidiagonal<T>& whole);
 
 template <class T>
 void gemv(const Launch& on, Op op, DeviceView<const T> a, DeviceView<const T> x, DeviceView<T> y);
@@ -42,6 +56,12 @@ class CudaReductionKernels final : public ReductionKernels<T> {
 
   void reduce_panel(const HessenbergPanel<T>& panel) override { cuda::reduce_panel(on_, panel); }
   void reduce_panel(const BidiagonalPanel<T>& panel) override { cuda::reduce_panel(on_, panel); }
+
+  [[nodiscard]] Index resident_order() const override {
+    return on_.hardware.cooperative ? std::min(twin_rows<T>, on_.hardware.multiprocessors * twin_cols<T>) : 0;
+  }
+  void reduce_whole(const WholeHessenberg<T>& whole) override { cuda::reduce_whole(on_, whole); }
+  void reduce_whole(const WholeBidiagonal<T>& whole) override { cuda::reduce_whole(on_, whole); }
 
   void gemv(Op op, DeviceView<const T> a, DeviceView<const T> x, DeviceView<T> y) override {
     cuda::gemv(on_, op, a, x, y);

@@ -94,6 +94,15 @@ void reduce_on_host(const HessenbergPanel<T, Space::host>& panel, TrailingMatrix
   }
 }
 
+template <Scalar T>
+void finish_column_on_host(const HessenbergPanel<T, Space::host>& panel) {
+  const Range done{0, panel.tau.rows()};
+  const HostView<T> next = column(panel.a, done.end);
+  Room<T> weights(done.size());
+  cpu::gemv<T>(Op::none, -1, panel.y, write_adjoint(row(panel.v, done.end), weights(done)), 1, next);
+  cpu::gemv<T>(Op::none, -1, panel.v, multiply(Op::adjoint, 1, panel.z, next, weights(done)), 1, next);
+}
+
 // With B = A - vx yu^H for the pairs found so far, y = tauq B^H v and then x = taup B u.
 template <Scalar T>
 void reduce_on_host(const BidiagonalPanel<T, Space::host>& panel, HostView<T> rows,
@@ -149,6 +158,7 @@ void reduce_on_host(const BidiagonalPanel<T, Space::host>& panel, HostView<T> ro
 
 #define TANDEM_INSTANTIATE(T)                                                                  \
   template void reduce_on_host<T>(const HessenbergPanel<T, Space::host>&, TrailingMatrix<T>&); \
+  template void finish_column_on_host<T>(const HessenbergPanel<T, Space::host>&);              \
   template void reduce_on_host<T>(const BidiagonalPanel<T, Space::host>&, HostView<T>, TrailingMatrix<T>&);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 

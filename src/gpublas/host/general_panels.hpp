@@ -23,7 +23,12 @@ class TrailingMatrix {
 template <Scalar T>
 void reduce_on_host(const HessenbergPanel<T, Space::host>& panel, TrailingMatrix<T>& trailing);
 
-/// Likewise, with the panel's own `rows` beside them. Those end up to date right of the columns.
+/// Brings the column after a reduced panel up to date. `panel` has that column too.
+template <Scalar T>
+void finish_column_on_host(const HessenbergPanel<T, Space::host>& panel);
+
+/// As for a Hessenberg panel, with the panel's own `rows` beside them. Those end up to date right of the
+/// columns.
 template <Scalar T>
 void reduce_on_host(const BidiagonalPanel<T, Space::host>& panel, HostView<T> rows,
                     TrailingMatrix<T>& trailing);

@@ -124,6 +124,9 @@ class Kernels {
   /// Adds the products to one triangle of each square C, whose diagonal becomes real. `beta` is 1.
   virtual void herk_diagonal(Uplo uplo, const Product<T>& first, Batch batch) = 0;
 
+  /// One triangle of C = A^H A for a lower A, or of A A^H for an upper one. Only A's own triangle is read.
+  virtual void triangle_product(Uplo uplo, DeviceView<const T> a, DeviceView<T> c) = 0;
+
   /// B = op(A)^-1 B or B op(A)^-1, for a small A.
   virtual void trsm_leaf(Side side, Triangular form, DeviceView<const T> a, DeviceView<T> b) = 0;
 

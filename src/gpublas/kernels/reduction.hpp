@@ -35,6 +35,22 @@ struct BidiagonalPanel {
   View<T, S> yu;  ///< y and u likewise
 };
 
+/// Whole matrices, which end as gehrd and gebrd leave them. The shapes are those of a panel with all columns.
+template <Scalar T>
+struct WholeHessenberg {
+  DeviceView<T> a;
+  DeviceView<T> tau;
+};
+
+template <Scalar T>
+struct WholeBidiagonal {
+  DeviceView<T> a;
+  DeviceView<Real<T>> d;
+  DeviceView<Real<T>> e;
+  DeviceView<T> tauq;
+  DeviceView<T> taup;
+};
+
 template <Scalar T>
 class ReductionKernels {
  public:
@@ -50,6 +66,12 @@ class ReductionKernels {
 
   virtual void reduce_panel(const HessenbergPanel<T>& panel) = 0;
   virtual void reduce_panel(const BidiagonalPanel<T>& panel) = 0;
+
+  /// The most rows of a whole matrix, which need not be aligned, or 0 if the device cannot run it.
+  [[nodiscard]] virtual Index resident_order() const = 0;
+
+  virtual void reduce_whole(const WholeHessenberg<T>& whole) = 0;
+  virtual void reduce_whole(const WholeBidiagonal<T>& whole) = 0;
 
   /// y = A x or A^H x, for columns x and y. A is not empty.
   virtual void gemv(Op op, DeviceView<const T> a, DeviceView<const T> x, DeviceView<T> y) = 0;

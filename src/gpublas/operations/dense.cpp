@@ -139,6 +139,15 @@ void trmm(Queue& queue, Side side, Uplo uplo, Op op, In<T> a, In<T> b, DeviceVie
 }
 
 template <Scalar T>
+void triangle_product(Queue& queue, Uplo uplo, In<T> a, DeviceView<T> c, Site site) {
+  require(c.rows() == c.cols() && has_shape(a, c.rows(), c.cols()),
+          "triangle_product: the shapes do not agree", site);
+  if (c.empty()) return;
+  queue.submit({"triangle product", site, {reads(a), writes(c)}},
+               [&](Stream& stream) { stream.kernels<T>().triangle_product(uplo, a, c); });
+}
+
+template <Scalar T>
 void trsm(Queue& queue, Side side, Triangular form, In<T> a, DeviceView<T> b, Site site) {
   require(a.rows() == a.cols() && a.rows() == (side == Side::left ? b.rows() : b.cols()),
           "trsm: the shapes do not agree", site);
@@ -196,6 +205,7 @@ void find_zero_diagonal(Queue& queue, DeviceView<const T> a, InfoView info, Site
   template void gemm<T>(Queue&, Op, Op, T, In<T>, In<T>, T, DeviceView<T>, Site);         \
   template void herk<T>(Queue&, Uplo, Op, Real<T>, In<T>, In<T>, DeviceView<T>, Site);    \
   template void trmm<T>(Queue&, Side, Uplo, Op, In<T>, In<T>, DeviceView<T>, Site);       \
+  template void triangle_product<T>(Queue&, Uplo, In<T>, DeviceView<T>, Site);            \
   template void trsm<T>(Queue&, Side, Triangular, In<T>, DeviceView<T>, Site);            \
   template void swap_rows<T>(Queue&, DeviceView<T>, ConstPivots, Direction, Range, Site); \
   template void lu_strip<T>(Queue&, DeviceView<T>, Range, Pivots, InfoView, Site);        \

@@ -65,6 +65,11 @@ void herk(Queue& queue, Uplo uplo, Op op, Real<T> alpha, In<T> a, DeviceView<T> 
 template <Scalar T>
 void trmm(Queue& queue, Side side, Uplo uplo, Op op, In<T> a, In<T> b, DeviceView<T> c, Site site = {});
 
+/// One triangle of C = A^H A for a small lower A, or of A A^H for an upper one. Only A's own triangle is
+/// read.
+template <Scalar T>
+void triangle_product(Queue& queue, Uplo uplo, In<T> a, DeviceView<T> c, Site site = {});
+
 /// B = op(A)^-1 B or B op(A)^-1, by substitution.
 template <Scalar T>
 void trsm(Queue& queue, Side side, Triangular form, In<T> a, DeviceView<T> b, Site site = {});

@@ -49,6 +49,29 @@ void reduce_panel(Queue& queue, const BidiagonalPanel<T>& panel, Site site) {
 }
 
 template <Scalar T>
+void reduce_whole(Queue& queue, const WholeHessenberg<T>& whole, Site site) {
+  const Index n = whole.a.rows();
+  require(1 < n && n <= reduction_kernels<T>(queue).resident_order() && whole.a.cols() == n &&
+              whole.tau.rows() == n - 1,
+          "reduce_whole: the matrix does not fit", site);
+  queue.submit({"reduce whole", site, {writes(whole.a), writes(whole.tau)}},
+               [&](Stream&) { reduction_kernels<T>(queue).reduce_whole(whole); });
+}
+
+template <Scalar T>
+void reduce_whole(Queue& queue, const WholeBidiagonal<T>& whole, Site site) {
+  const Index m = whole.a.rows();
+  const Index n = whole.a.cols();
+  require(0 < n && n <= m && m <= reduction_kernels<T>(queue).resident_order() && whole.d.rows() == n &&
+              whole.e.rows() == n - 1 && whole.tauq.rows() == n && whole.taup.rows() == n,
+          "reduce_whole: the matrix does not fit", site);
+  queue.submit({"reduce whole",
+                site,
+                {writes(whole.a), writes(whole.d), writes(whole.e), writes(whole.tauq), writes(whole.taup)}},
+               [&](Stream&) { reduction_kernels<T>(queue).reduce_whole(whole); });
+}
+
+template <Scalar T>
 void gemv(Queue& queue, Op op, In<T> a, In<T> x, DeviceView<T> y, Site site) {
   const Oriented<const T> applied{a, op};
   require(op != Op::transpose && has_shape(x, applied.cols(), 1) && has_shape(y, applied.rows(), 1),
@@ -70,6 +93,8 @@ void copy_oriented(Queue& queue, OrientedIn<T> from, Oriented<T> to, Site site) 
 #define TANDEM_INSTANTIATE(T)                                             \
   template void reduce_panel<T>(Queue&, const HessenbergPanel<T>&, Site); \
   template void reduce_panel<T>(Queue&, const BidiagonalPanel<T>&, Site); \
+  template void reduce_whole<T>(Queue&, const WholeHessenberg<T>&, Site); \
+  template void reduce_whole<T>(Queue&, const WholeBidiagonal<T>&, Site); \
   template void gemv<T>(Queue&, Op, In<T>, In<T>, DeviceView<T>, Site);   \
   template void copy_oriented<T>(Queue&, OrientedIn<T>, Oriented<T>, Site);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)

@@ -19,6 +19,12 @@ template <Scalar T>
 void reduce_panel(Queue& queue, const BidiagonalPanel<T>& panel, Site site = {});
 
 template <Scalar T>
+void reduce_whole(Queue& queue, const WholeHessenberg<T>& whole, Site site = {});
+
+template <Scalar T>
+void reduce_whole(Queue& queue, const WholeBidiagonal<T>& whole, Site site = {});
+
+template <Scalar T>
 void gemv(Queue& queue, Op op, In<T> a, In<T> x, DeviceView<T> y, Site site = {});
 
 /// Between matrices that do not overlap, of which either may be stored as its adjoint.

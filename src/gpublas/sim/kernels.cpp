@@ -137,6 +137,21 @@ void SimKernels<T>::herk_diagonal(Uplo uplo, const Product<T>& first, Batch batc
 }
 
 template <class T>
+void SimKernels<T>::triangle_product(Uplo uplo, DeviceView<const T> a, DeviceView<T> c) {
+  stream_.defer([lower = uplo == Uplo::lower, a = open(a), c = open(c)] {
+    const auto l = [&](Index i, Index j) { return element_of(lower ? Op::none : Op::adjoint, a, i, j); };
+    for (Index j = 0; j < a.cols(); ++j) {
+      for (Index i = j; i < a.rows(); ++i) {
+        T sum{};
+        for (Index k = i; k < a.rows(); ++k) sum += math::conj(l(k, i)) * l(k, j);
+        if (i == j) sum = std::real(sum);
+        (lower ? c(i, j) : c(j, i)) = lower || i == j ? sum : math::conj(sum);
+      }
+    }
+  });
+}
+
+template <class T>
 void SimKernels<T>::trsm_leaf(Side side, Triangular form, DeviceView<const T> a, DeviceView<T> b) {
   stream_.defer([left = side == Side::left, form, a = open(a), b = open(b)] {
     // From the right, the transposed system is solved.

@@ -39,6 +39,7 @@ class SimKernels final : public Kernels<T> {
   void triangle_one_norm(Triangular form, DeviceView<const T> a, DeviceView<Real<T>> result) override;
   void gemm(const Product<T>& first, Batch batch) override;
   void herk_diagonal(Uplo uplo, const Product<T>& first, Batch batch) override;
+  void triangle_product(Uplo uplo, DeviceView<const T> a, DeviceView<T> c) override;
   void trsm_leaf(Side side, Triangular form, DeviceView<const T> a, DeviceView<T> b) override;
   void trsv(Triangular form, DeviceView<const T> a, DeviceView<T> b) override;
   void swap_rows(DeviceView<T> a, ConstPivots pivots, Direction direction, Range except_cols) override;

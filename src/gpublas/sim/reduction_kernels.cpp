@@ -50,6 +50,39 @@ void SimReductionKernels<T>::reduce_panel(const BidiagonalPanel<T>& panel) {
   });
 }
 
+// One panel, and then its update of the last column.
+template <class T>
+void SimReductionKernels<T>::reduce_whole(const WholeHessenberg<T>& whole) {
+  stream_.defer([whole] {
+    const HostView<T> a = open(whole.a);
+    const Index n = a.rows();
+    std::vector<T> storage(static_cast<std::size_t>(3 * n * n));
+    const auto part = [&](Index k) { return HostView<T>(storage.data() + k * n * n, n, n - 1); };
+    const HessenbergPanel<T, Space::host> panel{a, open(whole.tau), part(0), part(1), part(2)};
+    ImmediateProducts<T> trailing(a);
+    reduce_on_host<T>(panel, trailing);
+    finish_column_on_host(panel);
+  });
+}
+
+template <class T>
+void SimReductionKernels<T>::reduce_whole(const WholeBidiagonal<T>& whole) {
+  stream_.defer([whole] {
+    const HostView<T> a = open(whole.a);
+    std::vector<T> vx(static_cast<std::size_t>(2 * a.rows() * (a.cols() + 1)));
+    std::vector<T> yu(vx.size());
+    ImmediateProducts<T> trailing(a);
+    reduce_on_host<T>({a,
+                       open(whole.d),
+                       open(whole.e),
+                       open(whole.tauq),
+                       open(whole.taup),
+                       {vx.data(), a.rows(), 2 * a.cols()},
+                       {yu.data(), a.cols(), 2 * a.cols()}},
+                      a, trailing);
+  });
+}
+
 template <class T>
 void SimReductionKernels<T>::gemv(Op op, DeviceView<const T> a, DeviceView<const T> x, DeviceView<T> y) {
   stream_.defer([=] {

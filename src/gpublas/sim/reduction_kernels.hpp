@@ -15,9 +15,12 @@ class SimReductionKernels final : public ReductionKernels<T> {
   [[nodiscard]] Index alignment() const override { return sizeof(Real<T>) == sizeof(float) ? 2 : 1; }
   [[nodiscard]] Index hessenberg_width(Index /*rows*/) const override { return 18; }
   [[nodiscard]] Index bidiagonal_width(Index /*rows*/) const override { return 14; }
+  [[nodiscard]] Index resident_order() const override { return 11; }
 
   void reduce_panel(const HessenbergPanel<T>& panel) override;
   void reduce_panel(const BidiagonalPanel<T>& panel) override;
+  void reduce_whole(const WholeHessenberg<T>& whole) override;
+  void reduce_whole(const WholeBidiagonal<T>& whole) override;
   void gemv(Op op, DeviceView<const T> a, DeviceView<const T> x, DeviceView<T> y) override;
   void copy_adjoint(DeviceView<const T> from, DeviceView<T> to) override;
 

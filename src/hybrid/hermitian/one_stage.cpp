@@ -4,6 +4,7 @@
 #include "core/blocks.hpp"
 #include "hybrid/hermitian/panel.hpp"
 #include "hybrid/hermitian/reduction.hpp"
+#include "hybrid/panel_reducer.hpp"
 #include "hybrid/solve.hpp"
 
 namespace tandem::hybrid {
@@ -26,7 +27,10 @@ class OneStage final : public Reduction<T> {
   void reduce() override {
     const DeviceView<T> a = a_.matrix();
     const Index n = a.rows();
-    const Range last{panel_columns(), n};
+    const Index resident_order =
+        std::min(ctx_.tuning.tridiagonal.resident_order,
+                 ctx_.panel.stream().template kernels<T>().hermitian().resident_order());
+    const Range last{panel_columns(ctx_.tuning, n, n, panels_->width(), resident_order), n};
     for (const Range now : core::Blocks(last.begin, panels_->width())) {
       const Range trailing{now.begin, n};
       const Range rest{now.end, n};
@@ -50,15 +54,6 @@ class OneStage final : public Reduction<T> {
   void apply_outer(gpu::Queue& queue, DeviceView<T> z) override { q_.value().apply(queue, Op::none, {z}); }
 
  private:
-  /// Whole panels, until one kernel can hold the rest.
-  [[nodiscard]] Index panel_columns() const {
-    const Index n = a_.order();
-    if (ctx_.tuning.panel == core::Panel::cpu) return n;
-    const Index rest = std::min({n, ctx_.tuning.tridiagonal.resident_order,
-                                 ctx_.panel.stream().template kernels<T>().hermitian().resident_order()});
-    return std::min(n, core::round_up(n - rest, panels_->width()));
-  }
-
   gpu::Context& ctx_;
   const WorkingCopy<T>& a_;
   std::unique_ptr<TridiagonalReducer<T>> panels_;

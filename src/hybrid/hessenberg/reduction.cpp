@@ -4,6 +4,18 @@
 #include "gpublas/operations/reduction.hpp"
 
 namespace tandem::hybrid {
+namespace {
+
+template <Scalar T>
+Range last_block(gpu::Context& ctx, Range active, Index width) {
+  const Index resident_order =
+      std::min(ctx.tuning.hessenberg.resident_order, gpu::reduction_kernels<T>(ctx.panel).resident_order());
+  const Index reflectors = std::max<Index>(active.size() - 1, 0);
+  return {active.begin + panel_columns(ctx.tuning, active.size(), reflectors, width, resident_order),
+          active.end};
+}
+
+}  // namespace
 
 template <Scalar T>
 HessenbergReduction<T>::HessenbergReduction(gpu::Context& ctx, Index n, Range active)
@@ -11,53 +23,83 @@ HessenbergReduction<T>::HessenbergReduction(gpu::Context& ctx, Index n, Range ac
       active_(active),
       tau_(ctx.device_memory, n - 1, 1),
       panels_(make_hessenberg_reducer<T>(ctx, std::max<Index>(active.size(), 1))),
+      last_(last_block<T>(ctx, active, panels_->width())),
       work_(ctx.device_memory, n, 4 * panels_->width()),
       square_(ctx.device_memory, panels_->width(), panels_->width()) {
   const Index alignment = gpu::reduction_kernels<T>(ctx.panel).alignment();
   const Index top = core::round_up(active.begin, alignment) - active.begin;
   storage_ = {ctx.device_memory, core::round_up(top + n, alignment), n};
   a_ = storage_.view().row_block({top, top + n});
+
+  if (last_.size() < 2 || last_.size() == n) return;
+  // A small workspace: these products are few, and geev needs the memory.
+  const Index width = std::min(2 * panels_->width(), last_.size() - 1);
+  const Index bytes = std::max<Index>(n * n / 48, 3 * width * last_.size()) * static_cast<Index>(sizeof(T));
+  outside_.emplace(
+      Outside{{ctx, ctx.panel, {last_.size(), width, n, bytes}}, {ctx.device_memory, width, width}});
+}
+
+// There is no look-ahead: a panel's first step reads all of the trailing matrix.
+template <Scalar T>
+void HessenbergReduction<T>::reduce() {
+  gpu::clear(ctx_.panel, tau());
+  for (const Range step : core::Blocks(last_.begin - active_.begin, panels_->width()))
+    reduce_panel({active_.begin + step.begin, active_.begin + step.end});
+  if (last_.size() > 1) reduce_last();
 }
 
 // With Q = I - Z V^H and Y = A Z, Q^H A Q = A - Y V^H - V W^H, where W = (A - Y V^H)^H Z. So one GEMM updates
-// from both sides. There is no look-ahead: a panel's first step reads all of the trailing matrix.
+// from both sides.
 template <Scalar T>
-void HessenbergReduction<T>::reduce() {
+void HessenbergReduction<T>::reduce_panel(Range now) {
   gpu::Queue& queue = ctx_.panel;
   const Index n = a_.rows();
-  gpu::clear(queue, tau());
+  const Range above{0, now.begin};
+  const Range trailing{now.begin, active_.end};
+  const Range rest{now.end, active_.end};
+  const Range beyond{active_.end, n};
 
-  for (const Range step : core::Blocks(std::max<Index>(active_.size() - 1, 0), panels_->width())) {
-    const Range now{active_.begin + step.begin, active_.begin + step.end};
-    const Range above{0, now.begin};
-    const Range trailing{now.begin, active_.end};
-    const Range rest{now.end, active_.end};
-    const Range beyond{active_.end, n};
+  // The workspace has Y, V, W and Z side by side, so that [Y V] and [V W] are matrices. Its rows count from
+  // the panel's first.
+  const auto parts = [&](Index first, Index count, Range rows) {
+    return work_.view()({rows.begin - now.begin, rows.end - now.begin},
+                        {first * now.size(), (first + count) * now.size()});
+  };
+  const auto y = parts(0, 1, trailing);
+  const auto v = parts(1, 1, trailing);
+  const auto z = parts(3, 1, trailing);
+  const auto w = [&](Range cols) { return parts(2, 1, cols); };
+  const auto yz = square_.view()({0, now.size()}, {0, now.size()});
 
-    // The workspace has Y, V, W and Z side by side, so that [Y V] and [V W] are matrices. Its rows count from
-    // the panel's first.
-    const auto parts = [&](Index first, Index count, Range rows) {
-      return work_.view()({rows.begin - now.begin, rows.end - now.begin},
-                          {first * now.size(), (first + count) * now.size()});
-    };
-    const auto y = parts(0, 1, trailing);
-    const auto v = parts(1, 1, trailing);
-    const auto z = parts(3, 1, trailing);
-    const auto w = [&](Range cols) { return parts(2, 1, cols); };
-    const auto yz = square_.view()({0, now.size()}, {0, now.size()});
+  panels_->reduce({a_(trailing, trailing), tau().row_block(now), v, z, y});
 
-    panels_->reduce({a_(trailing, trailing), tau().row_block(now), v, z, y});
+  gpu::inner_products<T>(queue, {y}, {z}, 0, yz);
+  gpu::gemm<T>(queue, Op::adjoint, Op::none, 1, a_(trailing, {now.end, n}), z, 0, w({now.end, n}));
+  gpu::gemm<T>(queue, Op::none, Op::none, -1, parts(1, 1, rest), yz, 1, w(rest));
+  gpu::gemm<T>(queue, Op::none, Op::adjoint, -1, parts(0, 2, trailing), parts(1, 2, rest), 1,
+               a_(trailing, rest));
+  gpu::gemm<T>(queue, Op::none, Op::adjoint, -1, v, w(beyond), 1, a_(trailing, beyond));
 
-    gpu::inner_products<T>(queue, {y}, {z}, 0, yz);
-    gpu::gemm<T>(queue, Op::adjoint, Op::none, 1, a_(trailing, {now.end, n}), z, 0, w({now.end, n}));
-    gpu::gemm<T>(queue, Op::none, Op::none, -1, parts(1, 1, rest), yz, 1, w(rest));
-    gpu::gemm<T>(queue, Op::none, Op::adjoint, -1, parts(0, 2, trailing), parts(1, 2, rest), 1,
-                 a_(trailing, rest));
-    gpu::gemm<T>(queue, Op::none, Op::adjoint, -1, v, w(beyond), 1, a_(trailing, beyond));
+  const auto y_above = work_.view()(above, {0, now.size()});
+  gpu::gemm<T>(queue, Op::none, Op::none, 1, a_(above, trailing), z, 0, y_above);
+  gpu::gemm<T>(queue, Op::none, Op::adjoint, -1, y_above, v, 1, a_(above, trailing));
+}
 
-    const auto y_above = work_.view()(above, {0, now.size()});
-    gpu::gemm<T>(queue, Op::none, Op::none, 1, a_(above, trailing), z, 0, y_above);
-    gpu::gemm<T>(queue, Op::none, Op::adjoint, -1, y_above, v, 1, a_(above, trailing));
+template <Scalar T>
+void HessenbergReduction<T>::reduce_last() {
+  const DeviceView<T> scalars = tau().row_block({last_.begin, last_.end - 1});
+  gpu::reduce_whole<T>(ctx_.panel, gpu::WholeHessenberg<T>{a_(last_, last_), scalars});
+  if (!outside_) return;
+
+  const Range reached{last_.begin + 1, last_.end};
+  const Oriented<const T> v{a_(reached, {last_.begin, last_.end - 1})};
+  const Oriented<T> above{a_({0, last_.begin}, reached), Op::adjoint};
+  const Oriented<T> beyond{a_(reached, {last_.end, a_.cols()})};
+  const DeviceView<T> t = outside_->t.view();
+  for (const Range now : core::Blocks(v.cols(), t.cols())) {
+    const BlockReflector<T> h(outside_->queue, v.from_diagonal(now), t({0, now.size()}, {0, now.size()}));
+    h.form(scalars.row_block(now));
+    for (const Oriented<T>& c : {above, beyond}) h.apply(Op::adjoint, c.row_block({now.begin, c.rows()}));
   }
 }
 

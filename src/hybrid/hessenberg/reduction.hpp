@@ -2,8 +2,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "hybrid/hessenberg/panel.hpp"
+#include "hybrid/qr/block_reflector.hpp"
 
 namespace tandem::hybrid {
 
@@ -24,12 +26,23 @@ class HessenbergReduction {
   void reduce();
 
  private:
+  /// What it takes to apply the reflectors of the last block to the rest of A.
+  struct Outside {
+    ReflectorQueue<T> queue;
+    gpu::DeviceBuffer<T> t;
+  };
+
+  void reduce_panel(Range now);
+  void reduce_last();
+
   gpu::Context& ctx_;
   Range active_;
   gpu::DeviceBuffer<T> storage_;
   DeviceView<T> a_;
   gpu::DeviceBuffer<T> tau_;
   std::unique_ptr<HessenbergReducer<T>> panels_;
+  Range last_;  ///< of the active block, which one kernel reduces unless it has no reflector
+  std::optional<Outside> outside_;
   gpu::DeviceBuffer<T> work_;
   gpu::DeviceBuffer<T> square_;
 };

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "core/blocks.hpp"
-#include "gpublas/operations/elementwise.hpp"
 
 namespace tandem::hybrid {
 namespace {
@@ -39,10 +38,7 @@ struct AdjointProduct {
 
   /// C(block, block) = L(block, block)^H L(block, block), by halves.
   void set_diagonal(Queue& queue, Range block) const {
-    if (block.size() <= leaf) {
-      gpu::clear_triangle(queue, uplo, c(block, block));
-      return add_to_diagonal(queue, block, block);
-    }
+    if (block.size() <= leaf) return gpu::triangle_product(queue, uplo, x(block, block), c(block, block));
     const Range first{block.begin, block.begin + gpu::split_point(block.size(), leaf)};
     const Range second{first.end, block.end};
     set_diagonal(queue, first);
@@ -62,6 +58,11 @@ void multiply_by_adjoint(gpu::Context& ctx, Uplo uplo, DeviceView<const T> x, gp
   const gpu::InverseTuning& tuning = ctx.tuning.inverse;
   const AdjointProduct<T> product{uplo, x, c.view(), tuning.product_leaf};
   const Index n = x.rows();
+  if (is_one_leaf(ctx, n)) {
+    product.set_diagonal(ctx.panel, {0, n});
+    if (c.on_host()) c.deliver_strip({0, n}, ctx.panel.record());
+    return;
+  }
   const Index strips = c.on_host() ? tuning.host_strips : 2;
 
   Queue* diagonal = &ctx.update;

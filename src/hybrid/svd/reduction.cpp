@@ -24,7 +24,10 @@ void BidiagonalReduction<T>::reduce() {
   const Index n = a.cols();
   gpu::clear(ctx_.panel, a.row_block({a_.rows(), m}));  // Rows of zeros change nothing.
 
-  for (const Range now : core::Blocks(n, panels_->width())) {
+  const Index resident_order =
+      std::min(ctx_.tuning.bidiagonal.resident_order, gpu::reduction_kernels<T>(ctx_.panel).resident_order());
+  const Range last{panel_columns(ctx_.tuning, a_.rows(), n, panels_->width(), resident_order), n};
+  for (const Range now : core::Blocks(last.begin, panels_->width())) {
     const Range down{now.begin, m};
     const Range across{now.begin, n};
     const Range below{now.end, m};
@@ -38,6 +41,11 @@ void BidiagonalReduction<T>::reduce() {
     gpu::gemm<T>(ctx_.panel, Op::none, Op::adjoint, -1, vx.row_block(below), yu.row_block(right), 1,
                  a(below, right));
   }
+  if (last.empty()) return;
+  gpu::reduce_whole<T>(ctx_.panel,
+                       gpu::WholeBidiagonal<T>{a_({last.begin, a_.rows()}, last), d().row_block(last),
+                                               e().row_block({last.begin, n - 1}), tauq().row_block(last),
+                                               taup().row_block(last)});
 }
 
 #define TANDEM_INSTANTIATE(T) template class BidiagonalReduction<T>;

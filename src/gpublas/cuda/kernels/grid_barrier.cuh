@@ -10,11 +10,6 @@ inline constexpr int most_blocks = 5 * warp_size;
 
 inline int usable_blocks(const Hardware& hardware) { return std::min(hardware.multiprocessors, most_blocks); }
 
-inline Shape cooperative(Shape shape) {
-  shape.cooperative = true;
-  return shape;
-}
-
 /// What any thread wrote before it arrived is visible to all once they have waited. Each half is a barrier
 /// for the block too, and lets its first warp do a last or a first small job.
 class GridBarrier {

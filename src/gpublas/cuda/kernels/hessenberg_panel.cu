@@ -325,8 +325,10 @@ void reduce_panel(const Launch& on, const HessenbergPanel<T>& panel) {
   auto* const exchange = reinterpret_cast<Exchange<N>*>(on.scratch);
   check(cudaMemsetAsync(exchange, 0, sizeof exchange->arrivals, on.stream), "clear memory");
   launch(on, hessenberg_panel_kernel<N>,
-         cooperative({block_count(n, Index{members} * piece_length<T>), panel_threads,
-                      sizeof(Shared<N>) + stages.bytes()}),
+         {.blocks = block_count(n, Index{members} * piece_length<T>),
+          .threads = panel_threads,
+          .shared_bytes = sizeof(Shared<N>) + stages.bytes(),
+          .cooperative = true},
          {native(panel.a), native(panel.v), native(panel.z), native(panel.y), native(panel.tau).data,
           static_cast<int>(n), static_cast<int>(panel.tau.rows()), math::headroom(n), members, teams,
           static_cast<int>(window_bytes / sizeof(T)) / (batch_pieces * teams), stages, exchange});

@@ -316,8 +316,10 @@ void reduce_panel(const Launch& on, const TridiagonalPanel<T>& panel) {
   const Index slice_rows =
       core::round_up(ceil_div(n, std::min(blocks - tiling.tiles(), most_slices)), warp_size);
 
-  const Shape shape =
-      cooperative({tiling.tiles() + block_count(n, slice_rows), tile_threads, sizeof(Shared<N>)});
+  const Shape shape{.blocks = tiling.tiles() + block_count(n, slice_rows),
+                    .threads = tile_threads,
+                    .shared_bytes = sizeof(Shared<N>),
+                    .cooperative = true};
   auto* const exchange = reinterpret_cast<Exchange<N>*>(on.scratch);
   check(cudaMemsetAsync(exchange, 0, sizeof exchange->arrivals, on.stream), "clear memory");
   launch(on, tridiagonal_panel_kernel<N>, shape,

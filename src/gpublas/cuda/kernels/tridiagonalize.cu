@@ -10,7 +10,6 @@
 // a block, each word of shared memory is read just after the barrier that follows its writing, and two more
 // barriers pass before it is written again. Warps and blocks leave when their part of the matrix is finished.
 #include "gpublas/cuda/hermitian_kernels.hpp"
-#include "gpublas/cuda/kernels/grid_barrier.cuh"
 #include "gpublas/cuda/kernels/resident.cuh"
 
 namespace tandem::gpu::cuda {
@@ -35,9 +34,8 @@ struct Arguments {
 
 template <class T>
 struct Shared {
-  Squares<RealOf<T>> squares[resident_warps];
-  T alpha;
-  alignas(16) T own_vw[Resident<T>::cols][2];  ///< v and w in the rows that match the block's columns
+  SharedColumn<T> column;
+  alignas(16) T own_vw[Resident<T>::cols][2];
 
   T products[resident_warps][Resident<T>::cols];
 
@@ -49,7 +47,7 @@ template <class T>
 class Reducer : Resident<T> {
   using R = RealOf<T>;
   using Base = Resident<T>;
-  using Base::cols, Base::rows, Base::row, Base::warps;
+  using Base::cols, Base::rows, Base::row, Base::first_col;
 
  public:
   __device__ Reducer(const Arguments<T>& arguments, Shared<T>& shared) : args_(arguments), shared_(shared) {}
@@ -65,14 +63,10 @@ class Reducer : Resident<T> {
   }
 
  private:
-  [[nodiscard]] __device__ static int first_col() { return static_cast<int>(blockIdx.x) * cols; }
-
   /// The last block stays to the end.
   [[nodiscard]] __device__ static bool writes_results() { return blockIdx.x + 1 == gridDim.x; }
 
-  [[nodiscard]] __device__ static bool takes_part(int warp, int j) {
-    return j + 1 < (warp + 1) * Base::warp_rows && warp < warps();
-  }
+  [[nodiscard]] __device__ static bool takes_part(int warp, int j) { return Base::reaches(warp, j + 1); }
 
   [[nodiscard]] __device__ T element(int i, int j) const {
     if (max(i, j) >= args_.order) return T{};
@@ -93,19 +87,11 @@ class Reducer : Resident<T> {
 
   /// Makes v from x, the column j. Meanwhile the matrix takes the update of the step before.
   __device__ math::Reflection<T> reflect(int j) {
-#pragma unroll
-    for (int k = 0; k < rows; ++k) {
-      if (row(k) == j + 1) shared_.alpha = x_[k];
-      if (const int c = row(k) - first_col(); 0 <= c && c < cols) {
-        shared_.own_vw[c][0] = v_[k];
-        shared_.own_vw[c][1] = w_[k];
-      }
-    }
-    const Squares<R> of_warp = Base::squares_below(j + 1, x_);
-    if (lane_id() == 0) shared_.squares[warp_] = of_warp;
+    shared_.column.put(warp_, j + 1, x_);
+    Base::share_own(shared_.own_vw, v_, w_);
     __syncthreads();
 
-    const auto all = (takes_part(lane_id(), j) ? shared_.squares[lane_id()] : Squares<R>::none()).over_warp();
+    const Squares<R> all = shared_.column.squares(j + 1);
 #pragma unroll
     for (int c = 0; c < cols; ++c) {
       const T v = math::conj(shared_.own_vw[c][0]);
@@ -113,37 +99,17 @@ class Reducer : Resident<T> {
 #pragma unroll
       for (int k = 0; k < rows; ++k) a_[k][c] = minus_product(minus_product(a_[k][c], v_[k], w), w_[k], v);
     }
-    send_next_column(j);
-    const math::Reflection<T> h(shared_.alpha, all.sum, all.exponent);
+    args_.packets.send_column(a_, j + 1, for_next_column(j), j + 1);
+    const math::Reflection<T> h(shared_.column.alpha, all.sum, all.exponent);
     Base::make_reflector(h, j, j + 1, x_, v_);
     return h;
   }
 
-  __device__ void send_next_column(int j) const {
-    const int own = j + 1 - first_col();
-    if (own < 0 || own >= cols) return;
-#pragma unroll
-    for (int k = 0; k < rows; ++k) {
-      T value = a_[k][0];
-#pragma unroll
-      for (int c = 1; c < cols; ++c) value = choose(c == own, a_[k][c], value);
-      if (row(k) < args_.order) args_.packets.send(row(k), for_next_column(j), value, j + 1);
-    }
-  }
-
   /// Sends the block's part of A v.
   __device__ void multiply(int j) {
-    const int c = lane_id();
-    const T of_warp = Base::products(a_, v_);
-    if (c < cols) shared_.products[warp_][c] = of_warp;
+    Base::put_products(a_, v_, shared_.products[warp_]);
     __syncthreads();
-
-    if (warp_ + 1 < warps() || c >= cols || first_col() + c >= args_.order) return;
-    T parts[resident_warps];
-#pragma unroll
-    for (int warp = 0; warp < resident_warps; ++warp)
-      parts[warp] = takes_part(warp, j) ? shared_.products[warp][c] : T{};
-    args_.packets.send(first_col() + c, for_product(j), total(parts), j + 1);
+    if (warp_ + 1 == Base::warps()) args_.packets.send_sums(shared_.products, j + 1, for_product(j), j + 1);
   }
 
   /// Finds w, and the next x.
@@ -220,8 +186,7 @@ void tridiagonalize(const Launch& on, const Tridiagonalization<T>& whole) {
   const Index n = whole.a.rows();
   const PacketColumns<N> packets(on.scratch, n);
   check(cudaMemsetAsync(on.scratch, 0, packets.bytes(packet_columns), on.stream), "clear memory");
-  launch(on, tridiagonalize_kernel<N>,
-         cooperative({block_count(n, Resident<N>::cols), Resident<N>::threads_for(n)}),
+  launch(on, tridiagonalize_kernel<N>, Resident<N>::side_by_side(n),
          {native(whole.a), whole.d.data(), whole.e.data(), native(whole.tau).data, static_cast<int>(n),
           packets});
 }
