@@ -4,6 +4,7 @@
 # usage: sweep.sh TANDEM_BENCH DIRECTORY [PART...]    (default: all)
 #   small medium large  every routine on device and host arrays, against cuSOLVER: n up to 1000, 3001 and 8191
 #   huge largest        n = 16384 and 32768, for the calls that take a few seconds at most
+#   upper sides         from n = 8191 on, the upper triangle beyond potrf, and n right-hand sides, likewise
 #   shapes              tall and wide matrices, likewise
 #   thresholds          host arrays against the host LAPACK, at the sizes where Tandem overtakes it
 #   corners             the same through the drop-in, for the smallest calls that it sends to the GPU
@@ -63,7 +64,7 @@ only() {
   done
 }
 
-[ $# -gt 0 ] || set -- small medium large huge largest shapes thresholds corners plots
+[ $# -gt 0 ] || set -- small medium large huge largest upper sides shapes thresholds corners plots
 for part; do
   count=0
   case $part in
@@ -88,9 +89,22 @@ for part; do
     largest)
       once getrf potrf geqrf potri trtri lauum $(only "s d" gelqf getri ungqr hegst) mixed_gesv mixed_posv -n 32768
       once potrf -n 32768 -U
-      on_each getrs potrs trtrs $(only "s d" $estimates) -n 32768
+      on_each getrs potrs trtrs $estimates -n 32768
       # cuSOLVER's refuses this size.
-      quickly --memory device,host --peers none --niter 1 $(only "s d" unmqr) -n 32768
+      quickly --memory device,host --peers none --niter 1 unmqr -n 32768
+      ;;
+    upper)
+      on_each pocon trcon potrs trtrs hegst -n 8191,16384 -U
+      on_each potrs trtrs ungtr unmtr -n 8191 -U --nrhs n
+      once hetrd heevd hegvd -n 8191,16384 -U
+      once ungtr unmtr -n 16384 -U --nrhs n
+      on_each pocon trcon potrs trtrs -n 32768 -U
+      once potri trtri lauum $(only "s d" hegst) -n 32768 -U
+      ;;
+    sides)
+      on_each $solves -n 16384 --nrhs n
+      once $(only "s d" getrs potrs) trtrs -n 32768 --nrhs n
+      quickly --memory device,host --peers none --niter 1 --warmup 0 $(only "s d" unmqr) -n 32768 --nrhs n
       ;;
     shapes)
       on_both getrf geqrf gels -N 65537,127 -N 8191,1000 -N 1000,8191
