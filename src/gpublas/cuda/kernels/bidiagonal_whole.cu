@@ -62,8 +62,9 @@ class Reducer : TwinShape<T> {
     const int n = args_.right.length;
     a_.load(args_.a, args_.left.length, n, args_.exchange.arrivals, x_);
     if (blockIdx.x == 0 && row(0) == 0) args_.right.tau[n - 1] = T{};
-    for (int j = 0; take<true>(2 * j, a_.plain, a_.adjoint) && take<false>(2 * j + 1, a_.adjoint, a_.plain);)
-      ++j;
+    for (int step = 0;; step += 2) {
+      if (!take<true>(step, a_.plain, a_.adjoint) || !take<false>(step + 1, a_.adjoint, a_.plain)) return;
+    }
   }
 
  private:
