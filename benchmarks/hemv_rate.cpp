@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "cuda_resources.hpp"
+#include "device/context.hpp"
 #include "device_clock.hpp"
-#include "gpublas/context.hpp"
 #include "gpublas/operations/hermitian.hpp"
 #include "support/generate.hpp"
 #include "support/probe.hpp"

@@ -14,8 +14,10 @@ layer_parts = {}
 
 subdir('core')
 subdir('cpu')
+subdir('device')
 subdir('gpublas')
 subdir('hybrid')
+subdir('dropin')
 subdir('api')
 subdir('command')
 subdir('fortran')

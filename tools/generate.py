@@ -22,7 +22,7 @@ WRITERS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("families", type=Path, nargs="+", help="the files in src/api/routines, in order")
+    parser.add_argument("families", type=Path, nargs="+", help="the files in src/routines, in order")
     parser.add_argument("--outputs", type=Path, nargs="+", default=[], help=f"any of {', '.join(WRITERS)}")
     options = parser.parse_args()
 

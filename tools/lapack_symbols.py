@@ -316,7 +316,7 @@ def _copy_symbols(precision: Precision) -> Iterator[str]:
 def source(routines: list[Routine]) -> Iterator[str]:
     yield '#include "api/calls.hpp"'
     yield from (
-        f'#include "api/dropin/{name}.hpp"' for name in ("alias", "copy", "intercept", "interfaces", "julia")
+        f'#include "dropin/{name}.hpp"' for name in ("alias", "copy", "intercept", "interfaces", "julia")
     )
     yield "\nusing namespace tandem;\nusing namespace tandem::api;\nusing namespace tandem::api::dropin;\n"
     entries = [Entry(*entry) for entry in entries_of([routine for routine in routines if routine.dropin])]

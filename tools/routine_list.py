@@ -1,4 +1,4 @@
-"""Reads the files in src/api/routines."""
+"""Reads the files in src/routines."""
 
 import tomllib
 from collections.abc import Iterable

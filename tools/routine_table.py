@@ -88,7 +88,7 @@ def refreshed(page: str, families: list[Path]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("page", type=Path)
-    parser.add_argument("families", type=Path, nargs="+", help="the files in src/api/routines, in order")
+    parser.add_argument("families", type=Path, nargs="+", help="the files in src/routines, in order")
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if the page is stale")
     options = parser.parse_args()
 

@@ -35,7 +35,7 @@ def smallest(routine: Routine, least: dict[str, int]) -> Shape:
 
 
 def main() -> None:
-    families = (Path(__file__).resolve().parents[1] / "src/api/routines").glob("*.toml")
+    families = (Path(__file__).resolve().parents[1] / "src/routines").glob("*.toml")
     # The mixed-precision solvers borrow their thresholds, and so come last.
     routines = load(sorted(families, key=lambda path: (path.stem == "mixed", path)))
     names: dict[Shape, list[str]] = defaultdict(list)

@@ -1,6 +1,6 @@
 routine_list = []
 foreach family : ['linear_systems', 'qr', 'inverses', 'hermitian', 'general', 'svd', 'mixed', 'blas']
-  routine_list += files('../../src/api/routines' / family + '.toml')
+  routine_list += files('../../src/routines' / family + '.toml')
 endforeach
 generator_script = files('../../tools/generate.py')
 generator_modules = files(

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "api/arguments.hpp"
-#include "gpublas/runtime.hpp"
+#include "device/runtime.hpp"
 
 namespace tandem::api {
 

@@ -8,7 +8,7 @@
 
 #include "api/arguments.hpp"
 #include "core/error.hpp"
-#include "gpublas/runtime.hpp"
+#include "device/runtime.hpp"
 
 namespace tandem::api {
 

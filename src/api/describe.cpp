@@ -11,7 +11,7 @@
 #include "core/per_thread.hpp"
 #include "core/settings.hpp"
 #include "cpu/host_library.hpp"
-#include "gpublas/runtime.hpp"
+#include "device/runtime.hpp"
 #include "tandem/tandem.h"
 
 namespace tandem::api {

@@ -18,7 +18,7 @@
 #include "core/inside_tandem.hpp"
 #include "core/log.hpp"
 #include "core/settings.hpp"
-#include "gpublas/runtime.hpp"
+#include "device/runtime.hpp"
 #include "tandem/tandem.h"
 
 namespace tandem::api {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/call.hpp"
-#include "api/dropin/protocol.hpp"
+#include "api/dropin_protocol.hpp"
 
 namespace tandem::api {
 

@@ -9,9 +9,9 @@
 
 #include "api/boundary.hpp"
 #include "core/blocks.hpp"
+#include "device/runtime.hpp"
+#include "device/transfer/staged.hpp"
 #include "gpublas/operations/reduction.hpp"
-#include "gpublas/runtime.hpp"
-#include "gpublas/staged.hpp"
 
 namespace tandem::api {
 namespace {

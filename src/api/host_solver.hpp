@@ -12,7 +12,7 @@
 #include "cpu/lapack.hpp"
 #include "cpu/margin.hpp"
 #include "cpu/residual.hpp"
-#include "gpublas/backend.hpp"
+#include "device/backend.hpp"
 #include "hybrid/refine/kept_solver.hpp"
 
 namespace tandem::api {

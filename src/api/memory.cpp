@@ -10,7 +10,7 @@
 #include "api/boundary.hpp"
 #include "api/placement.hpp"
 #include "core/settings.hpp"
-#include "gpublas/runtime.hpp"
+#include "device/runtime.hpp"
 #include "tandem/tandem.h"
 
 using namespace tandem;

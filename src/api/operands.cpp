@@ -1,8 +1,8 @@
 #include "api/operands.hpp"
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
+#include "device/runtime.hpp"
 #include "gpublas/operations/dense.hpp"
-#include "gpublas/runtime.hpp"
 
 namespace tandem::api {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "api/arguments.hpp"
-#include "gpublas/pool.hpp"
+#include "device/pool.hpp"
 #include "tandem/eigen.hpp"
 
 namespace tandem::api {

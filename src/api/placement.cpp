@@ -10,7 +10,7 @@
 #include "api/for_python.hpp"
 #include "core/cores.hpp"
 #include "core/loaded_libraries.hpp"
-#include "gpublas/presence.hpp"
+#include "device/presence.hpp"
 
 namespace tandem::api {
 namespace {

@@ -8,7 +8,7 @@
 #include "api/call.hpp"
 #include "api/prediction.hpp"
 #include "core/settings.hpp"
-#include "gpublas/runtime.hpp"
+#include "device/runtime.hpp"
 
 namespace tandem::api {
 

@@ -10,7 +10,7 @@
 #include "core/cores.hpp"
 #include "core/loaded_libraries.hpp"
 #include "core/per_thread.hpp"
-#include "gpublas/ranks.hpp"
+#include "device/ranks.hpp"
 
 namespace tandem::api {
 namespace {

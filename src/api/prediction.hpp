@@ -5,7 +5,7 @@
 
 #include "api/call.hpp"
 #include "core/settings.hpp"
-#include "gpublas/runtime.hpp"
+#include "device/runtime.hpp"
 
 namespace tandem::api {
 

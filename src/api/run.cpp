@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 
 namespace tandem::api {
 

@@ -8,7 +8,7 @@
 #include "api/call.hpp"
 #include "api/calls.hpp"
 #include "api/dispatch.hpp"
-#include "api/dropin/protocol.hpp"
+#include "api/dropin_protocol.hpp"
 #include "api/refused_nan.hpp"
 #include "api/sorting.hpp"
 

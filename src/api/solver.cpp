@@ -10,7 +10,7 @@
 #include "api/host_solver.hpp"
 #include "api/run.hpp"
 #include "core/settings.hpp"
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 #include "hybrid/refine/kept_solver.hpp"
 #include "tandem/tandem.h"
 

@@ -1,14 +1,11 @@
 gpublas_sources = files(
-  'context.cpp', 'copy_anywhere.cpp', 'pool.cpp', 'runtime.cpp', 'staged.cpp', 'timeline.cpp', 'transfers.cpp',
-  'presence.cpp', 'ranks.cpp', 'tuning.cpp',
-  'cuda/driver.cpp',
   'host/general_panels.cpp', 'host/tridiagonal_panel.cpp',
   'operations/dense.cpp', 'operations/hermitian.cpp', 'operations/reduction.cpp', 'operations/reflector.cpp',
   'operations/rounded_products.cpp', 'operations/update_policy.cpp',
-  'sim/checker.cpp', 'sim/device.cpp', 'sim/hermitian_kernels.cpp', 'sim/kernels.cpp', 'sim/machine.cpp',
+  'sim/hermitian_kernels.cpp', 'sim/kernels.cpp',
   'sim/reduction_kernels.cpp', 'sim/reflector_kernels.cpp', 'sim/rounding_kernels.cpp',
 )
-layer_parts += {'gpublas': {'sources': gpublas_sources + files('cuda/absent.cpp'), 'dependencies': layer_deps}}
+layer_parts += {'gpublas': {'sources': gpublas_sources, 'dependencies': layer_deps}}
 
 subdir('cuda')
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "gpublas/tuning.hpp"
+#include "device/tuning.hpp"
 
 namespace tandem::hybrid {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "cpu/host_library.hpp"
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 #include "gpublas/host/general_panels.hpp"
 #include "gpublas/operations/reduction.hpp"
 

@@ -1,7 +1,7 @@
 // LAPACK's `info` while kernels may still report to it.
 #pragma once
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 #include "gpublas/operations/dense.hpp"
 
 namespace tandem::hybrid {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/blocks.hpp"
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 
 namespace tandem::hybrid {
 

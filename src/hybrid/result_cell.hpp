@@ -1,7 +1,7 @@
 // One number that kernels write and the host reads.
 #pragma once
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 #include "gpublas/operations/dense.hpp"
 
 namespace tandem::hybrid {

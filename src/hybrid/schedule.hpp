@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "gpublas/tuning.hpp"
+#include "device/tuning.hpp"
 
 namespace tandem::hybrid {
 

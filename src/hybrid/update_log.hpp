@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "gpublas/queue.hpp"
+#include "device/queue.hpp"
 
 namespace tandem::hybrid {
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[2]
 ROUTINES = {
     name: entry
-    for family in sorted((ROOT / "src/api/routines").glob("*.toml"))
+    for family in sorted((ROOT / "src/routines").glob("*.toml"))
     for name, entry in tomllib.loads(family.read_text(encoding="utf-8")).items()
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catch.hpp"
-#include "gpublas/sim/control.hpp"
+#include "device/sim/control.hpp"
 #include "problem.hpp"
 
 namespace tandem::suite {

@@ -3,51 +3,7 @@ if not catch_dep.found()
   subdir_done()
 endif
 
-suite_sources = files(
-  'addressing_test.cpp',
-  'arguments_test.cpp',
-  'band_kernels_test.cpp',
-  'bidiagonal_test.cpp',
-  'blas_test.cpp',
-  'by_steps_test.cpp',
-  'checker_test.cpp',
-  'compact_qr_test.cpp',
-  'compatibility_test.cpp',
-  'cpp_interface_test.cpp',
-  'diagnostics_test.cpp',
-  'eigen_test.cpp',
-  'elementwise_test.cpp',
-  'even_products_test.cpp',
-  'every_kernel_test.cpp',
-  'faults_test.cpp',
-  'gees_test.cpp',
-  'general_arguments_test.cpp',
-  'general_eigen_test.cpp',
-  'graded_kernels_test.cpp',
-  'guest_test.cpp',
-  'hard_inputs_test.cpp',
-  'hermitian_kernels_test.cpp',
-  'inverse_test.cpp',
-  'memory_test.cpp',
-  'mixed_test.cpp',
-  'neighbours_test.cpp',
-  'operations_test.cpp',
-  'ordering_test.cpp',
-  'pretence.cpp',
-  'problem_test.cpp',
-  'process.cpp',
-  'qr_test.cpp',
-  'reductions_test.cpp',
-  'reduction_kernels_test.cpp',
-  'refine_test.cpp',
-  'results_test.cpp',
-  'schur_test.cpp',
-  'settings_test.cpp',
-  'stress_test.cpp',
-  'svd_test.cpp',
-  'update_policy_test.cpp',
-  'tridiagonal_test.cpp',
-)
+suite_sources += files('pretence.cpp', 'problem_test.cpp', 'process.cpp')
 
 # These files loop over whole matrices. The cases do not, and optimizing their assertions is slow.
 problems = static_library('problems',
@@ -70,8 +26,7 @@ case_options = {
   'override_options': ['optimization=0'],
 }
 cases = static_library('cases', suite_sources, kwargs: case_options)
-cuda_sources = files('cuda_capture_test.cpp', 'cuda_program_test.cpp')
-cuda_cases = have_cuda ? static_library('cuda-cases', cuda_sources, kwargs: case_options) : []
+cuda_cases = have_cuda ? static_library('cuda-cases', cuda_suite_sources, kwargs: case_options) : []
 
 # All of the suite but the library under test.
 suite_dep = declare_dependency(link_whole: [cases, runner], link_with: problems, dependencies: [catch_dep, support_dep])
@@ -131,7 +86,7 @@ if have_cuda
   foreach name : ['cudaFuncSetAttribute', 'cudaLaunchKernelExC', 'cudaMemsetAsync', 'cudaOccupancyMaxActiveClusters']
     stand_ins += '-Wl,--wrap=' + name
   endforeach
-  launch_shapes = executable('launch-shapes', 'launch_shapes.cpp',
+  launch_shapes = executable('launch-shapes', '../gpublas/launch_shapes.cpp',
     dependencies: [tandem_internal_dep, cuda_headers_dep],
     link_args: stand_ins,
     override_options: ['optimization=0'],

@@ -1,8 +1,8 @@
 // For tests of the device layer itself: a context on the suite's back end, and matrices in its memory.
 #pragma once
 
-#include "gpublas/context.hpp"
-#include "gpublas/runtime.hpp"
+#include "device/context.hpp"
+#include "device/runtime.hpp"
 #include "support/matrix.hpp"
 
 namespace tandem::suite {

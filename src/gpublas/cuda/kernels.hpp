@@ -1,9 +1,9 @@
 // Which kernel, ours or cuBLAS's, serves each request.
 #pragma once
 
+#include "device/cuda/cublas.hpp"
 #include "gpublas/cuda/band_kernels.hpp"
 #include "gpublas/cuda/convert_kernels.hpp"
-#include "gpublas/cuda/cublas.hpp"
 #include "gpublas/cuda/graded_kernels.hpp"
 #include "gpublas/cuda/hermitian_kernels.hpp"
 #include "gpublas/cuda/launch.hpp"

@@ -7,7 +7,7 @@
 
 #include "core/blocks.hpp"
 #include "core/scalar.hpp"
-#include "gpublas/cuda/cublas.hpp"
+#include "device/cuda/cublas.hpp"
 #include "gpublas/cuda/reflector_launch.hpp"
 
 namespace tandem::gpu::cuda {

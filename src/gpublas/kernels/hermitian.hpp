@@ -2,8 +2,8 @@
 // arguments. None of them reads the other triangle, or the imaginary part of the diagonal.
 #pragma once
 
+#include "device/oriented.hpp"
 #include "gpublas/kernels/dense.hpp"
-#include "gpublas/oriented.hpp"
 
 namespace tandem::gpu {
 

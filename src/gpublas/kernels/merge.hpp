@@ -3,9 +3,9 @@
 // in the first column.
 #pragma once
 
+#include "device/oriented.hpp"
 #include "gpublas/kernels/dense.hpp"
 #include "gpublas/kernels/merge_tables.hpp"
-#include "gpublas/oriented.hpp"
 
 namespace tandem::gpu {
 

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
+#include "device/oriented.hpp"
 #include "gpublas/kernels/dense.hpp"
-#include "gpublas/oriented.hpp"
 
 namespace tandem::gpu {
 

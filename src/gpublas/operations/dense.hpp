@@ -3,7 +3,8 @@
 #pragma once
 
 #include "core/scalar.hpp"
-#include "gpublas/queue.hpp"
+#include "device/copy.hpp"
+#include "device/queue.hpp"
 
 namespace tandem::gpu {
 
@@ -26,25 +27,10 @@ auto parts_of(DeviceView<T> a) {
   return DeviceView<R>(reinterpret_cast<R*>(a.data()), parts * a.rows(), a.cols(), parts * a.ld());
 }
 
-/// Between device memory and device or pinned memory.
-template <class T, Space From, Space To>
-void copy(Queue& queue, View<T, From> from, View<std::remove_const_t<T>, To> to, Site site = {}) {
-  core::require(from.rows() == to.rows() && from.cols() == to.cols(), "copy: the shapes differ", site);
-  if (to.empty()) return;
-  queue.submit({"copy", site, {reads(from), writes(to)}},
-               [&](Stream& stream) { stream.copy(as_bytes(from), as_bytes(to)); });
-}
-
 /// Copies one triangle of a square matrix in device or pinned memory.
 template <Scalar T>
 void copy_triangle(Queue& queue, Uplo uplo, Given<MatrixView<const T>> from, DeviceView<T> to,
                    Site site = {});
-
-template <class T>
-void clear(Queue& queue, DeviceView<T> a, Site site = {}) {
-  if (a.empty()) return;
-  queue.submit({"clear", site, {writes(a)}}, [&](Stream& stream) { stream.clear(as_bytes(a)); });
-}
 
 /// C = alpha op(A) op(B) + beta C
 template <Scalar T>

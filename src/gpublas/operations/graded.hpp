@@ -2,9 +2,9 @@
 // they compute.
 #pragma once
 
+#include "device/oriented.hpp"
 #include "gpublas/kernels/graded.hpp"
 #include "gpublas/operations/dense.hpp"
-#include "gpublas/oriented.hpp"
 
 namespace tandem::gpu {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "gpublas/queue.hpp"
+#include "device/queue.hpp"
 
 namespace tandem::gpu {
 

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 
 namespace tandem::gpu {
 

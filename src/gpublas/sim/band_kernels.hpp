@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "cpu/host_library.hpp"
+#include "device/sim/deferred.hpp"
 #include "gpublas/host/reflector.hpp"
 #include "gpublas/kernels/band.hpp"
-#include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {
 

@@ -1,9 +1,9 @@
 // The simulated device's kernels for scaled matrices.
 #pragma once
 
+#include "device/sim/deferred.hpp"
 #include "gpublas/kernels/convert.hpp"
 #include "gpublas/math/arithmetic.hpp"
-#include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {
 

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "device/sim/deferred.hpp"
 #include "gpublas/kernels/graded.hpp"
 #include "gpublas/math/secular.hpp"
-#include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {
 

@@ -1,8 +1,8 @@
 // The simulated device's kernels for Hermitian matrices.
 #pragma once
 
+#include "device/sim/deferred.hpp"
 #include "gpublas/kernels/hermitian.hpp"
-#include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {
 

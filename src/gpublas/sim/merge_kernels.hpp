@@ -1,8 +1,8 @@
 // The simulated device's kernels for the divide and conquer.
 #pragma once
 
+#include "device/sim/deferred.hpp"
 #include "gpublas/kernels/merge.hpp"
-#include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {
 

@@ -1,8 +1,8 @@
 // The simulated device's kernels for the reductions of general matrices.
 #pragma once
 
+#include "device/sim/deferred.hpp"
 #include "gpublas/kernels/reduction.hpp"
-#include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {
 

@@ -1,8 +1,8 @@
 // The simulated device's kernels for Householder reflectors.
 #pragma once
 
+#include "device/sim/deferred.hpp"
 #include "gpublas/kernels/reflector.hpp"
-#include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {
 

@@ -1,8 +1,8 @@
 // The simulated device's tensor cores. They round operands as a GPU's do, but add as the host does.
 #pragma once
 
+#include "device/sim/deferred.hpp"
 #include "gpublas/kernels/rounding.hpp"
-#include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {
 

@@ -7,9 +7,9 @@
 #include "core/blocks.hpp"
 #include "cpu/blas.hpp"
 #include "cpu/host_library.hpp"
+#include "device/sim/deferred.hpp"
 #include "gpublas/kernels/schur.hpp"
 #include "gpublas/math/eigenvector_steps.hpp"
-#include "gpublas/sim/deferred.hpp"
 
 namespace tandem::gpu::sim {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "core/scalar.hpp"
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 
 namespace tandem::hybrid::level3 {
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "gpublas/staged.hpp"
+#include "device/transfer/staged.hpp"
 
 namespace tandem::hybrid::level3 {
 

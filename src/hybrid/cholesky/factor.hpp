@@ -3,7 +3,8 @@
 
 #include <array>
 
-#include "gpublas/staged.hpp"
+#include "device/transfer/staged.hpp"
+#include "gpublas/operations/dense.hpp"
 #include "hybrid/cholesky/leaf.hpp"
 
 namespace tandem::hybrid {

@@ -6,8 +6,8 @@
 #include <limits>
 
 #include "core/conventions.hpp"
+#include "device/transfer/staged.hpp"
 #include "gpublas/operations/elementwise.hpp"
-#include "gpublas/staged.hpp"
 #include "hybrid/cholesky/factor.hpp"
 #include "hybrid/condition/estimator.hpp"
 #include "hybrid/result_cell.hpp"

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <span>
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 #include "gpublas/operations/elementwise.hpp"
 #include "gpublas/operations/reduction.hpp"
 #include "gpublas/operations/schur.hpp"

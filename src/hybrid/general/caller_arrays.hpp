@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "gpublas/staged.hpp"
+#include "device/transfer/staged.hpp"
 
 namespace tandem::hybrid {
 

@@ -5,7 +5,7 @@
 #include <new>
 
 #include "cpu/margin.hpp"
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 
 namespace tandem::hybrid {
 

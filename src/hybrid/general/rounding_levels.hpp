@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/blocks.hpp"
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 #include "gpublas/operations/convert.hpp"
 
 namespace tandem::hybrid {

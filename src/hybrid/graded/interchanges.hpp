@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <span>
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 #include "gpublas/operations/graded.hpp"
 
 namespace tandem::hybrid {

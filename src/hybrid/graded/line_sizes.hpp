@@ -6,9 +6,9 @@
 #include <cmath>
 #include <ranges>
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
+#include "device/oriented.hpp"
 #include "gpublas/operations/convert.hpp"
-#include "gpublas/oriented.hpp"
 
 namespace tandem::hybrid {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <span>
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 #include "gpublas/operations/graded.hpp"
 
 namespace tandem::hybrid {

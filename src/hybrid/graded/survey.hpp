@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "gpublas/context.hpp"
-#include "gpublas/oriented.hpp"
+#include "device/context.hpp"
+#include "device/oriented.hpp"
 
 namespace tandem::hybrid {
 

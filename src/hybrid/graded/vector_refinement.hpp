@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 
 namespace tandem::hybrid {
 

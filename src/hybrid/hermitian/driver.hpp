@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "gpublas/staged.hpp"
+#include "device/transfer/staged.hpp"
 #include "tandem/eigen.hpp"
 
 namespace tandem::hybrid {

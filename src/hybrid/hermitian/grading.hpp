@@ -2,7 +2,7 @@
 // than the norm shows.
 #pragma once
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 #include "gpublas/operations/dense.hpp"
 #include "tandem/eigen.hpp"
 

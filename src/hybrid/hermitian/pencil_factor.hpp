@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "gpublas/staged.hpp"
+#include "device/transfer/staged.hpp"
 #include "hybrid/cholesky/leaf.hpp"
 #include "tandem/eigen.hpp"
 

@@ -1,8 +1,8 @@
 // hemv.
 #include "hybrid/routines.hpp"
 
+#include "device/transfer/staged.hpp"
 #include "gpublas/operations/hermitian.hpp"
-#include "gpublas/staged.hpp"
 
 namespace tandem::hybrid {
 namespace {

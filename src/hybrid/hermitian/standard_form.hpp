@@ -5,8 +5,8 @@
 //   B A x = lambda x    C = L^H A L        x = L y
 #pragma once
 
-#include "gpublas/context.hpp"
-#include "gpublas/oriented.hpp"
+#include "device/context.hpp"
+#include "device/oriented.hpp"
 #include "tandem/eigen.hpp"
 
 namespace tandem::hybrid {

@@ -1,7 +1,7 @@
 // The product of a triangular matrix with its adjoint.
 #pragma once
 
-#include "gpublas/staged.hpp"
+#include "device/transfer/staged.hpp"
 
 namespace tandem::hybrid {
 

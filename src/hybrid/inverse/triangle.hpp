@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 
 namespace tandem::hybrid {
 

@@ -1,7 +1,7 @@
 // P A = L U, right-looking with look-ahead.
 #pragma once
 
-#include "gpublas/staged.hpp"
+#include "device/transfer/staged.hpp"
 #include "hybrid/lu/leaf.hpp"
 
 namespace tandem::hybrid {

@@ -1,7 +1,7 @@
 // The solves with LU factors that other routines share.
 #pragma once
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 #include "gpublas/operations/dense.hpp"
 
 namespace tandem::hybrid {

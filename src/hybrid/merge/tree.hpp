@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 #include "gpublas/kernels/merge.hpp"
 #include "hybrid/merge/spectrum.hpp"
 

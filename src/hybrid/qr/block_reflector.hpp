@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 #include "gpublas/operations/reflector.hpp"
 
 namespace tandem::hybrid {

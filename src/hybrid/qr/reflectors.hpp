@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "gpublas/staged.hpp"
+#include "device/transfer/staged.hpp"
 #include "hybrid/qr/block_reflector.hpp"
 
 namespace tandem::hybrid {

@@ -1,8 +1,8 @@
 // The solve with QR's triangle.
 #pragma once
 
+#include "device/oriented.hpp"
 #include "gpublas/operations/dense.hpp"
-#include "gpublas/oriented.hpp"
 
 namespace tandem::hybrid {
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/blocks.hpp"
-#include "gpublas/staged.hpp"
+#include "device/transfer/staged.hpp"
 #include "hybrid/graded/survey.hpp"
 #include "hybrid/refine/refinement.hpp"
 #include "hybrid/routines.hpp"

@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/scalar.hpp"
-#include "gpublas/runtime.hpp"
+#include "device/runtime.hpp"
 
 namespace tandem::hybrid {
 

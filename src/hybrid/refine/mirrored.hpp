@@ -1,7 +1,7 @@
 // A small matrix that both the host and the panel queue work on.
 #pragma once
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 #include "gpublas/operations/dense.hpp"
 
 namespace tandem::hybrid {

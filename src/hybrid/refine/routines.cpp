@@ -4,7 +4,7 @@
 // its memory back, and the plain driver starts from the caller's arrays.
 #include "hybrid/routines.hpp"
 
-#include "gpublas/staged.hpp"
+#include "device/transfer/staged.hpp"
 #include "hybrid/cholesky/solve.hpp"
 #include "hybrid/lu/solve.hpp"
 #include "hybrid/refine/refinement.hpp"

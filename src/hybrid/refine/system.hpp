@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
+#include "device/oriented.hpp"
 #include "gpublas/operations/convert.hpp"
-#include "gpublas/oriented.hpp"
 #include "hybrid/refine/layout.hpp"
 
 namespace tandem::hybrid {

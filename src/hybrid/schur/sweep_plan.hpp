@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/scalar.hpp"
+#include "device/tuning.hpp"
 #include "gpublas/kernels/schur_windows.hpp"
-#include "gpublas/tuning.hpp"
 
 namespace tandem::hybrid {
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "cpu/window.hpp"
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 #include "gpublas/operations/schur.hpp"
 
 namespace tandem::hybrid {

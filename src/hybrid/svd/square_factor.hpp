@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/blocks.hpp"
-#include "gpublas/context.hpp"
+#include "device/context.hpp"
 #include "gpublas/operations/reflector.hpp"
 
 namespace tandem::hybrid {

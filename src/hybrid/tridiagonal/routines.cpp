@@ -2,8 +2,8 @@
 #include "hybrid/routines.hpp"
 
 #include "core/blocks.hpp"
+#include "device/transfer/staged.hpp"
 #include "gpublas/operations/merge.hpp"
-#include "gpublas/staged.hpp"
 #include "hybrid/graded/line_sizes.hpp"
 #include "hybrid/graded/vector_refinement.hpp"
 #include "hybrid/hermitian/eigensolver.hpp"

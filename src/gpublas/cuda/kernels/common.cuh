@@ -7,8 +7,8 @@
 #include <cstring>
 
 #include "core/scalar.hpp"
+#include "device/cuda/status.hpp"
 #include "gpublas/cuda/launch.hpp"
-#include "gpublas/cuda/status.hpp"
 #include "gpublas/math/arithmetic.hpp"
 
 namespace tandem::gpu::cuda {

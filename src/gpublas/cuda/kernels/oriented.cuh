@@ -1,8 +1,8 @@
 // The kernels' access to a matrix that may be stored as its adjoint.
 #pragma once
 
+#include "device/oriented.hpp"
 #include "gpublas/cuda/kernels/common.cuh"
-#include "gpublas/oriented.hpp"
 
 namespace tandem::gpu::cuda {
 

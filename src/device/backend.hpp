@@ -1,0 +1,66 @@
+// The seam between CUDA and the simulated device: everything above it is the same code for both.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "device/runtime.hpp"
+#include "device/stream.hpp"
+
+namespace tandem::gpu {
+
+enum class Role : std::uint8_t {
+  urgent,  ///< kernels that go ahead of all others
+  early,   ///< kernels that run beside the bulk, ahead of their time
+  bulk,
+  copies,  ///< no kernels
+};
+
+struct Properties {
+  std::string description;
+  Index memory_bytes = 0;
+  Index scratch_bytes = 0;  ///< for each stream that runs kernels
+  bool strong_fp64 = true;  ///< FP64 runs at a quarter of the rate of FP32, or better
+  ProductRates product_rates = {};
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual const Properties& properties() const = 0;
+
+  /// Makes this the calling thread's current device. All that follows needs that.
+  /// Until the result is destroyed, nothing that the thread does through this disturbs a graph's capture.
+  /// It then has its earlier device back.
+  [[nodiscard]] virtual std::shared_ptr<void> make_current() const = 0;
+
+  /// Whether the program has reset the card, and so destroyed every stream and allocation made through this.
+  [[nodiscard]] virtual bool was_reset() const = 0;
+
+  /// Throws Failure::unsupported unless the streams can work on this device memory of the caller's.
+  virtual void admit(const void* array) const = 0;
+
+  virtual std::unique_ptr<Stream> make_stream(const char* name, Role role) = 0;
+
+  /// Whether a use of the program's stream would join or end the capture of a graph.
+  [[nodiscard]] virtual bool meets_capture(void* stream) const = 0;
+
+  /// An event after what the program has queued on one of its own streams, or null if it can have none.
+  virtual std::shared_ptr<const NativeEvent> record_on_callers(void* stream) = 0;
+
+  [[nodiscard]] virtual Index free_bytes() const = 0;
+
+  /// Device or pinned memory. Throws Failure::memory.
+  virtual void* allocate(Memory memory, Index bytes) = 0;
+  virtual void free(Memory memory, void* pointer) noexcept = 0;
+
+  /// Announces what this thread is about to do to memory that streams also use.
+  virtual void declare_on_host(const Footprint& footprint) = 0;
+
+  /// Says that every stream and every worker thread is idle.
+  virtual void declare_idle() = 0;
+};
+
+}  // namespace tandem::gpu

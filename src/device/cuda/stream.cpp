@@ -1,0 +1,106 @@
+#include "device/cuda/stream.hpp"
+
+#include <limits>
+#include <utility>
+
+#include "device/cuda/event.hpp"
+#include "device/cuda/status.hpp"
+#include "gpublas/cuda/kernels.hpp"
+#include "gpublas/cuda/rounding_kernels.hpp"
+
+namespace tandem::gpu::cuda {
+namespace {
+
+/// CUDA hears of a wait only when work follows it, and of an event only when work has come before it.
+class CudaStream final : public Stream {
+ public:
+  CudaStream(const Hardware& hardware, Role role) {
+    int lowest = 0;
+    int highest = 0;
+    check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "find the stream priorities");
+    int priority = lowest;
+    if (role == Role::urgent) priority = highest;
+    if (role == Role::early) priority = (lowest + highest) / 2;
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority), "make a stream",
+          core::Failure::unavailable);
+    stream_.reset(stream);
+    if (role == Role::copies) return;
+    executor_ = std::make_unique<Executor>(Launch{stream, nullptr, hardware, role == Role::early});
+    make_kernels<CudaKernels, CudaRoundingKernels>(*executor_);
+  }
+
+  void declare(const Footprint& /*footprint*/) override { begin_work(); }
+
+  std::shared_ptr<const NativeEvent> record(Wait wait) override {
+    if (wait != Wait::spinning) begin_work();  // Only an event of its own sleeps, or tells the time.
+    if (has_new_work_) tail_.record(stream_.get(), wait);
+    has_new_work_ = false;
+    return std::make_shared<CudaEvent>(tail_);
+  }
+
+  void wait(const NativeEvent& event, Site /*site*/) override {
+    tail_.join(static_cast<const CudaEvent&>(event));
+  }
+
+  void synchronize() override {
+    const CudaEvent tail = std::exchange(tail_, {});
+    if (has_new_work_) check(cudaStreamSynchronize(stream_.get()), "finish queued work");
+    has_new_work_ = false;
+    tail.synchronize();
+  }
+
+  void copy(MatrixView<const std::byte> from, MatrixView<std::byte> to) override {
+    const auto copy_run = [&](Index col, Index bytes) {
+      check(cudaMemcpyAsync(to.data() + col * to.ld(), from.data() + col * from.ld(), size(bytes),
+                            cudaMemcpyDefault, stream_.get()),
+            "queue a copy");
+    };
+    if (to.cols() == 1 || (from.ld() == to.rows() && to.ld() == to.rows())) {
+      copy_run(0, to.rows() * to.cols());
+    } else if (std::max(from.ld(), to.ld()) > widest_pitch) {
+      for (Index col = 0; col < to.cols(); ++col) copy_run(col, to.rows());
+    } else {
+      check(cudaMemcpy2DAsync(to.data(), size(to.ld()), from.data(), size(from.ld()), size(to.rows()),
+                              size(to.cols()), cudaMemcpyDefault, stream_.get()),
+            "queue a copy");
+    }
+  }
+
+  void clear(DeviceView<std::byte> bytes) override {
+    check(cudaMemset2DAsync(bytes.data(), size(bytes.ld()), 0, size(bytes.rows()), size(bytes.cols()),
+                            stream_.get()),
+          "clear memory");
+  }
+
+  void lend_scratch(std::byte* scratch) override {
+    executor_->launch.scratch = scratch;
+    executor_->cublas.set_workspace(scratch + Launch::scratch_bytes, cublas_workspace_bytes);
+  }
+
+ private:
+  /// cudaDeviceProp::memPitch, on every GPU that CUDA supports.
+  static constexpr Index widest_pitch = std::numeric_limits<int>::max();
+
+  static std::size_t size(Index bytes) { return static_cast<std::size_t>(bytes); }
+
+  void begin_work() {
+    tail_.impose_on(stream_.get());
+    tail_ = {};
+    has_new_work_ = true;
+  }
+
+  std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};
+  std::unique_ptr<Executor> executor_;
+
+  CudaEvent tail_;  ///< the end of the stream, but for new work
+  bool has_new_work_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> make_stream(const Hardware& hardware, Role role) {
+  return std::make_unique<CudaStream>(hardware, role);
+}
+
+}  // namespace tandem::gpu::cuda

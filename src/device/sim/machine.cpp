@@ -1,0 +1,84 @@
+#include "device/sim/machine.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+
+#include "device/sim/platform.hpp"
+
+namespace tandem::gpu::sim {
+namespace {
+
+constinit std::atomic<bool> exists{false};
+
+}  // namespace
+
+Machine& Machine::instance() {
+  static auto* const machine = [] {
+    // A child still asks which of its pointers are the device's, so it must find the table whole and
+    // unlocked.
+    const auto unlock = [] { instance().mutex.unlock(); };
+    pthread_atfork([] { instance().mutex.lock(); }, unlock, unlock);
+    return new Machine;
+  }();
+  exists = true;
+  return *machine;
+}
+
+Agent Machine::host() {
+  const auto [entry, is_new] = hosts_.try_emplace(std::this_thread::get_id());
+  if (is_new) entry->second = checker.add_agent("host");
+  return entry->second;
+}
+
+void Machine::step(Agent agent, const Footprint& footprint) {
+  checker.step(agent, footprint);
+  if (!keeps_history) return;
+  Index written = 0;
+  for (const Access& each : footprint.accesses)
+    written += each.writes ? each.bytes.rows() * each.bytes.cols() : 0;
+  history.push_back(
+      {footprint.name, checker.name(agent), footprint.site.text(), agent, checker.clock(agent), written});
+}
+
+Memory Machine::memory_of(MatrixView<const std::byte> bytes) const {
+  const auto after = allocations.upper_bound(bytes.data());
+  if (after == allocations.begin()) return Memory::pageable;
+  const auto& [start, allocation] = *std::prev(after);
+  const Index offset = bytes.data() - start;
+  if (offset >= allocation.bytes) return Memory::pageable;
+  core::require(offset + (bytes.cols() - 1) * bytes.ld() + bytes.rows() <= allocation.bytes,
+                "an access runs past the end of its allocation");
+  return allocation.memory;
+}
+
+Location locate(const void* pointer) {
+  if (!exists) return {};
+  Machine& machine = Machine::instance();
+  const std::scoped_lock lock(machine.mutex);
+  return {machine.memory_of({static_cast<const std::byte*>(pointer), 1, 1}), {core::Backend::sim, 0}};
+}
+
+void inject(Faults faults, bool keep_history) {
+  Machine& machine = Machine::instance();
+  const std::scoped_lock lock(machine.mutex);
+  machine.faults = faults;
+  machine.counts = {};
+  machine.injector = std::this_thread::get_id();
+  machine.keeps_history = keep_history;
+  machine.history.clear();
+}
+
+Counts counts() {
+  Machine& machine = Machine::instance();
+  const std::scoped_lock lock(machine.mutex);
+  return machine.counts;
+}
+
+std::vector<Step> history() {
+  Machine& machine = Machine::instance();
+  const std::scoped_lock lock(machine.mutex);
+  return machine.history;
+}
+
+}  // namespace tandem::gpu::sim

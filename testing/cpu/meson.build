@@ -1,0 +1,3 @@
+suite_sources += files(
+  'by_steps_test.cpp',
+)
