@@ -1,5 +1,7 @@
 #include "hybrid/inverse/product.hpp"
 
+#include "gpublas/operations/dense.hpp"
+
 #include <utility>
 
 #include "core/blocks.hpp"
