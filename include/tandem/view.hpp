@@ -89,6 +89,8 @@ class View {
 
   [[nodiscard]] constexpr View row_block(Range rows) const { return (*this)(rows, Range{0, cols_}); }
   [[nodiscard]] constexpr View col_block(Range cols) const { return (*this)(Range{0, rows_}, cols); }
+  /// The main diagonal, as a row.
+  [[nodiscard]] constexpr View diagonal() const { return {data_, 1, std::min(rows_, cols_), ld_ + 1}; }
 
  private:
   static constexpr bool within(Range range, Index size) {
