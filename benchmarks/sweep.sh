@@ -1,5 +1,5 @@
 #!/bin/sh
-# Times the whole library beside its peers, and writes JSON files for losses.py and plot.py.
+# Times the whole library beside its peers, and writes JSON files for losses.py, plot.py and tables.py.
 #
 # usage: sweep.sh TANDEM_BENCH DIRECTORY [PART...]    (default: all)
 #   small medium large  every routine on device and host arrays, against cuSOLVER: n up to 1000, 3001 and 8191
@@ -8,7 +8,8 @@
 #   shapes              tall and wide matrices, likewise
 #   thresholds          host arrays against the host LAPACK, at the sizes where Tandem overtakes it
 #   corners             the same through the drop-in, for the smallest calls that it sends to the GPU
-#   plots               the curves of docs/performance.md
+#   plots               the curves of docs/reference/performance.md
+#   headline families   the tables of README.md, and the others of that page
 set -u
 bench=${1:?the path of tandem-bench} directory=${2:?a directory for the results}
 shift 2
@@ -40,6 +41,7 @@ on_both() { quickly --memory device,host --peers cusolver "$@"; }
 on_each() { on_both --peer-memory device --niter 1 "$@"; }
 # Beside calls this long, what a first call costs is small.
 once() { on_each --warmup 0 "$@"; }
+table() { run --peers cusolver --peer-once 1 --no-check "$@"; }
 curve() { run --memory host,device --peers cusolver,lapack --peer-once 1 --niter 2 "$@"; }
 
 # OpenBLAS's threads spin for 2^23 cycles after a call, not 2^28, and the next row need not wait for them.
@@ -64,7 +66,7 @@ only() {
   done
 }
 
-[ $# -gt 0 ] || set -- small medium large huge largest upper sides shapes thresholds corners plots
+[ $# -gt 0 ] || set -- small medium large huge largest upper sides shapes thresholds corners plots headline families
 for part; do
   count=0
   case $part in
@@ -127,6 +129,22 @@ for part; do
       run --memory host,device --peers cusolver --peer-once 1 --niter 1 dgetrf dpotrf dgeqrf -n 16384
       run --memory host,device --peers cusolver --peer-once 1 --niter 1 dsyevd dgesdd -n 8192
       run --memory host,device --peers cusolver --peer-once 1 --niter 1 dgeev -n 4096
+      ;;
+    headline)
+      table dgetrf dpotrf dgeqrf dgesv dsgesv -n 16384 --memory device,host
+      table dpotri -n 16384 --memory device
+      table dsyevd -n 16384 -JV -JN --memory device --niter 1
+      table dgesdd -n 8192 --memory device
+      table dgeev -n 4096 --memory device
+      table zhegvd -n 16384 --memory device --niter 1
+      ;;
+    families)
+      table dgetrf dpotrf dgeqrf -n 2048,8192 --memory device
+      table dsytrd dsyevd dsygvd zhegvd -n 512,1024,4096 --memory device
+      table dgebrd dgesdd -n 1024,4096 --memory device
+      table dgeev -n 1024 --memory device
+      table dgetrs dpotrs dtrtrs -n 8192 --nrhs 1,n --memory device
+      table $(only "s c z" getrf potrf geqrf) -n 8192 --memory device
       ;;
     *)
       echo "$0: there is no part '$part'" >&2
