@@ -9,12 +9,17 @@ fs = import('fs')
 cpp = meson.get_compiler('cpp')
 
 # For the generator. Where the system's python3 is too old, `python` is the one that runs pip.
-python = find_program('python3', version: '>=3.11', required: false)
-if not python.found()
-  python = find_program('python', version: '>=3.11', required: false)
-endif
-if not python.found()
-  error('building Tandem needs Python 3.11 or later in PATH, as python3 or python')
+have_generator = false
+foreach candidate : ['python3', 'python', meson.project_source_root() / '.venv/bin/python']
+  python = find_program(candidate, version: '>=3.11', required: false)
+  have_generator = python.found() and run_command(python, '-c', 'import jinja2', check: false).returncode() == 0
+  if have_generator
+    break
+  endif
+endforeach
+if not have_generator
+  error('building Tandem needs Python 3.11 or later with Jinja2 in PATH, as python3 or python.\n' +
+        'On Debian or Ubuntu: apt install python3-jinja2. With any other Python: pip install jinja2')
 endif
 
 dl_dep = dependency('dl')
@@ -68,6 +73,7 @@ if not have_python and (python_feature.enabled() or wheel)
   error('the Python package needs Python 3.11 or later, with its headers (python3-dev) and nanobind')
 endif
 
+subdir('src/routines')
 subdir('include/tandem')
 subdir('src')
 if have_python

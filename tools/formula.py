@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "+",
@@ -21,9 +22,18 @@ OPERATORS: dict[type[ast.AST], str] = {
 CONSTANTS = {"complex": "is_complex<T>", "zero": "T{0}", "one": "T{1}"}
 
 
+@cache
+def parse(formula: str) -> ast.expr:
+    return ast.parse(formula, mode="eval").body
+
+
+def names_in(formula: str) -> list[str]:
+    return [node.id for node in ast.walk(parse(formula)) if isinstance(node, ast.Name)]
+
+
 def is_choice(formula: str) -> bool:
     """Whether it has a condition, and so is not fit for a message."""
-    return any(isinstance(node, ast.IfExp) for node in ast.walk(ast.parse(formula)))
+    return any(isinstance(node, ast.IfExp) for node in ast.walk(parse(formula)))
 
 
 @dataclass(frozen=True)
@@ -34,11 +44,11 @@ class Scope:
     number: str = "Index"
 
     def __call__(self, formula: str) -> str:
-        return self._code(ast.parse(formula, mode="eval").body)
+        return self._code(parse(formula))
 
     def branches(self, formula: str) -> list[tuple[str, str]]:
         """Its alternatives, each after code to put before a test that applies only to that one."""
-        node = ast.parse(formula, mode="eval").body
+        node = parse(formula)
         if not isinstance(node, ast.IfExp):
             return [("", formula)]
         condition = self._code(node.test)

@@ -1,18 +1,22 @@
-"""Reads the files in src/routines."""
+"""Reads the files in src/routines. As a program, it prints the routines' names in each precision."""
 
+import argparse
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from arguments import KINDS
-from arguments.arrays import Workspace
+from arguments.arrays import Array, Infos, Matrix, Workspace
 from arguments.base import GENERIC, Argument, Parameter, Types
-from arguments.values import Factor
+from arguments.options import Active, Option, Pencil
+from arguments.values import Factor, Size
 from formula import Scope
 
 Kind = TypeVar("Kind", bound=Argument)
+
+FOLDER = Path(__file__).resolve().parents[1] / "src/routines"
 
 SHARED = ("quick_return", "size", "flops", "traffic", "panels")
 """What an entry takes from the one that it is `like`, besides the thresholds and the names for formulas."""
@@ -23,6 +27,10 @@ class Precision(NamedTuple):
     c_type: str
     cpp_type: str
     real_type: str
+
+    @property
+    def index_in_list(self) -> int:
+        return PRECISIONS.index(self)
 
     @property
     def domain(self) -> str:
@@ -46,8 +54,25 @@ def commas(items: Iterable[object]) -> str:
 
 
 @dataclass(frozen=True)
+class Family:
+    """The table [family] of a file."""
+
+    name: str
+    title: str
+    place: int
+    """Among the families. An entry can borrow only from those that come before it."""
+    defaults: dict[str, Any] = field(default_factory=dict)
+    """Keys that each of its entries has."""
+    about: dict[str, str] = field(default_factory=dict)
+    """The meanings of arguments, for the entries that give none."""
+    notes: dict[str, list[str]] = field(default_factory=dict)
+    """Notes that routines share, each under their names, or under `all`."""
+
+
+@dataclass(frozen=True)
 class Routine:
     name: str
+    family: Family
     lapack_arguments: list[Argument]
     quick_return: list[str]
     size: str
@@ -69,6 +94,41 @@ class Routine:
     """The elements that cross the bus for host arrays. With it, predicted times choose the place."""
     names: dict[str, str] = field(default_factory=dict)
     by_hand: bool = False
+    info: Literal["one", "none", "each"] = "one"
+    plain_on_cpu: bool = False
+    other_name: str | None = None
+    lapacke_extras: list[str] = field(default_factory=list)
+    row_major_in_place: bool = False
+    lapack_paths: list[str] = field(default_factory=list)
+    # The rest is for the reference.
+    about: dict[str, str] = field(default_factory=dict)
+    results: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    host_steps: list[str] = field(default_factory=list)
+    without_threshold: str = ""
+    cpp_signature: str = ""
+
+    def __post_init__(self) -> None:
+        batched = self.info == "each"
+        counts = [size.name for size in self.of_kind(Size)]
+        rules = {
+            "info is one, none or each": self.info in ("one", "none", "each"),
+            "info = 'each' goes with one argument of the kind infos": len(self.of_kind(Infos)) == batched,
+            "an array is batched only with info = 'each'": batched
+            or not any(array.batched for array in self.of_kind(Array)),
+            # Even a batch of empty matrices has an info for each, which may be on a device.
+            "a batch has a size named batch, and no other quick return": not batched
+            or ("batch" in counts and self.quick_return == ["batch"]),
+            "LAPACK has no symbol for a batch": not (batched and (self.dropin or self.plain_on_cpu)),
+            "a plain cpu:: function has no workspace but work, with its length": not self.plain_on_cpu
+            or all(work.name == "work" and work.least for work in self.of_kind(Workspace)),
+            "the BLAS has no info": not self.blas or self.info == "none",
+            "a threshold is one number or four": all(
+                len(values) == len(PRECISIONS) for least in self.thresholds for values in least.values()
+            ),
+        }
+        if broken := [rule for rule, holds in rules.items() if not holds]:
+            raise ValueError(broken[0])
 
     @property
     def precisions(self) -> list[Precision]:
@@ -91,6 +151,10 @@ class Routine:
         if self.names:
             return self.names[precision.letter]
         return precision.letter + ((precision.domain == "real" and self.real_name) or self.name)
+
+    def of_each_precision(self, pattern: str, absent: str) -> list[str]:
+        """Its names for s, d, c and z, each put into `pattern`."""
+        return [pattern.format(self.name_in(p)) if p in self.precisions else absent for p in PRECISIONS]
 
     def call_type(self, scalar: str) -> str:
         return f"{self.struct}<{scalar}>"
@@ -115,6 +179,70 @@ class Routine:
     def of_kind(self, kind: type[Kind]) -> list[Kind]:
         return [argument for argument in self.lapack_arguments if isinstance(argument, kind)]
 
+    @property
+    def logged(self) -> list[str]:
+        shown = [a for a in self.arguments if isinstance(a, Size | Option | Active | Pencil)]
+        return [parameter.name for argument in shown for parameter in argument.parameters(GENERIC)]
+
+    @property
+    def extents(self) -> list[tuple[str, str, str]]:
+        """The formula, the matrix and the side, for the rows and the columns of those with a fixed shape."""
+        return [
+            (formula, matrix.name, side)
+            for matrix in self.of_kind(Matrix)
+            if not matrix.when and not matrix.corner
+            for formula, side in ((matrix.rows, "rows"), (matrix.cols, "cols"))
+        ]
+
+    def sizes_from_arrays(self, extent: str, length: str, depth: str) -> dict[str, str]:
+        """Each size that is not explicit, from the first array that has it. The patterns spell a side of a
+        matrix, the length of a vector, and the columns of a matrix under an Op."""
+        sides = {formula: extent.format(*where) for formula, *where in reversed(self.extents)}
+
+        def source(size: Size) -> str:
+            if size.depth_of:
+                return depth.format(*size.depth_of)
+            return length.format(size.length_of) if size.length_of else sides[size.name]
+
+        return {size.name: source(size) for size in self.of_kind(Size) if not size.explicit}
+
+    @property
+    def measures(self) -> list[str]:
+        """What its thresholds are in terms of."""
+        return list(dict.fromkeys(["size", "flops", *(key for least in self.thresholds for key in least)]))
+
+    def threshold_text(self, precision: Precision) -> str:
+        conditions = ", or ".join(
+            " and ".join(
+                f"{self.size if key == 'size' else key} >= {values[precision.index_in_list]}"
+                for key, values in least.items()
+            )
+            for least in self.thresholds
+        )
+        if self.traffic:
+            return f"{conditions}, where the GPU is predicted to be quicker"
+        return conditions or "host arrays stay on the CPU"
+
+    @property
+    def best_workspace(self) -> str:
+        lengths = (work.best or work.least or work.told for work in self.of_kind(Workspace))
+        return f"max({commas(filter(None, lengths)) or 0})"
+
+    @property
+    def array_descriptions(self) -> list[str]:
+        return list(filter(None, (a.description(self.scope(), self.position(a)) for a in self.arguments)))
+
+    def algorithm(self, on_device: bool) -> str:
+        return (self.on_device if on_device else self.on_cpu) or self.name
+
+    def algorithm_parameters(self, on_device: bool) -> list[Parameter]:
+        """T is deduced from the matrices that are written, if there are any."""
+        view = "MatrixView" if on_device else "HostView"
+        parameters = [p for argument in self.arguments for p in argument.algorithm_parameters(view)]
+        deduced = any(p.type == f"{view}<T>" for p in parameters)
+        given = ("T", f"{view}<const T>") if deduced else ("T",)
+        return [p._replace(type=f"Given<{p.type}>") if p.type in given else p for p in parameters]
+
     def c_prototype(self, precision: Precision) -> str:
         return f"int64_t tandem_{self.name_in(precision)}({commas(self.parameters(precision.in_c))})"
 
@@ -135,7 +263,7 @@ class Routine:
         return scope
 
 
-def _routine(name: str, entry: dict[str, Any], earlier: dict[str, Routine]) -> Routine:
+def _routine(name: str, entry: dict[str, Any], family: Family, earlier: dict[str, Routine]) -> Routine:
     arguments = [KINDS[fields.pop("kind")](key, **fields) for key, fields in entry.pop("arguments").items()]
     if "like" in entry:
         model = earlier[entry.pop("like")]
@@ -146,28 +274,44 @@ def _routine(name: str, entry: dict[str, Any], earlier: dict[str, Routine]) -> R
         {key: value if isinstance(value, list) else [value] * len(PRECISIONS) for key, value in least.items()}
         for least in (earlier[listed].thresholds if isinstance(listed, str) else listed)
     ]
-    if any(len(values) != len(PRECISIONS) for least in thresholds for values in least.values()):
-        raise ValueError("a threshold is one number or four")
-    return Routine(name, lapack_arguments=arguments, thresholds=thresholds, **entry)
+    return Routine(name, family, arguments, thresholds=thresholds, **entry)
 
 
-def load(paths: list[Path]) -> list[Routine]:
+def files(folder: Path = FOLDER) -> list[Path]:
+    return sorted(folder.glob("*.toml"))
+
+
+def load(paths: Iterable[Path] = ()) -> list[Routine]:
+    """From these files, or from all in src/routines."""
+    tables = {path: tomllib.loads(path.read_text(encoding="utf-8")) for path in paths or files()}
     routines: dict[str, Routine] = {}
-    for path in paths:
-        for name, entry in tomllib.loads(path.read_text(encoding="utf-8")).items():
-            if name in routines:
-                raise SystemExit(f"{path}: [{name}] is in an earlier file too")
-            try:
-                routines[name] = _routine(name, entry, routines)
-            except (KeyError, TypeError, ValueError) as error:
-                raise SystemExit(f"{path}: in [{name}]: {error!r}") from error
+    where = ""
+    try:
+        families = {}
+        for path, entries in tables.items():
+            where = f"{path}: in [family]"
+            families[path] = Family(path.stem, **entries.pop("family"))
+        for path, family in sorted(families.items(), key=lambda item: item[1].place):
+            for name, entry in tables[path].items():
+                where = f"{path}: in [{name}]"
+                if name in routines:
+                    raise ValueError("an earlier file has this name too")
+                routines[name] = _routine(name, family.defaults | entry, family, routines)
+    except (KeyError, TypeError, ValueError) as error:
+        raise SystemExit(f"{where}: {error!r}") from error
     return list(routines.values())
 
 
-def generated(routines: list[Routine]) -> list[Routine]:
-    """Those whose interfaces are not written by hand."""
-    return [routine for routine in routines if not routine.by_hand]
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("families", type=Path, nargs="*", help="by default, all in src/routines")
+    parser.add_argument("--files", action="store_true", help="print those files instead")
+    options = parser.parse_args()
+    if options.files:
+        print(*files(), sep="\n")
+    else:
+        print(*(r.name_in(p) for r in load(options.families) if not r.by_hand for p in r.precisions))
 
 
-def entries_of(routines: list[Routine]) -> list[tuple[Routine, Precision]]:
-    return [(routine, precision) for routine in routines for precision in routine.precisions]
+if __name__ == "__main__":
+    main()

@@ -67,14 +67,14 @@ def _row(cells: tuple[str, ...]) -> str:
 
 
 def _tables(families: list[Path]) -> Iterator[str]:
-    routines = {routine.name: routine for routine in routine_list.load(families)}
+    routines = {routine.name: routine for routine in routine_list.load()}
     if unknown := {*" ".join(HOST_STEPS.values()).split(), *WITHOUT_THRESHOLD} - routines.keys():
         raise SystemExit(f"the routine list lacks {', '.join(sorted(unknown))}")
-    for family in families:
+    for family in sorted(families, key=lambda f: tomllib.loads(f.read_text())["family"]["place"]):
         text = family.read_text(encoding="utf-8")
-        title = text.removeprefix("# ").partition(".")[0]
+        title = tomllib.loads(text)["family"]["title"]
         yield f"\n## {title}\n\n{_row(COLUMNS)}{'|---' * len(COLUMNS)}|\n"
-        yield from (_row(_cells(routines[name])) for name in tomllib.loads(text))
+        yield from (_row(_cells(routines[name])) for name in tomllib.loads(text) if name != "family")
 
 
 def refreshed(page: str, families: list[Path]) -> str:

@@ -5,10 +5,9 @@ Tandem gains as a call grows, so these are its worst cases beside the host LAPAC
 """
 
 from collections import defaultdict
-from pathlib import Path
 from typing import NamedTuple
 
-from routine_list import PRECISIONS, Routine, load
+from routine_list import Routine, load
 
 SHORT_SIDE = ("size", "k", "min(m, n, k)")
 LONG_SIDE = ("max(m, n)", "m", "n", "nq")
@@ -35,14 +34,11 @@ def smallest(routine: Routine, least: dict[str, int]) -> Shape:
 
 
 def main() -> None:
-    families = (Path(__file__).resolve().parents[1] / "src/routines").glob("*.toml")
-    # The mixed-precision solvers borrow their thresholds, and so come last.
-    routines = load(sorted(families, key=lambda path: (path.stem == "mixed", path)))
     names: dict[Shape, list[str]] = defaultdict(list)
-    for routine in filter(lambda each: each.dropin and not each.traffic, routines):
+    for routine in filter(lambda each: each.dropin and not each.traffic, load()):
         for threshold in routine.thresholds:
             for precision in routine.precisions:
-                place = PRECISIONS.index(precision)
+                place = precision.index_in_list
                 shape = smallest(routine, {formula: values[place] for formula, values in threshold.items()})
                 names[shape].append(routine.name_in(precision))
     for shape, alike in sorted(names.items()):

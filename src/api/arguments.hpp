@@ -3,9 +3,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string_view>
 #include <type_traits>
 
@@ -15,13 +17,28 @@ struct tandem_solver;
 
 namespace tandem::api {
 
+/// What a routine's thresholds are in terms of: a call's size, its flops, and up to two further formulas.
+using Measures = std::array<double, 4>;
+
+/// Whether a call has at least the values of one of the alternatives.
+constexpr bool reaches(const Measures& call, std::span<const Measures> thresholds) {
+  for (const Measures& least : thresholds) {
+    if (std::equal(call.begin(), call.end(), least.begin(),
+                   [](double has, double needs) { return has >= needs; }))
+      return true;
+  }
+  return false;
+}
+
 /// One routine in one precision. Those of a routine are neighbours in `entries`.
 struct Entry {
   int routine;  ///< its place in the list
   const char* name;
   const char* threshold;  ///< as a condition, for people to read; null if `tandem info` leaves it out
   bool factors_panels;
-  bool is_blas;  ///< of level 3
+  bool is_blas;                                                   ///< of level 3
+  std::array<const char*, std::tuple_size_v<Measures>> measures;  ///< such as "size"; null after the last
+  std::span<const Measures> thresholds;  ///< what `over_threshold()` has compiled in; 0 is no condition
 };
 
 template <Scalar T>

@@ -34,6 +34,7 @@ struct Description {
   double flops;
   bool single_precision = false;
   double traffic = 0;  ///< the bytes that host arrays would send over the bus; 0 if thresholds alone decide
+  Measures measures = {};
 };
 
 /// That, and what to do with them.

@@ -5,7 +5,7 @@ release_macros = [
   '-DTANDEM_LAPACK_SONAME="libtandem_lapack.so.@0@"'.format(abi_version),
 ]
 
-calls_header = custom_target('calls_header', output: 'calls.hpp', kwargs: generate)
+calls_header = custom_target('calls_header', output: 'calls.hpp', depfile: 'calls.hpp.d', kwargs: generate)
 
 api_sources = files(
   'array_checks.cpp',
@@ -25,7 +25,7 @@ api_sources = files(
   'sorting.cpp',
   'tally.cpp',
 )
-routines_source = custom_target('routines_source', output: 'routines.cpp', kwargs: generate)
+routines_source = custom_target('routines_source', output: 'routines.cpp', depfile: 'routines.cpp.d', kwargs: generate)
 layer_parts += {'api': {
   'sources': [api_sources, routines_source, calls_header, routine_headers],
   'cpp_args': release_macros,
@@ -51,7 +51,7 @@ libtandem = shared_library('tandem',
 libtandem_lapack = shared_library('tandem_lapack',
   dropin_sources,
   'tally.cpp',
-  custom_target('lapack_symbols', output: 'lapack_symbols.cpp', kwargs: generate),
+  custom_target('lapack_symbols', output: 'lapack_symbols.cpp', depfile: 'lapack_symbols.cpp.d', kwargs: generate),
   calls_header,
   cpp_args: release_macros + ['-U_GLIBCXX_ASSERTIONS', '-fno-exceptions', '-funwind-tables', '-foptimize-sibling-calls'],
   include_directories: private_includes,

@@ -28,6 +28,7 @@ Description description_of(const Arguments& arguments, std::span<const Named> sc
       .over_threshold = arguments.over_threshold(),
       .flops = arguments.flops(),
       .single_precision = Arguments::single_precision,
+      .measures = arguments.measures(),
   };
   if constexpr (requires { arguments.traffic(); }) description.traffic = arguments.traffic();
   return description;

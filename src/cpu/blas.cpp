@@ -5,15 +5,6 @@
 #include "cpu/blas_call.hpp"
 
 namespace tandem::cpu {
-namespace {
-
-template <Scalar T, class Name>
-void apply_triangle(Name name, Uplo uplo, Op op, HostView<const T> a, HostView<T> b) {
-  blas<T>(name, std::tuple(Side::left, uplo, op, Diag::non_unit), narrow(b.rows()), narrow(b.cols()), T{1},
-          a.data(), narrow(a.ld()), b.data(), narrow(b.ld()));
-}
-
-}  // namespace
 
 template <Scalar T>
 void gemm(Op op_a, Op op_b, core::Given<T> alpha, core::Given<HostView<const T>> a,
@@ -31,37 +22,16 @@ void gemv(Op op, core::Given<T> alpha, core::Given<HostView<const T>> a, core::G
 }
 
 template <Scalar T>
-void hemv(Uplo uplo, core::Given<T> alpha, core::Given<HostView<const T>> a, core::Given<HostView<const T>> x,
-          core::Given<T> beta, HostView<T> y) {
+void contiguous_hemv(Uplo uplo, core::Given<T> alpha, core::Given<HostView<const T>> a,
+                     core::Given<HostView<const T>> x, core::Given<T> beta, HostView<T> y) {
   blas<T>([] { return is_complex<T> ? "hemv" : "symv"; }, std::tuple(uplo), narrow(a.rows()), alpha, a.data(),
           narrow(a.ld()), x.data(), Int{1}, beta, y.data(), Int{1});
 }
 
-template <Scalar T>
-void hemm(Uplo uplo, core::Given<T> alpha, core::Given<HostView<const T>> a, core::Given<HostView<const T>> b,
-          core::Given<T> beta, HostView<T> c) {
-  blas<T>([] { return is_complex<T> ? "hemm" : "symm"; }, std::tuple(Side::left, uplo), narrow(c.rows()),
-          narrow(c.cols()), alpha, a.data(), narrow(a.ld()), b.data(), narrow(b.ld()), beta, c.data(),
-          narrow(c.ld()));
-}
-
-template <Scalar T>
-void trmm(Uplo uplo, Op op, core::Given<HostView<const T>> a, HostView<T> b) {
-  apply_triangle([] { return "trmm"; }, uplo, op, a, b);
-}
-
-template <Scalar T>
-void trsm(Uplo uplo, Op op, core::Given<HostView<const T>> a, HostView<T> b) {
-  apply_triangle([] { return "trsm"; }, uplo, op, a, b);
-}
-
-#define TANDEM_INSTANTIATE(T)                                                             \
-  template void gemm<T>(Op, Op, T, HostView<const T>, HostView<const T>, T, HostView<T>); \
-  template void gemv<T>(Op, T, HostView<const T>, HostView<const T>, T, HostView<T>);     \
-  template void hemv<T>(Uplo, T, HostView<const T>, HostView<const T>, T, HostView<T>);   \
-  template void hemm<T>(Uplo, T, HostView<const T>, HostView<const T>, T, HostView<T>);   \
-  template void trmm<T>(Uplo, Op, HostView<const T>, HostView<T>);                        \
-  template void trsm<T>(Uplo, Op, HostView<const T>, HostView<T>);
+#define TANDEM_INSTANTIATE(T)         \
+  template decltype(gemm<T>) gemm<T>; \
+  template decltype(gemv<T>) gemv<T>; \
+  template decltype(contiguous_hemv<T>) contiguous_hemv<T>;
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 
 }  // namespace tandem::cpu

@@ -1,4 +1,4 @@
-// The host BLAS over views.
+// The host BLAS over views whose strides fit its integers.
 #pragma once
 
 #include "core/scalar.hpp"
@@ -17,20 +17,7 @@ void gemv(Op op, core::Given<T> alpha, core::Given<HostView<const T>> a, core::G
 
 /// y = alpha A x + beta y, for a Hermitian A and columns x and y.
 template <Scalar T>
-void hemv(Uplo uplo, core::Given<T> alpha, core::Given<HostView<const T>> a, core::Given<HostView<const T>> x,
-          core::Given<T> beta, HostView<T> y);
-
-/// C = alpha A B + beta C, for a Hermitian A.
-template <Scalar T>
-void hemm(Uplo uplo, core::Given<T> alpha, core::Given<HostView<const T>> a, core::Given<HostView<const T>> b,
-          core::Given<T> beta, HostView<T> c);
-
-/// B = op(A) B, for a triangular A.
-template <Scalar T>
-void trmm(Uplo uplo, Op op, core::Given<HostView<const T>> a, HostView<T> b);
-
-/// B = op(A)^-1 B
-template <Scalar T>
-void trsm(Uplo uplo, Op op, core::Given<HostView<const T>> a, HostView<T> b);
+void contiguous_hemv(Uplo uplo, core::Given<T> alpha, core::Given<HostView<const T>> a,
+                     core::Given<HostView<const T>> x, core::Given<T> beta, HostView<T> y);
 
 }  // namespace tandem::cpu

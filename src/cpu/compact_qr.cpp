@@ -34,9 +34,7 @@ Info gemqrt(Side side, Op trans, Given<HostView<const T>> v, Given<HostView<cons
                     work.data());
 }
 
-#define TANDEM_INSTANTIATE(T)                       \
-  template Info geqrt<T>(HostView<T>, HostView<T>); \
-  template Info gemqrt<T>(Side, Op, HostView<const T>, HostView<const T>, HostView<T>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(geqrt)
+TANDEM_INSTANTIATE_ROUTINE(gemqrt)
 
 }  // namespace tandem::cpu

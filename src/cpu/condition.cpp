@@ -95,10 +95,8 @@ Info trcon(Norm norm, Uplo uplo, Diag diag, HostView<const T> a, Real<T>& rcond)
   return {};
 }
 
-#define TANDEM_INSTANTIATE(T)                                         \
-  template Info gecon<T>(Norm, HostView<const T>, Real<T>, Real<T>&); \
-  template Info pocon<T>(Uplo, HostView<const T>, Real<T>, Real<T>&); \
-  template Info trcon<T>(Norm, Uplo, Diag, HostView<const T>, Real<T>&);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(gecon)
+TANDEM_INSTANTIATE_ROUTINE(pocon)
+TANDEM_INSTANTIATE_ROUTINE(trcon)
 
 }  // namespace tandem::cpu

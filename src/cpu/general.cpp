@@ -26,22 +26,6 @@ Index hessenberg_height(Range active, Index j) {
 }  // namespace
 
 template <Scalar T>
-Info gehrd(Range active, HostView<T> a, HostView<T> tau) {
-  const Operand h(a);
-  return lapacke_with_workspace<T>(
-      a.rows(), [] { return "gehrd_work"; }, h.rows(), narrow(active.begin + 1), narrow(active.end), h.data(),
-      h.ld(), tau.data());
-}
-
-template <Scalar T>
-Info unghr(Range active, HostView<T> a, Given<HostView<const T>> tau) {
-  const Operand q(a);
-  return lapacke_with_workspace<T>(
-      a.rows(), [] { return is_complex<T> ? "unghr_work" : "orghr_work"; }, q.rows(),
-      narrow(active.begin + 1), narrow(active.end), q.data(), q.ld(), tau.data());
-}
-
-template <Scalar T>
 Info unmhr(Side side, Op trans, Range active, Given<HostView<const T>> a, Given<HostView<const T>> tau,
            HostView<T> c) {
   const core::ReflectorBlock q = core::hessenberg_reflectors(active);
@@ -132,16 +116,10 @@ Info hseqr(SchurJob job, Basis compz, Range active, HostView<T> h, HostView<T> w
   return work.lend_to(routine);
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                                \
-  template Info gehrd<T>(Range, HostView<T>, HostView<T>);                                                   \
-  template Info unghr<T>(Range, HostView<T>, HostView<const T>);                                             \
-  template Info unmhr<T>(Side, Op, Range, HostView<const T>, HostView<const T>, HostView<T>);                \
-  template Info geev<T>(Job, Job, HostView<T>, HostView<T>, HostView<Real<T>>, HostView<T>, HostView<T>);    \
-  template Info gees<T>(Job, HostView<T>, HostView<T>, HostView<Real<T>>, HostView<T>);                      \
-  template Info hseqr<T>(SchurJob, Basis, Range, HostView<T>, HostView<T>, HostView<Real<T>>, HostView<T>);  \
-  template Info geevx<T>(Balance, Job, Job, Sense, HostView<T>, HostView<T>, HostView<Real<T>>, HostView<T>, \
-                         HostView<T>, Index&, Index&, HostView<Real<T>>, Real<T>&, HostView<Real<T>>,        \
-                         HostView<Real<T>>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(unmhr)
+TANDEM_INSTANTIATE_ROUTINE(geev)
+TANDEM_INSTANTIATE_ROUTINE(gees)
+TANDEM_INSTANTIATE_ROUTINE(hseqr)
+TANDEM_INSTANTIATE_ROUTINE(geevx)
 
 }  // namespace tandem::cpu

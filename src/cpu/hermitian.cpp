@@ -71,7 +71,8 @@ void from_standard_form(Pencil itype, Uplo uplo, HostView<T> b, HostView<T> vect
   if (vectors.empty()) return;
   const bool multiply = itype == Pencil::bax_lx;
   const Op op = multiply == (uplo == Uplo::lower) ? Op::none : Op::adjoint;
-  multiply ? trmm(uplo, op, b, vectors) : trsm(uplo, op, b, vectors);
+  const auto apply = multiply ? level3::trmm<T> : level3::trsm<T>;
+  (void)apply(Side::left, uplo, op, Diag::non_unit, 1, b, vectors);
 }
 
 template <Scalar T>
@@ -112,25 +113,9 @@ Info hemv(Uplo uplo, Given<T> alpha, Given<HostView<const T>> a, Given<HostView<
     packed(i, 0) = element(x, incx, i);
     if (beta != T{}) packed(i, 1) = element(y, incy, i);
   }
-  hemv(uplo, alpha, matrix.view(), packed.col_block({0, 1}), beta, packed.col_block({1, 2}));
+  contiguous_hemv(uplo, alpha, matrix.view(), packed.col_block({0, 1}), beta, packed.col_block({1, 2}));
   for (Index i = 0; i < n; ++i) element(y, incy, i) = packed(i, 1);
   return {};
-}
-
-template <Scalar T>
-Info hetrd(Uplo uplo, HostView<T> a, HostView<Real<T>> d, HostView<Real<T>> e, HostView<T> tau) {
-  const Operand t(a, uplo);
-  return lapacke_with_workspace<T>(
-      a.rows(), [] { return is_complex<T> ? "hetrd_work" : "sytrd_work"; }, static_cast<char>(uplo), t.rows(),
-      t.data(), t.ld(), d.data(), e.data(), tau.data());
-}
-
-template <Scalar T>
-Info ungtr(Uplo uplo, HostView<T> a, Given<HostView<const T>> tau) {
-  const Operand q(a);
-  return lapacke_with_workspace<T>(
-      a.rows(), [] { return is_complex<T> ? "ungtr_work" : "orgtr_work"; }, static_cast<char>(uplo), q.rows(),
-      q.data(), q.ld(), tau.data());
 }
 
 template <Scalar T>
@@ -227,22 +212,15 @@ Info hegvx(Pencil itype, Job jobz, const Subset& subset, Uplo uplo, HostView<T> 
   return info;
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                         \
-  template Info hemv<T>(Uplo, T, HostView<const T>, HostView<const T>, Index, T, HostView<T>, Index); \
-  template Info hetrd<T>(Uplo, HostView<T>, HostView<Real<T>>, HostView<Real<T>>, HostView<T>);       \
-  template Info ungtr<T>(Uplo, HostView<T>, HostView<const T>);                                       \
-  template Info hegst<T>(Pencil, Uplo, HostView<T>, HostView<const T>);                               \
-  template Info stedc<T>(Basis, HostView<Real<T>>, HostView<Real<T>>, HostView<T>);                   \
-  template Info heevd<T>(Job, Uplo, HostView<T>, HostView<Real<T>>);                                  \
-  template Info heev<T>(Job, Uplo, HostView<T>, HostView<Real<T>>);                                   \
-  template Info heevr<T>(Job, const Subset&, Uplo, HostView<T>, Real<T>, Index&, HostView<Real<T>>,   \
-                         HostView<T>, HostView<Index>);                                               \
-  template Info heevx<T>(Job, const Subset&, Uplo, HostView<T>, Real<T>, Index&, HostView<Real<T>>,   \
-                         HostView<T>, HostView<Index>);                                               \
-  template Info hegvd<T>(Pencil, Job, Uplo, HostView<T>, HostView<T>, HostView<Real<T>>);             \
-  template Info hegv<T>(Pencil, Job, Uplo, HostView<T>, HostView<T>, HostView<Real<T>>);              \
-  template Info hegvx<T>(Pencil, Job, const Subset&, Uplo, HostView<T>, HostView<T>, Real<T>, Index&, \
-                         HostView<Real<T>>, HostView<T>, HostView<Index>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(hemv)
+TANDEM_INSTANTIATE_ROUTINE(hegst)
+TANDEM_INSTANTIATE_ROUTINE(stedc)
+TANDEM_INSTANTIATE_ROUTINE(heevd)
+TANDEM_INSTANTIATE_ROUTINE(heev)
+TANDEM_INSTANTIATE_ROUTINE(heevr)
+TANDEM_INSTANTIATE_ROUTINE(heevx)
+TANDEM_INSTANTIATE_ROUTINE(hegvd)
+TANDEM_INSTANTIATE_ROUTINE(hegv)
+TANDEM_INSTANTIATE_ROUTINE(hegvx)
 
 }  // namespace tandem::cpu

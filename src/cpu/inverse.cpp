@@ -24,23 +24,14 @@ Info trtri(Uplo uplo, Diag diag, HostView<T> a) {
 }
 
 template <Scalar T>
-Info lauum(Uplo uplo, HostView<T> a) {
-  const Operand t(a, uplo);
-  return lapacke<T>([] { return "lauum_work"; }, static_cast<char>(uplo), t.rows(), t.data(), t.ld());
-}
-
-template <Scalar T>
 Info potri(Uplo uplo, HostView<T> a) {
   if (const Info singular = find_zero_diagonal<T>(Diag::non_unit, a); !singular.ok()) return singular;
   const Operand l(a, uplo);
   return lapacke<T>([] { return "potri_work"; }, static_cast<char>(uplo), l.rows(), l.data(), l.ld());
 }
 
-#define TANDEM_INSTANTIATE(T)                                 \
-  template Info getri<T>(HostView<T>, HostView<const Index>); \
-  template Info trtri<T>(Uplo, Diag, HostView<T>);            \
-  template Info lauum<T>(Uplo, HostView<T>);                  \
-  template Info potri<T>(Uplo, HostView<T>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(getri)
+TANDEM_INSTANTIATE_ROUTINE(trtri)
+TANDEM_INSTANTIATE_ROUTINE(potri)
 
 }  // namespace tandem::cpu

@@ -31,16 +31,6 @@ Info getrf2(HostView<T> a, HostView<Index> ipiv) {
   return factor_lu([] { return "getrf2_work"; }, a, ipiv);
 }
 
-template <Scalar T>
-Info getrs(Op trans, Given<HostView<const T>> a, HostView<const Index> ipiv, HostView<T> b) {
-  if (b.empty()) return {};
-  const Operand lu(a);
-  const Operand x(b);
-  const std::vector<Int> pivots = narrow_pivots(ipiv, lu.rows());
-  return lapacke<T>([] { return "getrs_work"; }, static_cast<char>(trans), lu.rows(), x.cols(), lu.data(),
-                    lu.ld(), pivots.data(), x.data(), x.ld());
-}
-
 // Not the host's gesv: OpenBLAS's does not factor when there is no right-hand side.
 template <Scalar T>
 Info gesv(HostView<T> a, HostView<Index> ipiv, HostView<T> b) {
@@ -64,15 +54,6 @@ Info potrf(Uplo uplo, HostView<T> a) {
 }
 
 template <Scalar T>
-Info potrs(Uplo uplo, Given<HostView<const T>> a, HostView<T> b) {
-  if (b.empty()) return {};
-  const Operand l(a, uplo);
-  const Operand x(b);
-  return lapacke<T>([] { return "potrs_work"; }, static_cast<char>(uplo), l.rows(), x.cols(), l.data(),
-                    l.ld(), x.data(), x.ld());
-}
-
-template <Scalar T>
 Info posv(Uplo uplo, HostView<T> a, HostView<T> b) {
   const Info info = potrf(uplo, a);
   return info.ok() ? potrs(uplo, a, b) : info;
@@ -88,15 +69,13 @@ Info trtrs(Uplo uplo, Op trans, Diag diag, Given<HostView<const T>> a, HostView<
                     static_cast<char>(diag), t.rows(), x.cols(), t.data(), t.ld(), x.data(), x.ld());
 }
 
-#define TANDEM_INSTANTIATE(T)                                                        \
-  template Info getrf<T>(HostView<T>, HostView<Index>);                              \
-  template Info getrf2<T>(HostView<T>, HostView<Index>);                             \
-  template Info getrs<T>(Op, HostView<const T>, HostView<const Index>, HostView<T>); \
-  template Info gesv<T>(HostView<T>, HostView<Index>, HostView<T>);                  \
-  template Info potrf<T>(Uplo, HostView<T>);                                         \
-  template Info potrs<T>(Uplo, HostView<const T>, HostView<T>);                      \
-  template Info posv<T>(Uplo, HostView<T>, HostView<T>);                             \
-  template Info trtrs<T>(Uplo, Op, Diag, HostView<const T>, HostView<T>);
+TANDEM_INSTANTIATE_ROUTINE(getrf)
+TANDEM_INSTANTIATE_ROUTINE(gesv)
+TANDEM_INSTANTIATE_ROUTINE(potrf)
+TANDEM_INSTANTIATE_ROUTINE(posv)
+TANDEM_INSTANTIATE_ROUTINE(trtrs)
+
+#define TANDEM_INSTANTIATE(T) template decltype(getrf2<T>) getrf2<T>;
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 
 }  // namespace tandem::cpu

@@ -1,10 +1,10 @@
-#include "cpu/level3.hpp"
-
+// Level-3 BLAS for a caller's arrays. What a factor of 0 multiplies is not read, whatever the host would do.
 #include <optional>
 #include <tuple>
 
 #include "cpu/blas.hpp"
 #include "cpu/blas_call.hpp"
+#include "cpu/lapack.hpp"
 #include "cpu/lapacke_call.hpp"
 
 namespace tandem::cpu::level3 {
@@ -168,21 +168,15 @@ Info trsm(Side side, Uplo uplo, Op op, Diag diag, Given<T> alpha, Given<HostView
   return apply_triangle<T>([] { return "trsm"; }, side, uplo, op, diag, alpha, a, b);
 }
 
-#define TANDEM_INSTANTIATE(T)           \
-  template decltype(gemm<T>) gemm<T>;   \
-  template decltype(gemmt<T>) gemmt<T>; \
-  template decltype(symm<T>) symm<T>;   \
-  template decltype(syrk<T>) syrk<T>;   \
-  template decltype(syr2k<T>) syr2k<T>; \
-  template decltype(trmm<T>) trmm<T>;   \
-  template decltype(trsm<T>) trsm<T>;
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
-
-#define TANDEM_INSTANTIATE_COMPLEX(T) \
-  template decltype(hemm<T>) hemm<T>; \
-  template decltype(herk<T>) herk<T>; \
-  template decltype(her2k<T>) her2k<T>;
-TANDEM_INSTANTIATE_COMPLEX(std::complex<float>)
-TANDEM_INSTANTIATE_COMPLEX(std::complex<double>)
+TANDEM_INSTANTIATE_ROUTINE(gemm)
+TANDEM_INSTANTIATE_ROUTINE(gemmt)
+TANDEM_INSTANTIATE_ROUTINE(symm)
+TANDEM_INSTANTIATE_ROUTINE(syrk)
+TANDEM_INSTANTIATE_ROUTINE(syr2k)
+TANDEM_INSTANTIATE_ROUTINE(trmm)
+TANDEM_INSTANTIATE_ROUTINE(trsm)
+TANDEM_INSTANTIATE_ROUTINE(hemm)
+TANDEM_INSTANTIATE_ROUTINE(herk)
+TANDEM_INSTANTIATE_ROUTINE(her2k)
 
 }  // namespace tandem::cpu::level3

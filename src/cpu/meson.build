@@ -1,6 +1,10 @@
+cpu_headers = custom_target('cpu_headers', output: ['lapack.hpp', 'instantiate.hpp'], depfile: 'lapack.hpp.d', kwargs: generate)
+layer_deps += declare_dependency(sources: cpu_headers)
+plain_routines = custom_target('plain_routines', output: 'plain_routines.cpp', depfile: 'plain_routines.cpp.d', kwargs: generate)
+
 # LAPACKE is opened at run time, so only its headers are used here.
 layer_parts += {'cpu': {
-  'sources': files(
+  'sources': [plain_routines] + files(
     'blas.cpp', 'by_steps.cpp', 'condition.cpp', 'general.cpp', 'hermitian.cpp', 'host_library.cpp', 'inverse.cpp',
     'lapack.cpp', 'level3.cpp', 'mixed.cpp', 'qr.cpp', 'reordering.cpp', 'residual.cpp', 'schur.cpp', 'svd.cpp',
     'team.cpp', 'window_qr.cpp', 'window_similarities.cpp', 'compact_qr.cpp',

@@ -216,11 +216,8 @@ Info mixed_gels(Op trans, HostView<T> a, Given<HostView<const T>> b, HostView<T>
   return info;
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                        \
-  template Info mixed_gesv<T>(HostView<T>, HostView<Index>, HostView<const T>, HostView<T>, Index&); \
-  template Info mixed_posv<T>(Uplo, HostView<T>, HostView<const T>, HostView<T>, Index&);            \
-  template Info mixed_gels<T>(Op, HostView<T>, HostView<const T>, HostView<T>, Index&);
-TANDEM_INSTANTIATE(double)
-TANDEM_INSTANTIATE(std::complex<double>)
+TANDEM_INSTANTIATE_ROUTINE(mixed_gesv)
+TANDEM_INSTANTIATE_ROUTINE(mixed_posv)
+TANDEM_INSTANTIATE_ROUTINE(mixed_gels)
 
 }  // namespace tandem::cpu

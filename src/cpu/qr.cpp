@@ -27,14 +27,6 @@ Info factor(Name name, Index across, HostView<T> matrix, HostView<T> tau) {
   return lapacke_with_workspace<T>(across, name, a.rows(), a.cols(), a.data(), a.ld(), tau.data());
 }
 
-template <Scalar T, class Name>
-Info generate(Name name, Index across, HostView<T> matrix, HostView<const T> tau) {
-  if (matrix.empty()) return {};
-  const Operand a(matrix);
-  return lapacke_with_workspace<T>(across, name, a.rows(), a.cols(), narrow(tau.rows()), a.data(), a.ld(),
-                                   tau.data());
-}
-
 /// Copies the part `reached` of the reflectors `group` to the start of `scratch`.
 template <Scalar T>
 HostView<T> copy_reflectors(Stored stored, HostView<const T> a, Range group, Range reached, T* scratch) {
@@ -104,16 +96,6 @@ Info gelqf(HostView<T> a, HostView<T> tau) {
 }
 
 template <Scalar T>
-Info ungqr(HostView<T> a, Given<HostView<const T>> tau) {
-  return generate([] { return is_complex<T> ? "ungqr_work" : "orgqr_work"; }, a.cols(), a, tau);
-}
-
-template <Scalar T>
-Info unglq(HostView<T> a, Given<HostView<const T>> tau) {
-  return generate([] { return is_complex<T> ? "unglq_work" : "orglq_work"; }, a.rows(), a, tau);
-}
-
-template <Scalar T>
 Info unmqr(Side side, Op trans, Given<HostView<const T>> a, Given<HostView<const T>> tau, HostView<T> c) {
   const auto name = [] { return is_complex<T> ? "unmqr_work" : "ormqr_work"; };
   return multiply(name, Stored::columns, side, trans, a, tau, c);
@@ -151,15 +133,11 @@ Info gels(Op trans, HostView<T> a, HostView<T> b) {
       x.cols(), factors.data(), factors.ld(), x.data(), x.ld());
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                \
-  template Info geqrf<T>(HostView<T>, HostView<T>);                                          \
-  template Info gelqf<T>(HostView<T>, HostView<T>);                                          \
-  template Info ungqr<T>(HostView<T>, HostView<const T>);                                    \
-  template Info unglq<T>(HostView<T>, HostView<const T>);                                    \
-  template Info unmqr<T>(Side, Op, HostView<const T>, HostView<const T>, HostView<T>);       \
-  template Info unmlq<T>(Side, Op, HostView<const T>, HostView<const T>, HostView<T>);       \
-  template Info unmtr<T>(Side, Uplo, Op, HostView<const T>, HostView<const T>, HostView<T>); \
-  template Info gels<T>(Op, HostView<T>, HostView<T>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(geqrf)
+TANDEM_INSTANTIATE_ROUTINE(gelqf)
+TANDEM_INSTANTIATE_ROUTINE(unmqr)
+TANDEM_INSTANTIATE_ROUTINE(unmlq)
+TANDEM_INSTANTIATE_ROUTINE(unmtr)
+TANDEM_INSTANTIATE_ROUTINE(gels)
 
 }  // namespace tandem::cpu

@@ -7,6 +7,7 @@
 #include "core/blocks.hpp"
 #include "core/refinement.hpp"
 #include "cpu/blas.hpp"
+#include "cpu/lapack.hpp"
 #include "cpu/magnitude.hpp"
 
 namespace tandem::cpu {
@@ -50,8 +51,12 @@ void Equations<T>::residual(HostView<const T> x, HostView<T> r) const {
   for (Index j = 0; j < r.cols(); ++j) std::copy_n(&b(0, j), r.rows(), &r(0, j));
   // Products with a vector pack nothing. The complex ones may read past the end of the caller's X.
   if (x.cols() == 1 && !is_complex<T>)
-    return triangle.has_value() ? hemv<T>(*triangle, -1, a, x, 1, r) : gemv<T>(Op::none, -1, a, x, 1, r);
-  if (triangle.has_value()) return hemm<T>(*triangle, -1, a, x, 1, r);
+    return triangle.has_value() ? contiguous_hemv<T>(*triangle, -1, a, x, 1, r)
+                                : gemv<T>(Op::none, -1, a, x, 1, r);
+  if (triangle.has_value()) {
+    if constexpr (is_complex<T>) return (void)level3::hemm<T>(Side::left, *triangle, -1, a, x, 1, r);
+    return (void)level3::symm<T>(Side::left, *triangle, -1, a, x, 1, r);
+  }
   gemm<T>(Op::none, Op::none, -1, a, x, 1, r);
 }
 

@@ -50,14 +50,6 @@ Info gebrd(HostView<T> a, HostView<Real<T>> d, HostView<Real<T>> e, HostView<T> 
 }
 
 template <Scalar T>
-Info ungbr(BidiagonalFactor vect, Index k, HostView<T> a, Given<HostView<const T>> tau) {
-  const Operand q(a);
-  return lapacke_with_workspace<T>(
-      std::min(a.rows(), a.cols()), [] { return is_complex<T> ? "ungbr_work" : "orgbr_work"; },
-      static_cast<char>(vect), q.rows(), q.cols(), narrow(k), q.data(), q.ld(), tau.data());
-}
-
-template <Scalar T>
 Info unmbr(BidiagonalFactor vect, Side side, Op trans, Index k, Given<HostView<const T>> a,
            Given<HostView<const T>> tau, HostView<T> c) {
   const auto block =
@@ -144,15 +136,10 @@ Info gelsd(HostView<T> a, HostView<T> b, HostView<Real<T>> s, Real<T> rcond, Ind
   return info;
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                           \
-  template Info gebrd<T>(HostView<T>, HostView<Real<T>>, HostView<Real<T>>, HostView<T>, HostView<T>);  \
-  template Info ungbr<T>(BidiagonalFactor, Index, HostView<T>, HostView<const T>);                      \
-  template Info unmbr<T>(BidiagonalFactor, Side, Op, Index, HostView<const T>, HostView<const T>,       \
-                         HostView<T>);                                                                  \
-  template Info gesvd<T>(SingularVectors, SingularVectors, HostView<T>, HostView<Real<T>>, HostView<T>, \
-                         HostView<T>);                                                                  \
-  template Info gesdd<T>(SingularVectors, HostView<T>, HostView<Real<T>>, HostView<T>, HostView<T>);    \
-  template Info gelsd<T>(HostView<T>, HostView<T>, HostView<Real<T>>, Real<T>, Index&);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(gebrd)
+TANDEM_INSTANTIATE_ROUTINE(unmbr)
+TANDEM_INSTANTIATE_ROUTINE(gesvd)
+TANDEM_INSTANTIATE_ROUTINE(gesdd)
+TANDEM_INSTANTIATE_ROUTINE(gelsd)
 
 }  // namespace tandem::cpu

@@ -3,7 +3,6 @@
 #include <array>
 
 namespace tandem::api::dropin {
-namespace {
 
 void receive_without_info(Server serve, Interface interface, Symbol& symbol, const void* caller,
                           Invoker invoke, std::span<void* const> given, void* const* addresses) {
@@ -11,8 +10,6 @@ void receive_without_info(Server serve, Interface interface, Symbol& symbol, con
   Word info = 0;
   serve({interface, caller, target, invoke, given, {addresses, target.wide}, {&info, true}});
 }
-
-}  // namespace
 
 void receive_lapack(Server serve, Symbol& symbol, const void* caller, Invoker invoke,
                     std::span<void* const> given) {
@@ -36,16 +33,6 @@ Word receive_lapacke(Server serve, Symbol& symbol, const void* caller, Invoker i
   const IntegerAddress info{&result, target.wide};
   serve({interface, caller, target, invoke, given, {addresses.data(), target.wide}, info});
   return *info;
-}
-
-void receive_blas(Server serve, Symbol& symbol, const void* caller, Invoker invoke,
-                  std::span<void* const> given) {
-  receive_without_info(serve, Interface::blas, symbol, caller, invoke, given, given.data());
-}
-
-void receive_cblas(Server serve, Symbol& symbol, const void* caller, Invoker invoke,
-                   std::span<void* const> given, void* const* column_major) {
-  receive_without_info(serve, Interface::cblas, symbol, caller, invoke, given, column_major);
 }
 
 }  // namespace tandem::api::dropin

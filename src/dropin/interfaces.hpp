@@ -17,12 +17,9 @@ void receive_lapack(Server serve, Symbol& symbol, const void* caller, Invoker in
 Word receive_lapacke(Server serve, Symbol& symbol, const void* caller, Invoker invoke,
                      std::span<void* const> given, Interface interface, std::uint32_t absent);
 
-void receive_blas(Server serve, Symbol& symbol, const void* caller, Invoker invoke,
-                  std::span<void* const> given);
-
-/// `column_major` is the Fortran call that has the same effect.
-void receive_cblas(Server serve, Symbol& symbol, const void* caller, Invoker invoke,
-                   std::span<void* const> given, void* const* column_major);
+/// `addresses` are those of the Fortran call that has the same effect.
+void receive_without_info(Server serve, Interface interface, Symbol& symbol, const void* caller,
+                          Invoker invoke, std::span<void* const> given, void* const* addresses);
 
 /// For one of CBLAS's enums, whose values from `first` on stand for `letters`. No routine accepts the letter
 /// for any other value, or in an unknown layout.

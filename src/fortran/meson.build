@@ -3,10 +3,8 @@ fortran_source = custom_target('fortran_source',
   output: 'tandem.f90',
   install: true,
   install_dir: get_option('includedir') / 'tandem',
-  kwargs: generate + {
-    'depend_files': generator_modules + files('memory.f90.in', 'module.f90.in', 'selection.f90.in', 'support.f90.in',
-                                              '../../include/tandem/tandem.h'),
-  },
+  depfile: 'tandem.f90.d',
+  kwargs: generate,
 )
 
 tandem_fortran_dep = dependency('', required: false)

@@ -1,3 +1,6 @@
+hybrid_header = custom_target('hybrid_header', output: 'routines.hpp', depfile: 'routines.hpp.d', kwargs: generate)
+layer_deps += declare_dependency(sources: hybrid_header)
+
 hybrid_sources = files(
   'bidiagonal/spectrum.cpp',
   'blas/engine.cpp', 'blas/routines.cpp',

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
+FILES = [tomllib.loads(file.read_text(encoding="utf-8")) for file in (ROOT / "src/routines").glob("*.toml")]
 ROUTINES = {
-    name: entry
-    for family in sorted((ROOT / "src/routines").glob("*.toml"))
-    for name, entry in tomllib.loads(family.read_text(encoding="utf-8")).items()
+    name: file["family"].get("defaults", {}) | entry
+    for file in FILES
+    for name, entry in file.items()
+    if name != "family"
 }
 
 
@@ -18,7 +20,6 @@ class TestPath(NamedTuple):
     matrix_types: int
     parts: int
     """How many verdicts it prints: one for the routines, one for the drivers."""
-    routines: list[str]
     program: str = "xlintst"
     input: str | None = None
     """LAPACK's own file, which lies beside the program. {} stands for the precision."""
@@ -29,32 +30,35 @@ class TestPath(NamedTuple):
     threshold on the odd matrix, and the rounding errors before them decide which."""
 
 
-STEPS = ["hetrd", "ungtr", "stedc"]
-DRIVERS = ["heev", "heevd", "heevr", "heevx"]
+def routines_on(*paths: str) -> list[str]:
+    return [
+        name for path in paths for name, entry in ROUTINES.items() if path in entry.get("lapack_paths", [])
+    ]
+
 
 # PF, the path of the rectangular full packed format, is the only one that calls lauum. STEPS is
 # SEP with the host's drivers on top of Tandem's steps; see host_drivers.c. EV, VX, ES and SX
 # are the four parts of one file. The last tests the host's geesx on top of Tandem's steps.
 PATHS = {
-    "GE": TestPath(11, 2, ["getrf", "getrs", "gesv", "getri", "gecon"]),
-    "PO": TestPath(9, 2, ["potrf", "potrs", "posv", "potri", "pocon"]),
-    "TR": TestPath(18, 1, ["trtrs", "trtri", "trcon"]),
-    "QR": TestPath(8, 1, ["geqrf", "ungqr", "unmqr"]),
-    "LQ": TestPath(8, 1, ["gelqf", "unglq", "unmlq"]),
-    "QT": TestPath(1, 1, ["geqrt", "gemqrt"]),
-    "LS": TestPath(6, 1, ["gels", "gelsd"]),
-    "PF": TestPath(9, 1, ["lauum"], program="xlintstrf"),
-    "SEP": TestPath(21, 2, STEPS + DRIVERS, "xeigtst", "sep.in"),
-    "SE2": TestPath(21, 2, [*STEPS, *DRIVERS, "heevd_2stage"], "xeigtst", "se2.in"),
-    "STEPS": TestPath(21, 2, [*STEPS, "unmtr"], "xeigtst", "sep.in"),
-    "SG": TestPath(21, 1, ["hegst", "hegv", "hegvd", "hegvx"], "xeigtst", "{}sg.in"),
-    "SVD": TestPath(16, 2, ["gebrd", "ungbr", "unmbr", "gesvd", "gesdd"], "xeigtst", "svd.in"),
-    "NEP": TestPath(21, 1, ["gehrd", "unghr", "unmhr", "hseqr"], "xeigtst", "nep.in", on_reference=True),
-    "EV": TestPath(21, 1, ["geev"], "xeigtst", "{}ed.in", all_ours=True),
-    "VX": TestPath(21, 1, ["geevx"], "xeigtst", "{}ed.in", all_ours=True),
-    "ES": TestPath(21, 1, ["gees"], "xeigtst", "{}ed.in", all_ours=True),
-    "SX": TestPath(21, 1, ["gehrd", "unghr", "hseqr"], "xeigtst", "{}ed.in", on_reference=True),
-    "MIXED": TestPath(11, 1, ["mixed_gesv", "mixed_posv"], "xlintst", "{}test.in"),
+    "GE": TestPath(11, 2),
+    "PO": TestPath(9, 2),
+    "TR": TestPath(18, 1),
+    "QR": TestPath(8, 1),
+    "LQ": TestPath(8, 1),
+    "QT": TestPath(1, 1),
+    "LS": TestPath(6, 1),
+    "PF": TestPath(9, 1, program="xlintstrf"),
+    "SEP": TestPath(21, 2, "xeigtst", "sep.in"),
+    "SE2": TestPath(21, 2, "xeigtst", "se2.in"),
+    "STEPS": TestPath(21, 2, "xeigtst", "sep.in"),
+    "SG": TestPath(21, 1, "xeigtst", "{}sg.in"),
+    "SVD": TestPath(16, 2, "xeigtst", "svd.in"),
+    "NEP": TestPath(21, 1, "xeigtst", "nep.in", on_reference=True),
+    "EV": TestPath(21, 1, "xeigtst", "{}ed.in", all_ours=True),
+    "VX": TestPath(21, 1, "xeigtst", "{}ed.in", all_ours=True),
+    "ES": TestPath(21, 1, "xeigtst", "{}ed.in", all_ours=True),
+    "SX": TestPath(21, 1, "xeigtst", "{}ed.in", on_reference=True),
+    "MIXED": TestPath(11, 1, "xlintst", "{}test.in"),
 }
 NAMED = {
     "SEP": ["ST"],

@@ -20,7 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from paths import ERROR_EXITS, NAMED, PATHS, ROOT, ROUTINES, Job, input_file, own_input
+from paths import ERROR_EXITS, NAMED, PATHS, ROOT, ROUTINES, Job, input_file, own_input, routines_on
 
 FAMILIES = {
     whole[1:]: name
@@ -158,7 +158,7 @@ def judge(job: Job, options: argparse.Namespace) -> Verdict:
     if result.returncode != 0:
         problems += [f"exit status {result.returncode}", *result.stderr.splitlines()[-3:]]
     problems += [f"unexpected in the log: {line}" for line in strays[:10]]
-    routines = [routine for path in job.paths for routine in PATHS[path].routines]
+    routines = routines_on(*job.paths)
     problems += [f"{routine} never ran on={options.backend}" for routine in routines if not calls[routine]]
 
     found = complaints(result.stdout)
@@ -188,7 +188,7 @@ def plan(options: argparse.Namespace) -> list[Job]:
     policies = list(zip(options.panel, itertools.cycle(options.stages)))
     for name in options.paths:
         path = PATHS[name]
-        has_panels = any(ROUTINES[routine].get("panels") for routine in path.routines)
+        has_panels = any(ROUTINES[routine].get("panels") for routine in routines_on(name))
         for policy in policies if has_panels else policies[-1:]:
             groups.setdefault((path.program, policy, path.input and name), []).append(name)
     plain = [(precision, "") for precision in options.precisions]
@@ -249,8 +249,8 @@ def parse_arguments() -> argparse.Namespace:
             if needed and not needed.is_file():
                 parser.error(f"{needed} is missing")
     exported = {name for name, each in ROUTINES.items() if each.get("dropin", True) and not each.get("blas")}
-    if untested := exported.difference(*(path.routines for path in PATHS.values())):
-        parser.error(f"PATHS has no test path for {', '.join(sorted(untested))}")
+    if untested := exported.difference(routines_on(*PATHS)):
+        parser.error(f"the routine list has no known lapack_paths for {', '.join(sorted(untested))}")
     return options
 
 

@@ -1,6 +1,6 @@
 """The kinds of argument in the routine list, and what each becomes in every interface."""
 
-from arguments.arrays import Eigenvalues, Matrix, Pivots, Remarks, Strided, Vector, Workspace
+from arguments.arrays import Eigenvalues, Infos, Matrix, Pivots, Remarks, Strided, Vector, Workspace
 from arguments.base import Argument
 from arguments.options import Active, Adjoint, Bounds, Extended, Option, Pencil, Subset
 from arguments.sorting import Select, Selected, Sort
@@ -12,6 +12,6 @@ KINDS: dict[str, type[Argument]] = {
         *(Option, Adjoint, Extended, Subset, Bounds, Active, Pencil),
         *(Sort, Select, Selected),
         *(Size, Factor, Cutoff, Tolerance, Magnitude, Result, Count, Balanced, Solver),
-        *(Matrix, Vector, Eigenvalues, Strided, Pivots, Remarks, Workspace),
+        *(Matrix, Vector, Eigenvalues, Strided, Pivots, Remarks, Infos, Workspace),
     )
 }

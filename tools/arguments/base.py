@@ -1,4 +1,4 @@
-"""What every kind of argument says about itself to the writers of the interfaces."""
+"""What every kind of argument says about itself to the templates."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -77,6 +77,14 @@ class Argument(ABC):
 
     def steps(self, code: Scope, on_device: bool) -> Steps:
         return Steps(operand=self.operand(code))
+
+    def algorithm_parameters(self, view: str) -> list[Parameter]:
+        """What they declare for that operand. `view` is HostView in `cpu::`, and MatrixView in `hybrid::`."""
+        return self.cpp_parameters(GENERIC)
+
+    def to_lapacke(self, code: Scope) -> list[str]:
+        """What a plain `cpu::` function passes to LAPACKE."""
+        raise SystemExit(f"{self.name}, of the kind {type(self).__name__}, needs a cpu:: function by hand")
 
     def cpp_parameters(self, types: Types) -> list[Parameter]:
         """In the C++ interface."""

@@ -48,6 +48,9 @@ class Option(Argument):
     def operand(self, code: Scope) -> str:
         return f"to_option<{self.type}>(call.{self.name})"
 
+    def to_lapacke(self, code: Scope) -> list[str]:
+        return [f"static_cast<char>({self.name})"]
+
     def cpp_parameters(self, types: Types) -> list[Parameter]:
         return [Parameter(self.type, self.name)]
 
@@ -63,6 +66,9 @@ class Adjoint(Option):
 
     def checks(self, code: Scope) -> list[Check]:
         return [self.check("NT", "!is_complex<T> && "), self.check("NC", "is_complex<T> && ")]
+
+    def to_lapacke(self, code: Scope) -> list[str]:
+        return [f"{self.name} == Op::none ? 'N' : is_complex<T> ? 'C' : 'T'"]
 
     def cpp_to_c(self, types: Types) -> list[str]:
         return [f"detail::letter_for<T>({self.name})"]
@@ -149,6 +155,9 @@ class Active(Argument):
     def operand(self, code: Scope) -> str:
         return "Range{call.ilo - 1, call.ihi}"
 
+    def to_lapacke(self, code: Scope) -> list[str]:
+        return ["narrow(ilo)", "narrow(ihi)"]
+
     def cpp_parameters(self, types: Types) -> list[Parameter]:
         return [Parameter("Range", self.name)]
 
@@ -168,6 +177,9 @@ class Pencil(Argument):
 
     def operand(self, code: Scope) -> str:
         return f"static_cast<Pencil>(call.{self.name})"
+
+    def to_lapacke(self, code: Scope) -> list[str]:
+        return [f"static_cast<Int>({self.name})"]
 
     def cpp_parameters(self, types: Types) -> list[Parameter]:
         return [Parameter("Pencil", self.name)]

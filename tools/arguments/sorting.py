@@ -52,6 +52,9 @@ class Select(Argument):
         sorts = code("sort == 'S'")
         return [Check(self.name, f"{sorts} && {self.name} == nullptr", f"{self.name} is null")]
 
+    def algorithm_parameters(self, view: str) -> list[Parameter]:
+        return []
+
     def cpp_parameters(self, types: Types) -> list[Parameter]:
         return [Parameter("const std::type_identity_t<Selection<T>>&", self.name)]
 
@@ -68,3 +71,6 @@ class Selected(Count):
 
     def steps(self, code: Scope, on_device: bool) -> Steps:
         return Steps(after=f"call.{self.quick_return()}")
+
+    def algorithm_parameters(self, view: str) -> list[Parameter]:
+        return []

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from formula import Scope
 
-from arguments.base import Argument, Check, Parameter, Steps, Types
+from arguments.base import GENERIC, Argument, Check, Parameter, Steps, Types
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,35 @@ class Size(Argument):
     def operand(self, code: Scope) -> str | None:
         return f"call.{self.name}" if self.explicit else None
 
+    def to_lapacke(self, code: Scope) -> list[str]:
+        return [f"narrow({self.name})"]
+
     def cpp_parameters(self, types: Types) -> list[Parameter]:
         return self.parameters(types) if self.explicit else []
 
 
 @dataclass(frozen=True)
-class Factor(Argument):
+class Number(Argument):
+    """A real number, by value."""
+
+    def parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter(types.real, self.name)]
+
+    def operand(self, code: Scope) -> str:
+        return f"call.{self.name}"
+
+    def algorithm_parameters(self, view: str) -> list[Parameter]:
+        return self.parameters(GENERIC)
+
+    def to_lapacke(self, code: Scope) -> list[str]:
+        return [self.name]
+
+    def cpp_parameters(self, types: Types) -> list[Parameter]:
+        return [Parameter(f"std::type_identity_t<{type}>", name) for type, name in self.parameters(types)]
+
+
+@dataclass(frozen=True)
+class Factor(Number):
     """A scalar, such as `alpha`. `of` is scalar or real."""
 
     of: str = "scalar"
@@ -50,28 +73,13 @@ class Factor(Argument):
     def parameters(self, types: Types) -> list[Parameter]:
         return [Parameter(types.real if self.of == "real" else types.scalar, self.name)]
 
-    def operand(self, code: Scope) -> str:
-        return f"call.{self.name}"
-
-    def cpp_parameters(self, types: Types) -> list[Parameter]:
-        return [Parameter(f"std::type_identity_t<{type}>", name) for type, name in self.parameters(types)]
-
 
 @dataclass(frozen=True)
-class Cutoff(Argument):
+class Cutoff(Number):
     """A real number of either sign."""
-
-    def parameters(self, types: Types) -> list[Parameter]:
-        return [Parameter(types.real, self.name)]
 
     def from_lapack(self, types: Types) -> list[str]:
         return [f"{self.name} != nullptr ? *{self.name} : 0"]  # a query does not read it
-
-    def operand(self, code: Scope) -> str:
-        return f"call.{self.name}"
-
-    def cpp_parameters(self, types: Types) -> list[Parameter]:
-        return [Parameter("std::type_identity_t<Real<T>>", self.name)]
 
 
 @dataclass(frozen=True)
@@ -81,6 +89,9 @@ class Tolerance(Cutoff):
     def steps(self, code: Scope, on_device: bool) -> Steps:
         return Steps() if on_device else super().steps(code, on_device)
 
+    def algorithm_parameters(self, view: str) -> list[Parameter]:
+        return super().algorithm_parameters(view) if view == "HostView" else []
+
     def cpp_parameters(self, types: Types) -> list[Parameter]:
         return []
 
@@ -89,20 +100,11 @@ class Tolerance(Cutoff):
 
 
 @dataclass(frozen=True)
-class Magnitude(Argument):
+class Magnitude(Number):
     """A real number that is not negative."""
-
-    def parameters(self, types: Types) -> list[Parameter]:
-        return [Parameter(types.real, self.name)]
 
     def checks(self, code: Scope) -> list[Check]:
         return [Check(self.name, f"{self.name} < 0", f"{self.name} is negative")]
-
-    def operand(self, code: Scope) -> str:
-        return f"call.{self.name}"
-
-    def cpp_parameters(self, types: Types) -> list[Parameter]:
-        return [Parameter("std::type_identity_t<Real<T>>", self.name)]
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,9 @@ class Result(Argument):
 
     def operand(self, code: Scope) -> str:
         return f"*call.{self.name}"
+
+    def algorithm_parameters(self, view: str) -> list[Parameter]:
+        return [Parameter(type.replace("*", "&"), name) for type, name in self.parameters(GENERIC)]
 
     def cpp_parameters(self, types: Types) -> list[Parameter]:
         return [Parameter("std::type_identity_t<Real<T>>&", self.name)]

@@ -6,7 +6,7 @@ A routine has a small specific procedure for each variant. They all call one bod
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from arguments.arrays import Matrix, Pivots, Remarks, Strided, Vector
+from arguments.arrays import Matrix, Remarks, Strided, Vector
 from arguments.base import Argument
 from arguments.options import Active, Adjoint, Bounds, Option, Pencil, Subset
 from arguments.sorting import Select, Sort
@@ -28,13 +28,23 @@ class Form(NamedTuple):
 
     element: str
     rank: int
+    batched: bool = False
+    """With a further dimension, over the members of a batch."""
 
     def __str__(self) -> str:
-        return f"{self.element}_{'vector' if self.rank == 1 else 'matrix'}"
+        return f"{self.element}_{'vector' if self.rank == 1 else 'matrix'}{'_batch' * self.batched}"
 
     @property
     def colons(self) -> str:
-        return ", ".join(":" * self.rank)
+        return ", ".join(":" * (self.rank + self.batched))
+
+    @property
+    def type(self) -> str:
+        return TYPES[self.element]
+
+    @property
+    def bits(self) -> int:
+        return {"s": 32, "d": 64, "c": 64, "z": 128, "i32": 32, "i64": 64}[self.element]
 
 
 class Variant(NamedTuple):
@@ -67,6 +77,7 @@ class Binding:
     passed: list[str] = field(default_factory=list)
     inner: list[Dummy] = field(default_factory=list)
     to_c: list[str] = field(default_factory=list)
+    form: Form | None = None
 
 
 def holds_sides(argument: Argument) -> bool:
@@ -90,7 +101,8 @@ def _arrays(names: list[str], form: Form, written: bool, optional: bool, after: 
         [Dummy(name, attributes + ", optional" * optional, f"({form.colons})") for name in names],
         [f"{form}({name})" for name in names],
         [Dummy(name, "type(array), intent(in)") for name in names],
-        [f"{{{i}}}%at" for i in range(len(names))] + after,
+        [f"{{{i}}}%at" for i in range(len(names))] + after + [f"{names[0]}%stride"] * form.batched,
+        form,
     )
 
 
@@ -149,16 +161,14 @@ def bind(argument: Argument, variant: Variant, gives_type: bool = False) -> Bind
             solver = [Dummy(name, f"type(tandem_solver), intent({'out' if made else 'in'}), target")]
             return Binding(solver, [name], solver, [f"c_loc({name}%handle)" if made else f"{name}%handle"])
         case Matrix():
-            form = Form(scalar, variant.sides_rank if holds_sides(argument) else 2)
+            form = Form(scalar, variant.sides_rank if holds_sides(argument) else 2, argument.batched)
             return _arrays([name], form, argument.written, bool(argument.when) and not gives_type, ["{0}%ld"])
         case Remarks():
             return Binding(to_c=["{0}%at"])
         case Vector():
-            element = (
-                variant.pivots if isinstance(argument, Pivots) else real if argument.of == "real" else scalar
-            )
+            element = {"integer": variant.pivots, "real": real, "scalar": scalar}[argument.of]
             optional = argument.length.endswith(" else 0")
             increment = ["1_i8"] if isinstance(argument, Strided) else []
             arrays = argument.names(variant.precision.in_c)
-            return _arrays(arrays, Form(element, 1), argument.written, optional, increment)
+            return _arrays(arrays, Form(element, 1, argument.batched), argument.written, optional, increment)
     raise SystemExit(f"Fortran has nothing for {name}, of kind {type(argument).__name__}")

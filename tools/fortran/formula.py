@@ -2,7 +2,7 @@
 
 import ast
 
-from formula import OPERATORS
+from formula import OPERATORS, parse
 
 SPELLINGS = OPERATORS | {ast.NotEq: "/=", ast.And: ".and.", ast.Or: ".or."}
 
@@ -30,4 +30,4 @@ def translate(formula: str, let: dict[str, str]) -> str:
                 return f"{function}({', '.join(map(code, operands))})"
         raise ValueError(f"'{ast.unparse(node)}' is not a formula for a shape")
 
-    return code(ast.parse(formula, mode="eval").body)
+    return code(parse(formula))

@@ -1,4 +1,4 @@
-#include "hybrid/blas/routines.hpp"
+#include "hybrid/routines.hpp"
 
 #include "hybrid/blas/engine.hpp"
 
@@ -83,21 +83,15 @@ Info trsm(Context& ctx, Side side, Uplo uplo, Op op, Diag diag, Given<T> alpha, 
   return {};
 }
 
-#define TANDEM_INSTANTIATE(T)           \
-  template decltype(gemm<T>) gemm<T>;   \
-  template decltype(gemmt<T>) gemmt<T>; \
-  template decltype(symm<T>) symm<T>;   \
-  template decltype(syrk<T>) syrk<T>;   \
-  template decltype(syr2k<T>) syr2k<T>; \
-  template decltype(trmm<T>) trmm<T>;   \
-  template decltype(trsm<T>) trsm<T>;
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
-
-#define TANDEM_INSTANTIATE_COMPLEX(T) \
-  template decltype(hemm<T>) hemm<T>; \
-  template decltype(herk<T>) herk<T>; \
-  template decltype(her2k<T>) her2k<T>;
-TANDEM_INSTANTIATE_COMPLEX(std::complex<float>)
-TANDEM_INSTANTIATE_COMPLEX(std::complex<double>)
+TANDEM_INSTANTIATE_ROUTINE(gemm)
+TANDEM_INSTANTIATE_ROUTINE(gemmt)
+TANDEM_INSTANTIATE_ROUTINE(symm)
+TANDEM_INSTANTIATE_ROUTINE(syrk)
+TANDEM_INSTANTIATE_ROUTINE(syr2k)
+TANDEM_INSTANTIATE_ROUTINE(trmm)
+TANDEM_INSTANTIATE_ROUTINE(trsm)
+TANDEM_INSTANTIATE_ROUTINE(hemm)
+TANDEM_INSTANTIATE_ROUTINE(herk)
+TANDEM_INSTANTIATE_ROUTINE(her2k)
 
 }  // namespace tandem::hybrid::level3

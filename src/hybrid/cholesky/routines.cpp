@@ -58,11 +58,11 @@ Info posv_into(Context& ctx, Uplo uplo, MatrixView<T> a, MatrixView<const T> b, 
   return info;
 }
 
-#define TANDEM_INSTANTIATE(T)                                                 \
-  template Info potrf<T>(Context&, Uplo, MatrixView<T>);                      \
-  template Info potrs<T>(Context&, Uplo, MatrixView<const T>, MatrixView<T>); \
-  template Info posv<T>(Context&, Uplo, MatrixView<T>, MatrixView<T>);        \
-  template Info posv_into<T>(Context&, Uplo, MatrixView<T>, MatrixView<const T>, MatrixView<T>);
+TANDEM_INSTANTIATE_ROUTINE(potrf)
+TANDEM_INSTANTIATE_ROUTINE(potrs)
+TANDEM_INSTANTIATE_ROUTINE(posv)
+
+#define TANDEM_INSTANTIATE(T) template decltype(posv_into<T>) posv_into<T>;
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 
 }  // namespace tandem::hybrid

@@ -98,10 +98,8 @@ Info trcon(Context& ctx, Norm norm, Uplo uplo, Diag diag, MatrixView<const T> a,
   return {};
 }
 
-#define TANDEM_INSTANTIATE(T)                                                     \
-  template Info gecon<T>(Context&, Norm, MatrixView<const T>, Real<T>, Real<T>&); \
-  template Info pocon<T>(Context&, Uplo, MatrixView<const T>, Real<T>, Real<T>&); \
-  template Info trcon<T>(Context&, Norm, Uplo, Diag, MatrixView<const T>, Real<T>&);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(gecon)
+TANDEM_INSTANTIATE_ROUTINE(pocon)
+TANDEM_INSTANTIATE_ROUTINE(trcon)
 
 }  // namespace tandem::hybrid

@@ -302,15 +302,9 @@ Info hseqr(Context& ctx, SchurJob job, Basis compz, Range active, MatrixView<T> 
   return info;
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                             \
-  template Info geev<T>(Context&, Job, Job, MatrixView<T>, MatrixView<T>, MatrixView<Real<T>>,            \
-                        MatrixView<T>, MatrixView<T>);                                                    \
-  template Info gees<T>(Context&, Job, MatrixView<T>, MatrixView<T>, MatrixView<Real<T>>, MatrixView<T>); \
-  template Info hseqr<T>(Context&, SchurJob, Basis, Range, MatrixView<T>, MatrixView<T>,                  \
-                         MatrixView<Real<T>>, MatrixView<T>);                                             \
-  template Info geevx<T>(Context&, Balance, Job, Job, Sense, MatrixView<T>, MatrixView<T>,                \
-                         MatrixView<Real<T>>, MatrixView<T>, MatrixView<T>, Index&, Index&,               \
-                         MatrixView<Real<T>>, Real<T>&, MatrixView<Real<T>>, MatrixView<Real<T>>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(geev)
+TANDEM_INSTANTIATE_ROUTINE(gees)
+TANDEM_INSTANTIATE_ROUTINE(hseqr)
+TANDEM_INSTANTIATE_ROUTINE(geevx)
 
 }  // namespace tandem::hybrid

@@ -70,9 +70,6 @@ Info hemv(Context& ctx, Uplo uplo, Given<T> alpha, Given<MatrixView<const T>> a,
   return {};
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                  \
-  template Info hemv<T>(Context&, Uplo, T, MatrixView<const T>, MatrixView<const T>, Index, T, \
-                        MatrixView<T>, Index);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(hemv)
 
 }  // namespace tandem::hybrid

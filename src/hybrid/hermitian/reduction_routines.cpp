@@ -101,11 +101,8 @@ Info unmtr(Context& ctx, Side side, Uplo uplo, Op trans, Given<MatrixView<const 
   return {};
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                     \
-  template Info hetrd<T>(Context&, Uplo, MatrixView<T>, MatrixView<Real<T>>, MatrixView<Real<T>>, \
-                         MatrixView<T>);                                                          \
-  template Info ungtr<T>(Context&, Uplo, MatrixView<T>, MatrixView<const T>);                     \
-  template Info unmtr<T>(Context&, Side, Uplo, Op, MatrixView<const T>, MatrixView<const T>, MatrixView<T>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(hetrd)
+TANDEM_INSTANTIATE_ROUTINE(ungtr)
+TANDEM_INSTANTIATE_ROUTINE(unmtr)
 
 }  // namespace tandem::hybrid

@@ -61,14 +61,10 @@ Info hegst(Context& ctx, Pencil itype, Uplo uplo, MatrixView<T> a, Given<MatrixV
   return {};
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                              \
-  template Info heevd<T>(Context&, Job, Uplo, MatrixView<T>, MatrixView<Real<T>>);                         \
-  template Info heevx<T>(Context&, Job, const Subset&, Uplo, MatrixView<T>, Index&, MatrixView<Real<T>>,   \
-                         MatrixView<T>);                                                                   \
-  template Info hegvd<T>(Context&, Pencil, Job, Uplo, MatrixView<T>, MatrixView<T>, MatrixView<Real<T>>);  \
-  template Info hegvx<T>(Context&, Pencil, Job, const Subset&, Uplo, MatrixView<T>, MatrixView<T>, Index&, \
-                         MatrixView<Real<T>>, MatrixView<T>);                                              \
-  template Info hegst<T>(Context&, Pencil, Uplo, MatrixView<T>, MatrixView<const T>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(heevd)
+TANDEM_INSTANTIATE_ROUTINE(heevx)
+TANDEM_INSTANTIATE_ROUTINE(hegvd)
+TANDEM_INSTANTIATE_ROUTINE(hegvx)
+TANDEM_INSTANTIATE_ROUTINE(hegst)
 
 }  // namespace tandem::hybrid

@@ -50,10 +50,8 @@ Info unmhr(Context& ctx, Side side, Op trans, Range active, Given<MatrixView<con
   return unmqr(ctx, side, trans, a(q.reached, q.reflectors), tau.row_block(q.reflectors), q.part_of(side, c));
 }
 
-#define TANDEM_INSTANTIATE(T)                                                  \
-  template Info gehrd<T>(Context&, Range, MatrixView<T>, MatrixView<T>);       \
-  template Info unghr<T>(Context&, Range, MatrixView<T>, MatrixView<const T>); \
-  template Info unmhr<T>(Context&, Side, Op, Range, MatrixView<const T>, MatrixView<const T>, MatrixView<T>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(gehrd)
+TANDEM_INSTANTIATE_ROUTINE(unghr)
+TANDEM_INSTANTIATE_ROUTINE(unmhr)
 
 }  // namespace tandem::hybrid

@@ -157,11 +157,9 @@ Info getri(Context& ctx, MatrixView<T> a, MatrixView<const Index> ipiv) {
   return info;
 }
 
-#define TANDEM_INSTANTIATE(T)                                  \
-  template Info trtri<T>(Context&, Uplo, Diag, MatrixView<T>); \
-  template Info lauum<T>(Context&, Uplo, MatrixView<T>);       \
-  template Info potri<T>(Context&, Uplo, MatrixView<T>);       \
-  template Info getri<T>(Context&, MatrixView<T>, MatrixView<const Index>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(trtri)
+TANDEM_INSTANTIATE_ROUTINE(lauum)
+TANDEM_INSTANTIATE_ROUTINE(potri)
+TANDEM_INSTANTIATE_ROUTINE(getri)
 
 }  // namespace tandem::hybrid

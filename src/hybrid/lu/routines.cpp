@@ -64,11 +64,11 @@ Info gesv_into(Context& ctx, MatrixView<T> a, MatrixView<Index> ipiv, MatrixView
   return info;
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                        \
-  template Info getrf<T>(Context&, MatrixView<T>, MatrixView<Index>);                                \
-  template Info getrs<T>(Context&, Op, MatrixView<const T>, MatrixView<const Index>, MatrixView<T>); \
-  template Info gesv<T>(Context&, MatrixView<T>, MatrixView<Index>, MatrixView<T>);                  \
-  template Info gesv_into<T>(Context&, MatrixView<T>, MatrixView<Index>, MatrixView<const T>, MatrixView<T>);
+TANDEM_INSTANTIATE_ROUTINE(getrf)
+TANDEM_INSTANTIATE_ROUTINE(getrs)
+TANDEM_INSTANTIATE_ROUTINE(gesv)
+
+#define TANDEM_INSTANTIATE(T) template decltype(gesv_into<T>) gesv_into<T>;
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 
 }  // namespace tandem::hybrid

@@ -64,9 +64,7 @@ Info gemqrt(Context& ctx, Side side, Op trans, Given<MatrixView<const T>> v,
   return unmqr<T>(ctx, side, trans, v, tau.view(), c);
 }
 
-#define TANDEM_INSTANTIATE(T)                                     \
-  template Info geqrt<T>(Context&, MatrixView<T>, MatrixView<T>); \
-  template Info gemqrt<T>(Context&, Side, Op, MatrixView<const T>, MatrixView<const T>, MatrixView<T>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(geqrt)
+TANDEM_INSTANTIATE_ROUTINE(gemqrt)
 
 }  // namespace tandem::hybrid

@@ -156,7 +156,6 @@ Info gels(Context& ctx, Op trans, MatrixView<T> a, MatrixView<T> b) {
   return info;
 }
 
-#define TANDEM_INSTANTIATE(T) template Info gels<T>(Context&, Op, MatrixView<T>, MatrixView<T>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(gels)
 
 }  // namespace tandem::hybrid

@@ -106,13 +106,11 @@ Info unmlq(Context& ctx, Side side, Op trans, Given<MatrixView<const T>> a, Give
   return multiply(ctx, as_lq, side, trans, a, tau, c);
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                          \
-  template Info geqrf<T>(Context&, MatrixView<T>, MatrixView<T>);                                      \
-  template Info gelqf<T>(Context&, MatrixView<T>, MatrixView<T>);                                      \
-  template Info ungqr<T>(Context&, MatrixView<T>, MatrixView<const T>);                                \
-  template Info unglq<T>(Context&, MatrixView<T>, MatrixView<const T>);                                \
-  template Info unmqr<T>(Context&, Side, Op, MatrixView<const T>, MatrixView<const T>, MatrixView<T>); \
-  template Info unmlq<T>(Context&, Side, Op, MatrixView<const T>, MatrixView<const T>, MatrixView<T>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(geqrf)
+TANDEM_INSTANTIATE_ROUTINE(gelqf)
+TANDEM_INSTANTIATE_ROUTINE(ungqr)
+TANDEM_INSTANTIATE_ROUTINE(unglq)
+TANDEM_INSTANTIATE_ROUTINE(unmqr)
+TANDEM_INSTANTIATE_ROUTINE(unmlq)
 
 }  // namespace tandem::hybrid

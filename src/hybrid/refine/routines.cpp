@@ -152,11 +152,8 @@ Info mixed_gels(Context& ctx, Op trans, MatrixView<T> a, Given<MatrixView<const 
   return iter >= 0 ? Info{} : gels_into(ctx, trans, a, b, x);
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                             \
-  template Info mixed_gesv<T>(Context&, MatrixView<T>, MatrixView<Index>, MatrixView<const T>,            \
-                              MatrixView<T>, Index&);                                                     \
-  template Info mixed_posv<T>(Context&, Uplo, MatrixView<T>, MatrixView<const T>, MatrixView<T>, Index&); \
-  template Info mixed_gels<T>(Context&, Op, MatrixView<T>, MatrixView<const T>, MatrixView<T>, Index&);
-TANDEM_FOR_EACH_DOUBLE(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(mixed_gesv)
+TANDEM_INSTANTIATE_ROUTINE(mixed_posv)
+TANDEM_INSTANTIATE_ROUTINE(mixed_gels)
 
 }  // namespace tandem::hybrid

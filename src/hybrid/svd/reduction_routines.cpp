@@ -59,12 +59,8 @@ Info unmbr(Context& ctx, BidiagonalFactor vect, Side side, Op trans, Index k, Gi
            : unmlq(ctx, side, op, a(reflectors, rows), tau.row_block(reflectors), part);
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                              \
-  template Info gebrd<T>(Context&, MatrixView<T>, MatrixView<Real<T>>, MatrixView<Real<T>>, MatrixView<T>, \
-                         MatrixView<T>);                                                                   \
-  template Info ungbr<T>(Context&, BidiagonalFactor, Index, MatrixView<T>, MatrixView<const T>);           \
-  template Info unmbr<T>(Context&, BidiagonalFactor, Side, Op, Index, MatrixView<const T>,                 \
-                         MatrixView<const T>, MatrixView<T>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(gebrd)
+TANDEM_INSTANTIATE_ROUTINE(ungbr)
+TANDEM_INSTANTIATE_ROUTINE(unmbr)
 
 }  // namespace tandem::hybrid

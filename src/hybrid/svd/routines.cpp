@@ -224,12 +224,8 @@ Info gelsd(Context& ctx, MatrixView<T> a, MatrixView<T> b, MatrixView<Real<T>> s
   return found ? Info{} : not_finite;
 }
 
-#define TANDEM_INSTANTIATE(T)                                                                            \
-  template Info gesvd<T>(Context&, SingularVectors, SingularVectors, MatrixView<T>, MatrixView<Real<T>>, \
-                         MatrixView<T>, MatrixView<T>);                                                  \
-  template Info gesdd<T>(Context&, SingularVectors, MatrixView<T>, MatrixView<Real<T>>, MatrixView<T>,   \
-                         MatrixView<T>);                                                                 \
-  template Info gelsd<T>(Context&, MatrixView<T>, MatrixView<T>, MatrixView<Real<T>>, Real<T>, Index&);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(gesvd)
+TANDEM_INSTANTIATE_ROUTINE(gesdd)
+TANDEM_INSTANTIATE_ROUTINE(gelsd)
 
 }  // namespace tandem::hybrid

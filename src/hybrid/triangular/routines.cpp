@@ -25,8 +25,6 @@ Info trtrs(Context& ctx, Uplo uplo, Op trans, Diag diag, Given<MatrixView<const 
   return info;
 }
 
-#define TANDEM_INSTANTIATE(T) \
-  template Info trtrs<T>(Context&, Uplo, Op, Diag, MatrixView<const T>, MatrixView<T>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(trtrs)
 
 }  // namespace tandem::hybrid

@@ -151,8 +151,6 @@ Info stedc(Context& ctx, Basis compz, MatrixView<Real<T>> d, MatrixView<Real<T>>
   return {};
 }
 
-#define TANDEM_INSTANTIATE(T) \
-  template Info stedc<T>(Context&, Basis, MatrixView<Real<T>>, MatrixView<Real<T>>, MatrixView<T>);
-TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
+TANDEM_INSTANTIATE_ROUTINE(stedc)
 
 }  // namespace tandem::hybrid
