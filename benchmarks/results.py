@@ -1,4 +1,4 @@
-"""The JSON files of tandem-bench, as losses.py and plot.py read them."""
+"""The JSON files of tandem-bench, as losses.py, plot.py and tables.py read them."""
 
 import json
 from collections.abc import Iterable
@@ -16,6 +16,7 @@ class Result(NamedTuple):
     m: int
     n: int
     nrhs: int | None
+    jobz: str | None
     memory: str
     flops: float
     seconds: dict[str, float]
@@ -32,15 +33,21 @@ def result_of(row: dict[str, Any]) -> Result:
     libraries = {"tandem": row["tandem"], **row["peers"]}
     return Result(
         row["routine"],
-        "".join(str(row[key]) for key in OPTIONS if row[key] is not None),
-        *(row[key] for key in ("m", "n", "nrhs", "memory", "flops")),
+        "".join(str(row[key]) for key in OPTIONS if row.get(key) is not None),
+        row["m"],
+        row["n"],
+        row.get("nrhs"),
+        row.get("jobz"),
+        row["memory"],
+        row["flops"],
         {name: each["seconds"] for name, each in libraries.items() if each["seconds"]},
     )
 
 
 def read(paths: Iterable[Path]) -> Sweep:
     """Ends the program with the reason if a file is unfit, or if the files are from different machines."""
-    machines, versions, results = set(), {}, []
+    machines, versions = set(), {}
+    results: list[Result] = []
     for path in paths:
         try:
             report = json.loads(path.read_text())
