@@ -8,7 +8,7 @@
 namespace tandem::gpu {
 namespace {
 
-/// Measured on an H200 with 16 cores; docs/performance.md has the method.
+/// Measured on an H200 with 16 cores; docs/developer/benchmarking.md has the method.
 constexpr Tuning measured{
     .panel = core::Panel::gpu,
     .lu = {.blocks = {{{{11000, 1024}, {6000, 512}, {3000, 256}, {0, 128}}}},

@@ -1,6 +1,6 @@
-"""Builds and runs each example in the documentation, on the simulated device.
+"""Builds and runs each example in the README and the manual, on the simulated device.
 
-docs/testing.md has the rules for examples. meson.build, beside this file, sets the variables read here.
+docs/developer/testing.md has the rules for examples. meson.build sets the variables read here.
 """
 
 import ast
@@ -13,7 +13,7 @@ import unittest
 from itertools import zip_longest
 from pathlib import Path
 
-from pages import PAGES, ROOT, blocks
+from pages import MANUAL, README, ROOT, blocks
 
 BUILD = Path(os.environ["BUILD_ROOT"])
 LIBRARIES = BUILD / "src/api"
@@ -99,7 +99,7 @@ def case_for(example, following):
     return test
 
 
-for page in PAGES:
+for page in [README, *MANUAL]:
     found = blocks(page)
     for block, following in zip_longest(found, found[1:]):
         if block.tag not in NOT_EXAMPLES:

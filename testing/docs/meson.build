@@ -25,6 +25,9 @@ test('examples', python,
   suite: 'docs',
   timeout: 300,
 )
+if import('fs').is_dir('../../benchmarks/results')
+  test('tables', python, args: ['-B', files('../../benchmarks/tables.py'), '--check'], suite: 'docs')
+endif
 test('links', python, args: ['-B', files('links_test.py'), '--verbose'], suite: 'docs')
 
 routine_table = ['-B', files('../../tools/routine_table.py', '../../docs/routines.md'), routine_list]

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
 README = ROOT / "README.md"
-PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [README, ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*/**/*.md"))]
+MANUAL = sorted((ROOT / "docs/manual").glob("*.md"))
 
 FENCED = re.compile(
     r"^(?P<indent> *)(?P<fence>```+|~~~+) *(?P<tag>\S*).*\n(?P<text>(?:.*\n)*?) *(?P=fence) *$", re.MULTILINE

@@ -1,4 +1,4 @@
-// The report as JSON. docs/testing.md lists the keys, which scripts rely on.
+// The report as JSON. docs/developer/benchmarking.md lists the keys, which scripts rely on.
 #include <nlohmann/json.hpp>
 #include <sstream>
 
