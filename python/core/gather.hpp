@@ -11,8 +11,8 @@
 #include <span>
 #include <vector>
 
+#include "core/threads.hpp"
 #include "tandem/view.hpp"
-#include "threads.hpp"
 
 namespace tandem::python {
 
@@ -128,10 +128,9 @@ bool gather(Strided<T> from, MatrixView<T> to, Band band, Outside outside, std::
   std::vector<T> tiles(threads * tile_size);
 
   std::atomic<bool> finite = true;
-  all_blocks(from.cols, width, threads, [&](Range cols, Index thread) {
+  core::ThreadPool().for_blocks(from.cols, width, threads, [&](Range cols, Index thread) {
     const auto tile = std::span(tiles).subspan(thread * tile_size, tile_size);
     if (!gather_columns(from, to, band, outside, sums, cols, tile)) finite = false;
-    return true;
   });
   return finite;
 }

@@ -3,12 +3,13 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <complex>
 #include <span>
 
+#include "core/threads.hpp"
 #include "gather.hpp"
 #include "tandem/view.hpp"
-#include "threads.hpp"
 
 namespace tandem::python {
 
@@ -18,7 +19,7 @@ template <Scalar T>
 void row_norms(MatrixView<T> a, std::span<const double> weights, std::span<double> norms, Index threads) {
   constexpr Index tallest = 2048;
   const Index height = std::clamp<Index>((a.rows() + threads - 1) / threads, 1, tallest);
-  all_blocks(a.rows(), height, threads, [&](Range rows, Index /*thread*/) {
+  core::ThreadPool().for_blocks(a.rows(), height, threads, [&](Range rows, Index /*thread*/) {
     constexpr Index lanes = 8;
     std::array<double, tallest> sums;  // NOLINT(cppcoreguidelines-pro-type-member-init): few may be needed
     std::fill_n(sums.begin(), rows.size(), 0.0);
@@ -33,7 +34,6 @@ void row_norms(MatrixView<T> a, std::span<const double> weights, std::span<doubl
       for (; i < rows.size(); ++i) sums[i] += weight * magnitude(column[i]);
     }
     std::copy_n(sums.begin(), rows.size(), norms.begin() + rows.begin);
-    return true;
   });
 }
 
@@ -42,21 +42,22 @@ void row_norms(MatrixView<T> a, std::span<const double> weights, std::span<doubl
 template <Scalar T, class Visit>
 bool all_mirror_pairs(Strided<T> a, Index threads, Visit visit) {
   constexpr Index side = 32;
-  return all_blocks(a.cols, side, threads, [&](Range cols, Index /*thread*/) {
+  std::atomic<bool> all = true;
+  core::ThreadPool().for_blocks(a.cols, side, threads, [&](Range cols, Index /*thread*/) {
     std::array<T, side * side> tile;  // NOLINT(cppcoreguidelines-pro-type-member-init): written before use
-    for (Index top = cols.begin; top < a.rows; top += side) {
+    for (Index top = cols.begin; top < a.rows && all; top += side) {
       const Index bottom = std::min(top + side, a.rows);
       for (Index i = top; i < bottom; ++i) {
         for (Index j = cols.begin; j < cols.end; ++j) tile[i - top + (j - cols.begin) * side] = a(j, i);
       }
       for (Index j = cols.begin; j < cols.end; ++j) {
         for (Index i = std::max(top, j); i < bottom; ++i) {
-          if (!visit(a(i, j), tile[i - top + (j - cols.begin) * side])) return false;
+          if (!visit(a(i, j), tile[i - top + (j - cols.begin) * side])) all = false;
         }
       }
     }
-    return true;
   });
+  return all;
 }
 
 template <Scalar T>

@@ -11,12 +11,12 @@
 #include "api/array_checks.hpp"
 #include "api/boundary.hpp"
 #include "api/calls.hpp"
-#include "api/exit_gate.hpp"
 #include "api/placement.hpp"
 #include "api/prediction.hpp"
 #include "api/tally.hpp"
 #include "core/inside_tandem.hpp"
 #include "core/log.hpp"
+#include "core/process.hpp"
 #include "core/settings.hpp"
 #include "device/runtime.hpp"
 #include "tandem/tandem.h"
@@ -221,7 +221,7 @@ Index towards_program(Body body) {
 
 Index dispatch(const Call& call) {
   return towards_program([&] {
-    const CallBeforeExit under_way;
+    const core::CallBeforeExit under_way;
     return run_inside(call, std::nullopt);
   });
 }

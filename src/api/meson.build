@@ -13,7 +13,6 @@ api_sources = files(
   'call.cpp',
   'describe.cpp',
   'dispatch.cpp',
-  'exit_gate.cpp',
   'for_python.cpp',
   'memory.cpp',
   'operands.cpp',

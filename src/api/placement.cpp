@@ -8,8 +8,9 @@
 
 #include "api/calls.hpp"
 #include "api/for_python.hpp"
-#include "core/cores.hpp"
 #include "core/loaded_libraries.hpp"
+#include "core/process.hpp"
+#include "core/threads.hpp"
 #include "device/presence.hpp"
 
 namespace tandem::api {
@@ -96,7 +97,7 @@ const char* reason_to_stay_on_cpu(const Call& call, const Forecast& forecast, co
 bool device_is_required(const core::Settings& settings) {
   const bool named =
       settings.backend == core::Backend::cuda || (settings.backend == core::Backend::sim && !sim_falls_back);
-  return named && !gpu::may_have_lost_devices();
+  return named && !core::may_have_lost_devices();
 }
 
 bool may_fall_back(const std::exception& error, const core::Settings& settings) {
@@ -112,8 +113,7 @@ bool may_fall_back(const std::exception& error, const core::Settings& settings) 
 void let_sim_fall_back(bool enabled) { sim_falls_back = enabled; }
 
 double start_up_flops() {
-  const int cores = core::allowed_cores().value_or(useful_cores);
-  return start_up_seconds * flops_per_core_second * std::min(cores, useful_cores);
+  return start_up_seconds * flops_per_core_second * std::min(core::cores(), useful_cores);
 }
 
 }  // namespace tandem::api

@@ -1,15 +1,13 @@
 #include "api/prediction.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdlib>
 
-#include "core/cores.hpp"
 #include "core/loaded_libraries.hpp"
 #include "core/per_thread.hpp"
+#include "core/threads.hpp"
 #include "device/ranks.hpp"
 
 namespace tandem::api {
@@ -52,7 +50,7 @@ int threads_asked_for() {
   for (const char* const variable : {own, "OMP_NUM_THREADS"}) {
     const char* const value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)
     const long threads = value != nullptr ? std::strtol(value, nullptr, 10) : 0;
-    if (threads > 0) return static_cast<int>(std::min(threads, sysconf(_SC_NPROCESSORS_ONLN)));
+    if (threads > 0) return static_cast<int>(std::min<long>(threads, core::cores()));
   }
   return 0;
 }
@@ -60,8 +58,7 @@ int threads_asked_for() {
 /// What a thread finds at its first prediction.
 struct Surroundings {
   Surroundings() {
-    const std::optional<int> allowed = core::allowed_cores();
-    cores.copying = static_cast<double>(allowed ? *allowed : sysconf(_SC_NPROCESSORS_ONLN));
+    cores.copying = core::cores();
     static constinit std::atomic<int> asked_for = -1;  // too slow to find on every short-lived thread
     if (asked_for < 0) asked_for = threads_asked_for();
     const int threads = asked_for;

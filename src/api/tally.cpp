@@ -8,6 +8,8 @@
 
 #include <cstdlib>
 
+#include "core/process.hpp"
+
 namespace tandem::api {
 
 struct ThreadTally {
@@ -48,7 +50,7 @@ Tally* shared_tally() {
   static constinit Tally* tally = nullptr;
   pthread_once(&once, [] {
     tally = map_tally();
-    if (tally != nullptr) pthread_atfork(nullptr, nullptr, [] { tandem_private_thread_tally.number = 0; });
+    if (tally != nullptr) core::in_each_child([] { tandem_private_thread_tally.number = 0; });
   });
   return tally;
 }

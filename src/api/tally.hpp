@@ -6,10 +6,10 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <ctime>
 #include <string_view>
 
 #include "api/calls.hpp"
+#include "core/clock.hpp"
 
 namespace tandem::api {
 
@@ -67,11 +67,7 @@ struct Tally {
 
 bool tally_is_kept();
 
-inline std::int64_t clock_nanoseconds() {
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-}
+using core::clock_nanoseconds;
 
 /// Reads the clock only if someone wants the time.
 class Stopwatch {

@@ -2,18 +2,18 @@
 
 #include <fnmatch.h>
 #include <link.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <mutex>
+
+#include "core/process.hpp"
 
 namespace tandem::core {
 namespace {
 
 // Looking at the loaded libraries takes a lock of the C library's, which a forked child would find held.
 constinit std::mutex looking;
-[[maybe_unused]] const int fork_handlers =
-    pthread_atfork([] { looking.lock(); }, [] { looking.unlock(); }, [] { looking.unlock(); });
+[[maybe_unused]] const bool looking_is_held = hold_across_forks<looking>();
 
 /// Stops at the first library for which `holds` is true.
 template <class Predicate>

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <pthread.h>
 
 #include <array>
 #include <limits>
@@ -10,6 +9,7 @@
 #include <mutex>
 
 #include "core/error.hpp"
+#include "core/process.hpp"
 
 namespace tandem::cpu {
 namespace {
@@ -40,21 +40,19 @@ std::unique_ptr<core::SharedLibrary> open_library() {
 
 /// Shared by all caps, so that those which overlap in time restore the program's count and not each other's.
 struct Caps {
-  std::mutex mutex;
   int holders = 0;
   int programs_count = 0;
   void (*set_threads)(int) = nullptr;
 };
 constinit Caps caps;
+constinit std::mutex caps_mutex;
 
 // A child has none of the threads that hold caps.
-[[maybe_unused]] const int fork_handlers =
-    pthread_atfork([] { caps.mutex.lock(); }, [] { caps.mutex.unlock(); },
-                   [] {
-                     if (caps.holders > 0) caps.set_threads(caps.programs_count);
-                     caps.holders = 0;
-                     caps.mutex.unlock();
-                   });
+[[maybe_unused]] const bool caps_are_repaired =
+    core::hold_across_forks<caps_mutex>() && core::in_each_child([] {
+      if (caps.holders > 0) caps.set_threads(caps.programs_count);
+      caps.holders = 0;
+    });
 
 }  // namespace
 
@@ -80,7 +78,7 @@ ThreadCap::ThreadCap(int threads) {
   auto* const set = reinterpret_cast<void (*)(int)>(host_library().find("openblas_set_num_threads"));
   if (get == nullptr || set == nullptr) return;
 
-  const std::scoped_lock lock(caps.mutex);
+  const std::scoped_lock lock(caps_mutex);
   if (caps.holders++ == 0) caps.programs_count = get();
   caps.set_threads = set;
   set(std::min(threads, caps.programs_count));
@@ -89,7 +87,7 @@ ThreadCap::ThreadCap(int threads) {
 
 ThreadCap::~ThreadCap() {
   if (!active_) return;
-  const std::scoped_lock lock(caps.mutex);
+  const std::scoped_lock lock(caps_mutex);
   if (--caps.holders == 0) caps.set_threads(caps.programs_count);
 }
 

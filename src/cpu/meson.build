@@ -7,7 +7,7 @@ layer_parts += {'cpu': {
   'sources': [plain_routines] + files(
     'blas.cpp', 'by_steps.cpp', 'condition.cpp', 'general.cpp', 'hermitian.cpp', 'host_library.cpp', 'inverse.cpp',
     'lapack.cpp', 'level3.cpp', 'mixed.cpp', 'qr.cpp', 'reordering.cpp', 'residual.cpp', 'schur.cpp', 'svd.cpp',
-    'team.cpp', 'window_qr.cpp', 'window_similarities.cpp', 'compact_qr.cpp',
+    'window_qr.cpp', 'window_similarities.cpp', 'compact_qr.cpp',
   ),
   'cpp_args': '-DTANDEM_LAPACKE_DIR="@0@"'.format(lapacke_dep.get_variable('libdir', default_value: '')),
   'dependencies': layer_deps + [lapacke_dep.partial_dependency(compile_args: true)],

@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/process.hpp"
 #include "device/context.hpp"
 #include "device/cuda/driver.hpp"
 #include "device/cuda/platform.hpp"
@@ -56,24 +57,9 @@ struct Registry {
 
 constinit std::atomic<Registry*> registry{nullptr};
 constinit std::atomic<bool> started_cuda{false};
-constinit std::atomic<bool> forked{false};
-constinit std::atomic<bool> orphaned{false};
-constinit std::atomic<bool> exiting{false};
-constinit thread_local bool is_exiting_thread = false;
-constinit thread_local bool holds_lease = false;
-constinit thread_local bool is_forking_thread = false;
-
-// A child has neither the parent's threads nor its CUDA state, and may find any of their locks held.
-[[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] {
-  forked = true;
-  orphaned = registry != nullptr;
-});
 
 Registry& open_registry() {
-  if (orphaned) {
-    throw core::Error(core::Failure::unavailable,
-                      "this process was forked after its parent had asked for a device");
-  }
+  core::claim_devices();
   Registry* known = registry;
   if (known != nullptr) return *known;
   auto mine = std::make_unique<Registry>();
@@ -89,7 +75,7 @@ Holding& holding(Card card) {
 /// Calls `visit` for each card, in its turn.
 template <class Visit>
 void for_each_holding(Visit visit) {
-  if (orphaned || registry == nullptr) return;
+  if (core::devices_are_parents() || registry == nullptr) return;
   std::vector<Holding*> cards;
   {
     Registry& all = open_registry();
@@ -101,66 +87,6 @@ void for_each_holding(Visit visit) {
     visit(*held);
   }
 }
-
-/// At exit, CUDA must not be torn down under another thread's call. That thread's later calls go to the CPU.
-void let_calls_finish() {
-  is_exiting_thread = true;
-  exiting = true;
-  if (!holds_lease) for_each_holding([](Holding&) {});
-}
-
-/// Exit handlers run last in, first out, and CUDA and cuBLAS add theirs whenever a part of them is first
-/// used. Only the exiting thread's thread-local objects go before all of them, and for the main thread no
-/// other event destroys those.
-bool watch_for_exit_of_main_thread() {
-  struct Watch {
-    ~Watch() { let_calls_finish(); }
-  };
-  if (gettid() != getpid()) return false;
-  thread_local const Watch watch;
-  return true;
-}
-
-[[maybe_unused]] const bool watching_since_load = watch_for_exit_of_main_thread();
-
-/// For an exit from another thread, this stays ahead of CUDA's handlers at a cost of 64 entries at most.
-void watch_for_exit() {
-  static constinit std::atomic<std::uint64_t> calls{0};
-  if (exiting) return;
-  watch_for_exit_of_main_thread();
-  if (std::has_single_bit(++calls)) std::ignore = std::atexit(let_calls_finish);
-}
-
-/// A child inherits the locks that other threads hold inside CUDA and cuBLAS, whose exit handlers it still
-/// runs. So a fork holds back new calls, and lets those under way finish. It does not wait for ever, as they
-/// may be waiting for something that the forking thread holds.
-void pause_calls_for_fork() {
-  constexpr auto patience = std::chrono::seconds(3);
-  if (orphaned || holds_lease || std::exchange(is_forking_thread, true)) return;
-  Registry& all = *registry;
-  all.mutex.lock();
-  const auto deadline = std::chrono::steady_clock::now() + patience;
-  for (auto& [card, held] : all.cards) all.turns_of_fork.emplace_back(held.turn, deadline);
-}
-
-void resume_calls_after_fork() {
-  if (!std::exchange(is_forking_thread, false)) return;
-  Registry& all = *registry;
-  all.turns_of_fork.clear();
-  all.mutex.unlock();
-}
-
-/// A thread's turn on a card. The driver may itself fork while it opens one.
-class Turn {
- public:
-  explicit Turn(Holding& held) : lock_(held.turn) { holds_lease = true; }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn() { holds_lease = false; }
-
- private:
-  std::scoped_lock<std::timed_mutex> lock_;
-};
 
 bool readable(const void* pointer) {
   std::byte copy{};
@@ -174,7 +100,7 @@ bool readable(const void* pointer) {
 Location locate(const void* pointer) {
   const Location simulated = sim::locate(pointer);
   if (simulated.memory != Memory::pageable) return simulated;
-  if (!orphaned) return cuda::locate(pointer);
+  if (!core::devices_are_parents()) return cuda::locate(pointer);
   // The driver does not answer in a child, where the parent's device memory is memory that cannot be read.
   return started_cuda && !readable(pointer) ? Location{Memory::device, {}} : Location{};
 }
@@ -189,12 +115,11 @@ bool cuda_started() { return started_cuda; }
 
 bool driver_started() { return started_cuda || cuda::driver_is_initialized(); }
 
-bool may_have_lost_devices() { return forked || exiting; }
-
 struct Lease::State {
   core::Settings settings;
   std::string title;
-  std::optional<Turn> turn;
+  std::unique_lock<std::timed_mutex> turn;
+  std::optional<core::DeviceUse> use;
   std::shared_ptr<void> current;
   Context* context = nullptr;
   bool working = false;
@@ -205,8 +130,8 @@ Lease::Lease(Card card, const core::Settings& settings, std::string title)
   Holding& held = holding(card);
   state_->settings = settings;
   state_->title = std::move(title);
-  state_->turn.emplace(held);
-  if (exiting && !is_exiting_thread) throw core::Error(core::Failure::unavailable, "the process is exiting");
+  state_->turn = std::unique_lock(held.turn);
+  state_->use.emplace();
 
   state_->current = held.enter();
   if (held.device == nullptr) {
@@ -217,18 +142,14 @@ Lease::Lease(Card card, const core::Settings& settings, std::string title)
     Context::expect_room(*held.device);
     held.context = std::make_unique<Context>(*held.device);
     // Registered after the back end's own handlers, so that it runs before they take locks that a call needs.
-    pthread_atfork(pause_calls_for_fork, resume_calls_after_fork, nullptr);
+    core::DeviceUse::precede_back_end();
   }
-  watch_for_exit();
   if (card.backend == Backend::cuda) started_cuda = true;
   state_->context = held.context.get();
   state_->context->begin_call(settings);
 }
 
-Lease::~Lease() {
-  state_->context->end_call();
-  watch_for_exit();
-}
+Lease::~Lease() { state_->context->end_call(); }
 
 Context& Lease::context() const {
   if (!std::exchange(state_->working, true)) state_->context->begin_work(state_->settings, state_->title);

@@ -46,10 +46,6 @@ bool cuda_started();
 /// GPU.
 bool driver_started();
 
-/// Whether this process is exiting, or was forked from one that had loaded Tandem. Whatever needs a device
-/// may then throw Failure::unavailable, through no fault of the caller's.
-bool may_have_lost_devices();
-
 /// Exclusive use of a card's context, which is made on first use. Calls on one card take turns.
 /// While the lease lasts, that card is the thread's current device.
 class Lease {

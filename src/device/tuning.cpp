@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/cores.hpp"
+#include "core/threads.hpp"
 
 namespace tandem::gpu {
 namespace {
@@ -63,8 +63,6 @@ constexpr Tuning measured{
 
 constexpr Index never = std::numeric_limits<Index>::max();
 
-int usable_cores() { return core::allowed_cores().value_or(1); }
-
 }  // namespace
 
 Index BlockSizes::at(Index trailing) const {
@@ -73,8 +71,8 @@ Index BlockSizes::at(Index trailing) const {
 
 Tuning Tuning::for_device(const Properties& device) {
   Tuning tuning = measured;
-  tuning.transfers.threads = std::clamp(usable_cores() - 1, 2, measured.transfers.threads);
-  tuning.schur.threads = std::min(usable_cores(), measured.schur.threads);
+  tuning.transfers.threads = std::clamp(core::cores() - 1, 2, measured.transfers.threads);
+  tuning.schur.threads = std::min(core::cores(), measured.schur.threads);
   if (!device.strong_fp64) {
     // In double precision, updates are slow enough to hide wide CPU panels. No such card has been measured.
     tuning.panel = core::Panel::cpu;

@@ -1,4 +1,4 @@
-// Decides, by the clock, whether the team or the program's BLAS does a copy. The bits are the same.
+// Decides, by the clock, whether our threads or the program's BLAS do a copy. The bits are the same.
 #include "dropin/copy.hpp"
 
 #include <algorithm>
@@ -16,8 +16,8 @@ constexpr Index window = 32;  ///< calls from one decision to the next
 /// Windows before the first decision. LAPACK's blocked steps copy fewer rows than that, and the threads of
 /// its BLAS need the cores right afterwards.
 constexpr Index first_patience = 3;
-constexpr std::int64_t least_call_ns = 15'000;   ///< several times what a round of the team costs
-constexpr std::int64_t start_up_ns = 3'000'000;  ///< for the team's threads, where system calls are slow
+constexpr std::int64_t least_call_ns = 15'000;   ///< several times what a round of the threads costs
+constexpr std::int64_t start_up_ns = 3'000'000;  ///< for the threads, where system calls are slow
 
 Index address(const std::byte* pointer) { return reinterpret_cast<std::intptr_t>(pointer); }
 
@@ -44,8 +44,8 @@ void copy_in_order(const Copy& c) {
     std::memmove(c.y + place(i, c.incy), c.x + place(i, c.incx), c.element_bytes);
 }
 
-/// One thread's calls for neighbouring columns. It is watched until the team is likely to pay, and shared for
-/// as long as the team has paid. Those times include the program's own between the calls, which the team's
+/// One thread's calls for neighbouring columns. It is watched until the threads are likely to pay, and shared
+/// for as long as they have paid. Those times include the program's own between the calls, which their
 /// spinning could lengthen.
 class Run {
  public:
@@ -55,7 +55,7 @@ class Run {
     last_ = copy;
     if (calls_ % window == 0 && calls_ / window + 1 >= patience_) begin_window();
     ++calls_;
-    if (shared_ && copy_with_team(copy)) return;
+    if (shared_ && copy_on_threads(copy)) return;
     const Stopwatch stopwatch(window_start_ != 0);
     forward();
     copying_ns_ += stopwatch.nanoseconds();
@@ -78,7 +78,7 @@ class Run {
       alone_ns_ = window_ns;
       credit_ns_ = slow && may_share_copies() ? start_up_ns : -1;
     }
-    shared_ = credit_ns_ >= 0 && muster_team();
+    shared_ = credit_ns_ >= 0 && start_copy_threads();
     // A busy moment may pass, and ever rarer trials cost an ever smaller part of the run.
     if (!shared_) patience_ = 3 * calls_ / window;
   }
@@ -89,8 +89,8 @@ class Run {
   bool shared_ = false;
   std::int64_t window_start_ = 0;  ///< 0 if it is not timed
   std::int64_t copying_ns_ = 0;    ///< in the program's BLAS, in this window
-  std::int64_t alone_ns_ = 0;      ///< the last window without the team
-  std::int64_t credit_ns_ = 0;     ///< what the team may still lose
+  std::int64_t alone_ns_ = 0;      ///< the last window without the threads
+  std::int64_t credit_ns_ = 0;     ///< what the threads may still lose
 };
 
 constinit thread_local Run run;

@@ -2,8 +2,8 @@
 // with a call for each column, and that takes one thread many times as long as the GPU needs for the rest.
 #pragma once
 
-#include "dropin/copy_team.hpp"
 #include "dropin/received.hpp"
+#include "dropin/shared_copy.hpp"
 #include "dropin/symbol.hpp"
 
 namespace tandem::api::dropin {

@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "dropin/copy_team.hpp"
+#include "dropin/shared_copy.hpp"
 
 namespace tandem::api::dropin {
 namespace {
@@ -55,7 +55,7 @@ bool LapackeArrays::has_nan(const Operand& operand) {
 
 void LapackeArrays::transpose(const Operand& operand, Part part, bool into_copy) {
   if (operand.copy == nullptr || part == Part::none) return;
-  const bool shared = operand.rows >= least_shared_length && muster_team();
+  const bool shared = operand.rows >= least_shared_length && start_copy_threads();
   for (Index j = 0; j < operand.cols; ++j) {
     const Range rows = rows_in(part, operand.rows, j);
     Copy column{rows.size(), operand.data + (rows.begin * operand.ld + j) * operand.element_bytes,
@@ -65,7 +65,7 @@ void LapackeArrays::transpose(const Operand& operand, Part part, bool into_copy)
       std::swap(column.x, column.y);
       std::swap(column.incx, column.incy);
     }
-    if (!shared || !copy_with_team(column)) copy_alone(column);
+    if (!shared || !copy_on_threads(column)) copy_alone(column);
   }
 }
 

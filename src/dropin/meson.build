@@ -2,7 +2,7 @@
 dropin_sources = files(
   'alias.cpp',
   'copy.cpp',
-  'copy_team.cpp',
+  'shared_copy.cpp',
   'intercept.cpp',
   'interfaces.cpp',
   'julia.cpp',

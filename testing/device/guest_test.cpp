@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "catch.hpp"
-#include "cpu/team.hpp"
+#include "core/threads.hpp"
 #include "device/presence.hpp"
 #include "device/runtime.hpp"
 #include "problem.hpp"
@@ -203,10 +203,10 @@ TEST_CASE("the first calls print nothing, leave the signal handlers alone, and t
   CHECK(std::clock() - before < CLOCKS_PER_SEC / 20);
 }
 
-TEST_CASE("the threads of the QR iteration leave signals to the program's", "[guest][threads]") {
+TEST_CASE("the threads of a pool leave signals to the program's", "[guest][threads]") {
   std::latch both_busy(2);
   std::atomic<int> deaf = 0;
-  cpu::Team(2).run(2, [&](Index) {
+  core::ThreadPool().for_blocks(2, 1, 2, [&](Range, int) {
     sigset_t blocked;
     pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
     deaf += sigismember(&blocked, SIGTERM);

@@ -1,9 +1,8 @@
 #include "device/sim/machine.hpp"
 
-#include <pthread.h>
-
 #include <atomic>
 
+#include "core/process.hpp"
 #include "device/sim/platform.hpp"
 
 namespace tandem::gpu::sim {
@@ -17,8 +16,7 @@ Machine& Machine::instance() {
   static auto* const machine = [] {
     // A child still asks which of its pointers are the device's, so it must find the table whole and
     // unlocked.
-    const auto unlock = [] { instance().mutex.unlock(); };
-    pthread_atfork([] { instance().mutex.lock(); }, unlock, unlock);
+    core::hold_across_forks<mutex>();
     return new Machine;
   }();
   exists = true;

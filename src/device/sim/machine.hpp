@@ -22,7 +22,7 @@ struct Machine {
   static Machine& instance();
 
   /// Guards all that follows, and every stream.
-  std::mutex mutex;
+  static inline constinit std::mutex mutex;
 
   Checker checker;
   std::map<const std::byte*, Allocation> allocations;

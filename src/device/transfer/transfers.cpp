@@ -6,11 +6,10 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
-#include <thread>
 #include <utility>
 
 #include "core/inside_tandem.hpp"
-#include "core/signals.hpp"
+#include "core/threads.hpp"
 #include "device/transfer/chunk.hpp"
 
 namespace tandem::gpu {
@@ -36,24 +35,33 @@ void unpack(Host& host, const Chunk& chunk, HostView<std::byte> packed, Site sit
 }  // namespace
 
 /// The threads of one direction. Each owns two slots, and works on one while the copy engine has the other.
-class Transfers::Crew {
+class Transfers::Workers {
  public:
   /// The half of a chunk's work that needs its copy to be done.
   using Completion = std::function<void()>;
   /// The half that ends by queueing that copy.
   using Task = std::function<Completion(Host&, std::byte* slot)>;
 
-  Crew(Transfers& engine, const char* name, const TransferTuning& tuning)
+  Workers(Transfers& engine, const char* name, const TransferTuning& tuning)
       : slot_bytes(tuning.slot_bytes), ring_(engine.pinned_.take(2 * slot_bytes * tuning.threads)) {
-    const core::SignalsBlocked blocked;
     for (int i = 0; i < tuning.threads; ++i) {
-      threads_.emplace_back([this, &engine, name, i](const std::stop_token& stop) {
-        const core::InsideTandem inside;
-        Host host(engine.device_, engine.timeline_, fmt::format("{} {}", name, i + 1));
-        work(stop, engine.device_, host, ring_.get() + 2 * slot_bytes * i);
-      });
+      threads_.push_back({this,
+                          &engine.device_,
+                          {engine.device_, engine.timeline_, fmt::format("{} {}", name, i + 1)},
+                          ring_.get() + 2 * slot_bytes * i,
+                          {}});
+    }
+    for (Worker& worker : threads_) {
+      worker.thread = core::start_thread(work_as, &worker);
+      if (worker.thread) continue;
+      stop();
+      throw core::Error(core::Failure::memory, "cannot start a transfer thread");
     }
   }
+
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+  ~Workers() { stop(); }
 
   void add(Task task) {
     {
@@ -80,13 +88,39 @@ class Transfers::Crew {
   const Index slot_bytes;
 
  private:
-  void work(const std::stop_token& stop, const Device& device, Host& host, std::byte* slots) {
+  struct Worker {
+    Workers* workers;
+    const Device* device;
+    Host host;
+    std::byte* slots;
+    std::optional<pthread_t> thread;
+  };
+
+  static void* work_as(void* worker) {
+    auto& [workers, device, host, slots, thread] = *static_cast<Worker*>(worker);
+    workers->work(*device, host, slots);
+    return nullptr;
+  }
+
+  void stop() {
+    {
+      const std::scoped_lock lock(mutex_);
+      stopped_ = true;
+    }
+    has_task_.notify_all();
+    for (const Worker& worker : threads_) {
+      if (worker.thread) pthread_join(*worker.thread, nullptr);
+    }
+  }
+
+  void work(const Device& device, Host& host, std::byte* slots) {
+    const core::InsideTandem inside;
     std::shared_ptr<void> current;
     attempt([&] { current = device.make_current(); });
     std::optional<Completion> pending;
-    for (Index turn = 0; !stop.stop_requested(); ++turn) {
+    for (Index turn = 0; !stopped_; ++turn) {
       std::optional<Completion> begun;
-      if (const Task task = take(stop, !pending.has_value())) {
+      if (const Task task = take(!pending.has_value())) {
         begun.emplace();
         attempt([&] { begun = task(host, slots + turn % 2 * slot_bytes); });
       }
@@ -99,9 +133,9 @@ class Transfers::Crew {
     }
   }
 
-  Task take(const std::stop_token& stop, bool may_sleep) {
+  Task take(bool may_sleep) {
     std::unique_lock lock(mutex_);
-    if (may_sleep) has_task_.wait(lock, stop, [&] { return !tasks_.empty(); });
+    if (may_sleep) has_task_.wait(lock, [&] { return stopped_ || !tasks_.empty(); });
     if (tasks_.empty()) return nullptr;
     Task task = std::move(tasks_.front());
     tasks_.pop_front();
@@ -119,12 +153,13 @@ class Transfers::Crew {
 
   Pool::Block ring_;
   std::mutex mutex_;
-  std::condition_variable_any has_task_;
+  std::condition_variable has_task_;
   std::condition_variable all_finished_;
   std::deque<Task> tasks_;
   Index unfinished_ = 0;
   std::exception_ptr failure_;
-  std::vector<std::jthread> threads_;  ///< last, so that they are joined first
+  std::atomic<bool> stopped_ = false;
+  std::vector<Worker> threads_;
 };
 
 Transfers::Transfers(Device& device, Timeline& timeline, Pool& pinned)
@@ -149,12 +184,8 @@ void Transfers::reserve_for_one(Index bytes, const TransferTuning& tuning) {
 
 void Transfers::reserve(const TransferTuning& tuning) {
   reserve_buffers(tuning);
-  try {
-    if (packers_ == nullptr) packers_ = std::make_unique<Crew>(*this, "pack", tuning);
-    if (unpackers_ == nullptr) unpackers_ = std::make_unique<Crew>(*this, "unpack", tuning);
-  } catch (const std::system_error& error) {
-    throw core::Error(core::Failure::memory, fmt::format("cannot start a transfer thread: {}", error.what()));
-  }
+  if (packers_ == nullptr) packers_ = std::make_unique<Workers>(*this, "pack", tuning);
+  if (unpackers_ == nullptr) unpackers_ = std::make_unique<Workers>(*this, "unpack", tuning);
 }
 
 void Transfers::release() noexcept {
@@ -191,7 +222,7 @@ Arrival Transfers::upload(const Transfer& transfer, Site site) {
   const std::vector<Chunk> chunks = Chunk::cut(transfer, packers_->slot_bytes);
   progress->unqueued = chunks.size();
   for (const Chunk& chunk : chunks) {
-    packers_->add([this, chunk, progress, site](Host& host, std::byte* slot) -> Crew::Completion {
+    packers_->add([this, chunk, progress, site](Host& host, std::byte* slot) -> Workers::Completion {
       try {
         const auto packed = chunk.in(slot);
         pack(host, chunk, packed, site);
@@ -228,7 +259,7 @@ void Transfers::download(const Transfer& transfer, const Event& ready, Site site
   }
 
   for (const Chunk& chunk : Chunk::cut(transfer, unpackers_->slot_bytes)) {
-    unpackers_->add([this, chunk, ready, site](Host& host, std::byte* slot) -> Crew::Completion {
+    unpackers_->add([this, chunk, ready, site](Host& host, std::byte* slot) -> Workers::Completion {
       const auto packed = chunk.in(slot);
       down.wait(ready, site);
       copy(down, "download", chunk.device(), packed, site);
@@ -241,9 +272,9 @@ void Transfers::download(const Transfer& transfer, const Event& ready, Site site
 }
 
 void Transfers::finish() {
-  for (Crew* crew : {packers_.get(), unpackers_.get()}) {
-    if (crew == nullptr) continue;
-    if (const auto failure = crew->finish()) std::rethrow_exception(failure);
+  for (Workers* workers : {packers_.get(), unpackers_.get()}) {
+    if (workers == nullptr) continue;
+    if (const auto failure = workers->finish()) std::rethrow_exception(failure);
   }
   up.synchronize();
   down.synchronize();
@@ -253,10 +284,10 @@ void Transfers::finish() {
 }
 
 void Transfers::reset() noexcept {
-  for (Crew* crew : {packers_.get(), unpackers_.get()}) {
-    if (crew == nullptr) continue;
-    crew->drop_waiting();
-    crew->finish();
+  for (Workers* workers : {packers_.get(), unpackers_.get()}) {
+    if (workers == nullptr) continue;
+    workers->drop_waiting();
+    workers->finish();
   }
   // Copies may still be using the staging buffers, which the next `finish` clears.
   left_to_unpack_.clear();

@@ -64,7 +64,7 @@ class Transfers {
   Queue down;
 
  private:
-  class Crew;
+  class Workers;
 
   void reserve_buffers(const TransferTuning& tuning);
 
@@ -75,8 +75,8 @@ class Transfers {
   std::optional<StagingBuffer> up_buffer_;
   std::optional<StagingBuffer> down_buffer_;
   std::vector<std::function<void()>> left_to_unpack_;  ///< from the staging buffer, by `finish`
-  std::unique_ptr<Crew> packers_;
-  std::unique_ptr<Crew> unpackers_;
+  std::unique_ptr<Workers> packers_;
+  std::unique_ptr<Workers> unpackers_;
   bool wrote_host_ = false;
 };
 

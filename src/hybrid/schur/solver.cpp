@@ -2,8 +2,8 @@
 // every choice depends on their numbers and the tuning alone.
 #include "hybrid/schur/solver.hpp"
 
+#include "core/threads.hpp"
 #include "cpu/finite.hpp"
-#include "cpu/team.hpp"
 #include "cpu/window_qr.hpp"
 #include "hybrid/schur/host_solver.hpp"
 #include "hybrid/schur/sweep_plan.hpp"
@@ -16,12 +16,6 @@ namespace {
 constexpr Index exceptional_period = 6;
 
 enum class Progress : std::uint8_t { fine, stalled, not_finite };
-
-/// As a row.
-template <Scalar T>
-DeviceView<T> diagonal_of(DeviceView<T> a) {
-  return {a.data(), 1, a.cols(), a.ld() + 1};
-}
 
 Range relative_to(Index origin, Range range) { return {range.begin - origin, range.end - origin}; }
 
@@ -61,8 +55,7 @@ class SchurSolver<T>::Iteration {
                            WindowExchange<T>::room_for(most.chase_window, most.chains * most.chase_window))),
         diagonals_(ctx.pinned_memory, n, 3),
         early_(most.window, tuning_.misses),
-        fallback_(ctx, n, job),
-        team_(tuning_.threads) {
+        fallback_(ctx, n, job) {
     shifts_.reserve(most.bulges);
   }
 
@@ -170,7 +163,8 @@ class SchurSolver<T>::Iteration {
       const Range chains = plan.chains(round);
       if (chains.empty()) continue;
       const gpu::Windows windows = plan.windows(round);
-      const auto move_chain = [&](Index k) {
+      const auto move_chain = [&](Range chain, int /*thread*/) {
+        const Index k = chain.begin;
         const cpu::Window<T> window = exchange_.open(k);
         const Index origin = windows[k].begin;
         const Range bulges = plan.bulges(chains.end - 1 - k);
@@ -182,7 +176,8 @@ class SchurSolver<T>::Iteration {
           split_behind(plan.steps(round, bulges.end - 1), block, window, origin);
       };
       exchange_.fetch(windows);
-      exchange_.on_host("schur: chase", [&] { team_.run(chains.size(), std::cref(move_chain)); });
+      exchange_.on_host("schur: chase",
+                        [&] { threads_.for_blocks(chains.size(), 1, tuning_.threads, move_chain); });
       exchange_.commit();
     }
   }
@@ -208,7 +203,7 @@ class SchurSolver<T>::Iteration {
     const auto fetch = [&](DeviceView<T> square, Index col) {
       const Index count = square.cols();
       if (count > 0)
-        gpu::copy(ctx_.panel, diagonal_of(square), HostView<T>(&diagonals_.view()(n - count, col), 1, count));
+        gpu::copy(ctx_.panel, square.diagonal(), HostView<T>(&diagonals_.view()(n - count, col), 1, count));
     };
     fetch(h({1, n}, {0, n - 1}), 0);
     fetch(h, 1);
@@ -235,7 +230,7 @@ class SchurSolver<T>::Iteration {
   cpu::EarlyDeflation<T> early_;
   std::vector<cpu::ShiftPair<T>> shifts_;  ///< of the next sweep
   HostSchurSolver<T> fallback_;
-  cpu::Team team_;
+  core::ThreadPool threads_{20'000'000};  ///< which stay awake through a deflation
 };
 
 template <Scalar T>

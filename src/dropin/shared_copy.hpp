@@ -22,11 +22,11 @@ struct Copy {
 inline constexpr Index least_shared_length = 1024;
 
 /// Starts the threads that are missing, for the cores that this thread may use. False if that is only one.
-bool muster_team();
+bool start_copy_threads();
 
 /// The strides are positive, and x and y are apart. Returns when the copy is complete, or false at once if
-/// another thread has the team.
-bool copy_with_team(const Copy& copy);
+/// another thread has them.
+bool copy_on_threads(const Copy& copy);
 
 /// The same on this thread.
 void copy_alone(const Copy& copy);
