@@ -7,12 +7,12 @@
 #include <sstream>
 #include <vector>
 
+#include "checks/probe.hpp"
 #include "cuda_resources.hpp"
 #include "device/context.hpp"
 #include "device_clock.hpp"
 #include "gpublas/operations/hermitian.hpp"
 #include "support/generate.hpp"
-#include "support/probe.hpp"
 #include "testers/plan.hpp"
 #include "testers/sizes.hpp"
 

@@ -46,9 +46,9 @@ bench = executable('tandem-bench', bench_sources,
 if not get_option('tests').disabled()
   report_test = files('report_test.py')
   test('bench on sim', python, args: [report_test, bench, 'sim', libtandem_lapack], suite: 'testers', timeout: 300, priority: 1)
-  test('reports', have_python ? py : python, args: ['-B', files('scripts_test.py'), bench], suite: 'testers', timeout: 120)
+  test('reports', have_python ? py : python, args: [run_unittest, files('scripts_test.py'), bench], suite: 'testers', timeout: 120)
   test('whole programs', have_python ? py : python,
-    args: ['-B', files('programs/run_test.py'), tandem_command],
+    args: [run_unittest, files('programs/run_test.py'), tandem_command],
     depends: [libtandem, libtandem_lapack],
     suite: 'scripts',
     timeout: 300,

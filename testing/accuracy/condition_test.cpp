@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "accuracy/linear.hpp"
-#include "support/inverse_error.hpp"
+#include "checks/inverse_error.hpp"
 
 namespace tandem::accuracy {
 namespace {

@@ -9,7 +9,7 @@ accuracy_frame = static_library('accuracy-frame',
   'rule.cpp',
   'spectra.cpp',
   cpp_pch: '../precompiled_standard.hpp',
-  dependencies: support_dep,
+  dependencies: checks_dep,
   override_options: ['optimization=2'],
 )
 
@@ -28,7 +28,7 @@ accuracy = executable('tandem-accuracy',
   cpp_pch: '../precompiled_suite.hpp',
   link_whole: runner,
   link_with: accuracy_frame,
-  dependencies: [catch_dep, support_dep],
+  dependencies: [catch_dep, checks_dep],
   override_options: ['optimization=0'],
 )
 

@@ -5,10 +5,10 @@
 #include <limits>
 
 #include "catch.hpp"
-#include "support/eigen_error.hpp"
+#include "checks/eigen_error.hpp"
+#include "checks/svd_error.hpp"
 #include "support/generate.hpp"
 #include "support/host_lapack.hpp"
-#include "support/svd_error.hpp"
 
 namespace tandem::suite {
 namespace {

@@ -5,9 +5,9 @@ import importlib.util
 import sys
 import unittest
 
-from harness import PROGRAMS, TANDEM, Case, places, run
+from harness import SCRIPTS, TANDEM, Case, places, run
 
-SCRIPT = PROGRAMS / "beside_framework.py"
+SCRIPT = SCRIPTS / "beside_framework.py"
 SETTINGS = {"TANDEM_LOG": 1, "TANDEM_MIN_SIZE": 500, "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
 
 

@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
+SCRIPTS = PROGRAMS.with_name("scripts")
 BUILD = Path(os.environ["BUILD_ROOT"])
 LIBRARIES = BUILD / "src/api"
 DROPIN = LIBRARIES / "libtandem_lapack.so"
@@ -87,9 +88,9 @@ class Case(unittest.TestCase):
     def setUp(self) -> None:
         self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def build(self, name: str, source: str, *flags: object) -> Path:
+    def build(self, name: str, source: str | Path, *flags: object) -> Path:
         """A name that ends in .so makes a shared library."""
-        cpp = source.endswith(".cpp")
+        cpp = Path(source).suffix == ".cpp"
         compiler = [*os.environ["CXX"].split(), "-std=c++20"] if cpp else os.environ["CC"].split()
         shared = ["-shared", "-fPIC"] if name.endswith(".so") else []
         target = self.scratch / name

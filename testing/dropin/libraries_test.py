@@ -19,7 +19,7 @@ MKL_SPELLINGS = {
 CLIENTS = {"client.c": CLIENT_CALLS, "lapacke_client.c": ["dgesv"], "blas_client.c": ["dgemm"] * 3}
 
 
-class Mkl(Case):
+class OnMkl(Case):
     def check(self, *flags: object, **variables: object) -> None:
         """Each client, as a program and as a module that is loaded locally."""
         loader = self.build("loader", "loader.c", "-ldl")
@@ -32,6 +32,8 @@ class Mkl(Case):
                     self.assertEqual(places(result), [(call, place) for call in calls if place], command)
                     self.assertFalse(place == "sim" and "stand-in" in result.stdout)
 
+
+class StandInForMkl(OnMkl):
     def test_a_stand_in(self) -> None:
         builds = {False: [], True: ["-DSUFFIX=_64_", *SUFFIXED]}
         common = ['-DTAG="stand-in"', "-Wl,-Bsymbolic"]
@@ -47,8 +49,18 @@ class Mkl(Case):
         result = preloaded(self.build("schur", "sorted_schur.c", mkl), **ON_SIM)
         self.assert_ran(result, "1\n", [("dgees", "sim")])
 
+    def test_a_programs_own_functions_of_those_names_are_left_alone(self) -> None:
+        library = self.build("own_names.so", "own_names.c")
+        linked = self.scratch / "linked"
+        output_of(*os.environ["CC"].split(), library, "-o", linked)
+        for command in ([linked], [self.build("loader", "loader.c", "-ldl"), 0, library]):
+            result = preloaded(*command, **ON_SIM)
+            self.assertEqual((result.stdout, result.stderr), ("141.5 own\n" * 2, ""))
+
+
+class RealMkl(OnMkl):
     @unittest.skipUnless("MKLROOT" in os.environ, "needs MKLROOT")
-    def test_the_real_one(self) -> None:
+    def test_each_spelling_and_layer(self) -> None:
         folder = Path(os.environ["MKLROOT"]) / "lib"
 
         def linked(*names: str) -> list[object]:
@@ -66,16 +78,8 @@ class Mkl(Case):
                 )
                 self.check(*flags, *linked("intel_ilp64", "sequential", "core"))
 
-    def test_a_programs_own_functions_of_those_names_are_left_alone(self) -> None:
-        library = self.build("own_names.so", "own_names.c")
-        linked = self.scratch / "linked"
-        output_of(*os.environ["CC"].split(), library, "-o", linked)
-        for command in ([linked], [self.build("loader", "loader.c", "-ldl"), 0, library]):
-            result = preloaded(*command, **ON_SIM)
-            self.assertEqual((result.stdout, result.stderr), ("141.5 own\n" * 2, ""))
 
-
-class Julia(Case):
+class StandInForJulia(Case):
     def test_a_stand_in_that_changes_its_lapack(self) -> None:
         runtime = self.build("runtime.so", "like_julia.c", "-DRUNTIME")
         command = [

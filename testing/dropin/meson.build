@@ -6,11 +6,22 @@ dropin_environment = {
   'CXX': ' '.join(cpp.cmd_array()),
 }
 
-foreach name : ['routing', 'blas', 'lapacke', 'libraries',
-                'workspace', 'eigen', 'two_sided', 'schur', 'mixed', 'copy', 'python', 'scripts', 'command',
-                'packaging', 'host_library', 'frameworks', 'summary']
+# What may be absent has a test of its own, which is then skipped.
+runs = {
+  'libraries': [files('libraries_test.py'), 'StandInForMkl', 'StandInForJulia'],
+  'MKL': [files('libraries_test.py'), 'RealMkl'],
+}
+foreach name : ['pip', 'system', 'conda', 'Octave', 'R', 'Julia']
+  runs += {'scripts, ' + name: [files('scripts_test.py'), 'Scripts.test_' + name.to_lower()]}
+endforeach
+foreach name : ['routing', 'blas', 'lapacke', 'workspace', 'eigen', 'two_sided', 'schur', 'mixed', 'copy', 'python',
+                'command', 'packaging', 'host_library', 'frameworks', 'summary']
+  runs += {name: files(name + '_test.py')}
+endforeach
+
+foreach name, run : runs
   test(name, python,
-    args: ['-B', files(name + '_test.py'), '--verbose'],
+    args: [run_unittest, run, '--verbose'],
     env: dropin_environment,
     depends: [libtandem, libtandem_lapack, tandem_command],
     suite: 'dropin',
@@ -19,7 +30,7 @@ foreach name : ['routing', 'blas', 'lapacke', 'libraries',
 endforeach
 
 test('beside PyTorch, CuPy and JAX', python,
-  args: ['-B', files('gpu_frameworks_test.py'), '--verbose'],
+  args: [run_unittest, files('gpu_frameworks_test.py'), '--verbose'],
   env: dropin_environment,
   depends: [libtandem, libtandem_lapack, tandem_command],
   suite: ['dropin', 'gpu'],

@@ -10,7 +10,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import LEVEL3, ON_SIM, PROGRAMS, TANDEM, Case, places_in, run
+from harness import LEVEL3, ON_SIM, SCRIPTS, TANDEM, Case, places_in, run
 
 NUMPY = {
     "product": "dgemm",
@@ -109,7 +109,7 @@ class Scripts(Case):
                 able = (p for p in candidates if run("env", p, "-c", f"import {package}").returncode == 0)
                 if (python := next(able, None)) is None:
                     self.skipTest(f"needs {package}")
-                self.check(expected, python, "-B", PROGRAMS / f"{package}_script.py")
+                self.check(expected, python, "-B", SCRIPTS / f"{package}_script.py")
 
     def test_pip(self) -> None:
         self.check_python(Path(__file__).resolve().parents[2] / ".venv/bin/python", sys.executable)
@@ -125,13 +125,13 @@ class Scripts(Case):
         self.check_python(prefix / "bin/python", scipy=SCIPY | on_mkl)
 
     def test_octave(self) -> None:
-        self.check(OCTAVE, "octave", "--no-gui", "--norc", "--no-history", PROGRAMS / "octave_script.m")
+        self.check(OCTAVE, "octave", "--no-gui", "--norc", "--no-history", SCRIPTS / "octave_script.m")
 
     def test_r(self) -> None:
-        self.check(R, "Rscript", "--vanilla", PROGRAMS / "r_script.R")
+        self.check(R, "Rscript", "--vanilla", SCRIPTS / "r_script.R")
 
     def test_julia(self) -> None:
-        self.check(JULIA, "julia", "--startup-file=no", PROGRAMS / "julia_script.jl")
+        self.check(JULIA, "julia", "--startup-file=no", SCRIPTS / "julia_script.jl")
 
 
 if __name__ == "__main__":

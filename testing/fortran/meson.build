@@ -1,4 +1,5 @@
 if not have_fortran
+  absent += {'Fortran': 'a Fortran compiler'}
   subdir_done()
 endif
 

@@ -1,6 +1,7 @@
 // The kernels for Hermitian matrices on their own, at sizes that reach every edge of their tiles and that
 // compute-sanitizer can bear.
 #include "catch.hpp"
+#include "checks/eigen_error.hpp"
 #include "gpublas/host/tridiagonal_panel.hpp"
 #include "gpublas/math/arithmetic.hpp"
 #include "gpublas/operations/elementwise.hpp"
@@ -8,7 +9,6 @@
 #include "on_device.hpp"
 #include "on_gpu.hpp"
 #include "small_integers.hpp"
-#include "support/eigen_error.hpp"
 
 namespace tandem::suite {
 namespace {

@@ -112,15 +112,13 @@ TEST_CASE("a leading dimension may be too large for the host LAPACK's integers",
   }
 }
 
-TEST_CASE("a matrix of more than 2^31 elements is factored", "[addressing][hard][gpu][large]") {
+TEST_CASE("a matrix of more than 2^31 elements is factored", "[addressing][hard][gpu][large][huge]") {
   constexpr Index n = 46341;
   constexpr Index bytes = n * n * Index{sizeof(float)};
   REQUIRE(tandem_release_memory() == 0);
   void* room = nullptr;
-  if (sysconf(_SC_PHYS_PAGES) * page_size() < 2 * bytes || tandem_malloc_device(&room, bytes * 5 / 4) != 0) {
-    WARN("left out: this machine has too little memory");
-    return;
-  }
+  if (sysconf(_SC_PHYS_PAGES) * page_size() < 2 * bytes || tandem_malloc_device(&room, bytes * 5 / 4) != 0)
+    return skip("needs 18 GB on the host and 11 GB on the card");
   tandem_free(room);
 
   Matrix<float> a = testing::generate<float>(n, n, {Kind::min_ij});

@@ -8,11 +8,11 @@
 #include "api/placement.hpp"
 #include "api/prediction.hpp"
 #include "catch.hpp"
+#include "checks/level3.hpp"
 #include "history.hpp"
 #include "on_device.hpp"
 #include "process.hpp"
 #include "sentinels.hpp"
-#include "support/level3.hpp"
 #include "support/random.hpp"
 #include "tandem/tandem.hpp"
 

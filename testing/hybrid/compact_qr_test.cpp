@@ -1,10 +1,10 @@
 // geqrt and gemqrt, whose triangles must be the host LAPACK's for any width of the caller's blocks.
 #include "arguments.hpp"
+#include "checks/residual.hpp"
 #include "qr_matrices.hpp"
 #include "support/array.hpp"
 #include "support/generate.hpp"
 #include "support/host_lapack.hpp"
-#include "support/residual.hpp"
 #include "tandem/routines.hpp"
 
 namespace tandem::suite {

@@ -6,10 +6,10 @@
 #include <numbers>
 
 #include "catch.hpp"
+#include "checks/eigen_error.hpp"
 #include "history.hpp"
 #include "problem.hpp"
 #include "qr_matrices.hpp"
-#include "support/eigen_error.hpp"
 #include "support/host_lapack.hpp"
 
 namespace tandem::suite {

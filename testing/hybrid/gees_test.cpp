@@ -3,9 +3,9 @@
 #include <limits>
 
 #include "catch.hpp"
+#include "checks/general_eigen_error.hpp"
 #include "problem.hpp"
 #include "process.hpp"
-#include "support/general_eigen_error.hpp"
 #include "tandem/tandem.hpp"
 
 namespace tandem::suite {

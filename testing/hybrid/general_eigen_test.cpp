@@ -8,8 +8,8 @@
 #include <span>
 
 #include "catch.hpp"
+#include "checks/general_eigen_error.hpp"
 #include "support/array.hpp"
-#include "support/general_eigen_error.hpp"
 #include "support/host_lapack.hpp"
 #include "support/random.hpp"
 #include "tandem/tandem.hpp"

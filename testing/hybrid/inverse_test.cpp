@@ -6,10 +6,10 @@
 #include <limits>
 
 #include "catch.hpp"
+#include "checks/inverse_error.hpp"
 #include "support/array.hpp"
 #include "support/generate.hpp"
 #include "support/host_lapack.hpp"
-#include "support/inverse_error.hpp"
 #include "tandem/tandem.hpp"
 
 namespace tandem::suite {

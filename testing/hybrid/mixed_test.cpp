@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "catch.hpp"
+#include "checks/columns.hpp"
+#include "checks/refinement_error.hpp"
 #include "device/sim/control.hpp"
 #include "problem.hpp"
-#include "support/columns.hpp"
-#include "support/refinement_error.hpp"
 #include "tandem/tandem.hpp"
 
 namespace tandem::suite {

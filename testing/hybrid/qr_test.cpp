@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "catch.hpp"
+#include "checks/residual.hpp"
 #include "gpublas/kernels/reflector.hpp"
 #include "history.hpp"
 #include "on_device.hpp"
@@ -12,7 +13,6 @@
 #include "problem.hpp"
 #include "qr_matrices.hpp"
 #include "support/host_lapack.hpp"
-#include "support/residual.hpp"
 
 namespace tandem::suite {
 namespace {

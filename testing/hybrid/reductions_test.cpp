@@ -3,13 +3,13 @@
 #include <functional>
 
 #include "catch.hpp"
+#include "checks/residual.hpp"
 #include "gpublas/operations/reduction.hpp"
 #include "on_device.hpp"
 #include "on_gpu.hpp"
 #include "problem.hpp"
 #include "qr_matrices.hpp"
 #include "support/host_lapack.hpp"
-#include "support/residual.hpp"
 #include "tandem/tandem.hpp"
 
 namespace tandem::suite {

@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "catch.hpp"
+#include "checks/refinement_error.hpp"
+#include "checks/residual.hpp"
 #include "device/sim/control.hpp"
 #include "gpublas/operations/convert.hpp"
 #include "hybrid/refine/componentwise.hpp"
@@ -11,8 +13,6 @@
 #include "on_device.hpp"
 #include "support/generate.hpp"
 #include "support/host_lapack.hpp"
-#include "support/refinement_error.hpp"
-#include "support/residual.hpp"
 #include "tandem/tandem.hpp"
 
 namespace tandem::suite {

@@ -2,13 +2,13 @@
 #include <map>
 
 #include "catch.hpp"
+#include "checks/general_eigen_error.hpp"
 #include "gpublas/operations/schur.hpp"
 #include "history.hpp"
 #include "hybrid/schur/solver.hpp"
 #include "on_device.hpp"
 #include "on_gpu.hpp"
 #include "small_integers.hpp"
-#include "support/general_eigen_error.hpp"
 #include "support/host_lapack.hpp"
 #include "support/random.hpp"
 #include "support/scalar.hpp"

@@ -5,12 +5,12 @@
 #include <sstream>
 
 #include "catch.hpp"
+#include "checks/svd_error.hpp"
 #include "history.hpp"
 #include "on_gpu.hpp"
 #include "problem.hpp"
 #include "qr_matrices.hpp"
 #include "support/host_lapack.hpp"
-#include "support/svd_error.hpp"
 #include "tandem/tandem.hpp"
 
 namespace tandem::suite {

@@ -9,7 +9,7 @@ endif
 
 foreach name : ['prefix', 'subproject', 'wheel']
   test(name, python,
-    args: ['-B', files(name + '_test.py'), '--verbose'],
+    args: [run_unittest, files(name + '_test.py'), '--verbose'],
     env: install_environment,
     depends: [libtandem, libtandem_lapack, tandem_command],
     workdir: meson.current_build_dir(),  # `meson setup` deletes module files if it starts in a build's root

@@ -6,8 +6,8 @@ import shlex
 import shutil
 import unittest
 
-from harness import BUILD, ON_SIM, PROGRAMS, client_calls_on, flags_of, output_of, places, run
-from users import INTERFACE_CALLS, ONE_SOLVE, PYTHON, UserCase, needs_fortran, needs_python
+from harness import BUILD, ON_SIM, client_calls_on, flags_of, output_of, places, run
+from users import INTERFACE_CALLS, ONE_SOLVE, PROJECT, PYTHON, UserCase, needs_fortran, needs_python
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 
@@ -48,29 +48,30 @@ class Installation(UserCase):
 
     def test_c_through_pkg_config(self):
         self.assert_runs(
-            self.build("program", "installed_interface.c", *STRICT, *self.flags("tandem")), ONE_SOLVE
+            self.build("program", PROJECT / "installed_interface.c", *STRICT, *self.flags("tandem")),
+            ONE_SOLVE,
         )
 
     def test_cpp_through_pkg_config(self):
-        program = self.build("program", "installed_interface.cpp", *STRICT, *self.flags("tandem"))
+        program = self.build("program", PROJECT / "installed_interface.cpp", *STRICT, *self.flags("tandem"))
         result = run(program, TANDEM_LOG=1)
         self.assert_succeeded(result)
         self.assertEqual(places(result), INTERFACE_CALLS)
 
     @needs_fortran
     def test_fortran_through_pkg_config(self):
-        program = self.build_fortran(PROGRAMS / "installed_interface.f90", *self.flags("tandem-fortran"))
+        program = self.build_fortran(PROJECT / "installed_interface.f90", *self.flags("tandem-fortran"))
         self.assert_runs(program, ONE_SOLVE)
 
     @needs_fortran
     def test_fortran_from_the_source_of_the_module(self):
         module = next(self.root.rglob("tandem.f90"))
-        program = self.build_fortran(module, PROGRAMS / "installed_interface.f90", *self.flags("tandem"))
+        program = self.build_fortran(module, PROJECT / "installed_interface.f90", *self.flags("tandem"))
         self.assert_runs(program, ONE_SOLVE)
 
     def test_as_needed_keeps_the_dropin_before_lapacke(self):
         flags = ["-Wl,--as-needed", *self.flags("tandem-lapack"), *flags_of("lapacke")]
-        self.assert_runs(self.build("program", "through_lapacke.c", *flags), ONE_SOLVE)
+        self.assert_runs(self.build("program", PROJECT / "through_lapacke.c", *flags), ONE_SOLVE)
 
     def test_as_needed_keeps_the_lapack_after_the_dropin(self):
         lapack = self.build("libown.so", "small_lapack.c", '-DTAG="own"')
@@ -81,14 +82,14 @@ class Installation(UserCase):
     @unittest.skipUnless(shutil.which("cmake"), "needs cmake")
     def test_a_cmake_project(self):
         build = self.scratch / "cmake"
-        output_of("cmake", "-S", PROGRAMS, "-B", build, f"-DTandem_DIR={self.libraries}/cmake/Tandem")
+        output_of("cmake", "-S", PROJECT, "-B", build, f"-DTandem_DIR={self.libraries}/cmake/Tandem")
         output_of("cmake", "--build", build)
         self.assert_project_runs(build)
 
     def test_a_meson_project(self):
         build = self.scratch / "meson"
         output_of(
-            "meson", "setup", build, PROGRAMS, f"--pkg-config-path={self.pkgconfig}", LDFLAGS=self.run_path
+            "meson", "setup", build, PROJECT, f"--pkg-config-path={self.pkgconfig}", LDFLAGS=self.run_path
         )
         output_of("ninja", "-C", build, "-j1")
         self.assert_project_runs(build)

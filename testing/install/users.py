@@ -7,7 +7,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import NO_GPU, ON_SIM, PROGRAMS, Case, environment, output_of, places, run
+from harness import NO_GPU, ON_SIM, Case, environment, output_of, places, run
 
 SOURCE = Path(__file__).resolve().parents[2]
 HAVE_FORTRAN = "FC" in os.environ
@@ -15,6 +15,8 @@ PYTHON = os.environ.get("PACKAGE_PYTHON", "")
 
 ONE_SOLVE = [("dgesv", "sim")]
 INTERFACE_CALLS = [("dsolver_least_squares", "sim"), ("dgesv", "sim"), ("dsolver_solve", "sim")]
+
+PROJECT = Path(__file__).resolve().with_name("project")
 
 needs_fortran = unittest.skipUnless(HAVE_FORTRAN, "needs the Fortran module")
 needs_python = unittest.skipUnless(PYTHON, "needs the Python package")
@@ -46,7 +48,7 @@ class UserCase(Case):
         self.assertEqual(places(result), calls)
 
     def assert_project_runs(self, build):
-        """`build` holds the programs of the CMake or the Meson project in PROGRAMS."""
+        """`build` holds the programs of the CMake or the Meson project in PROJECT."""
         programs = {
             "installed_c": ONE_SOLVE,
             "installed_interface": INTERFACE_CALLS,
@@ -59,7 +61,7 @@ class UserCase(Case):
                 self.assert_runs(build / program, calls)
 
     def configure_with_subproject(self, *options):
-        project = Path(shutil.copytree(PROGRAMS, self.scratch / "user"))
+        project = Path(shutil.copytree(PROJECT, self.scratch / "user"))
         (project / "subprojects").mkdir()
         (project / "subprojects/tandem").symlink_to(SOURCE)
         fortran = "-Dtandem:fortran=" + ("enabled" if HAVE_FORTRAN else "disabled")

@@ -1,3 +1,5 @@
+test('shared failures', python, args: [run_unittest, files('output_test.py')], suite: 'lapack')
+
 # Debian's and Ubuntu's libblas-test, or a copy of its folder that BLAS_TEST_PROGRAMS names.
 blas_run = ['-B', files('blas.py'), '--library', libtandem_lapack, '--skip-if-absent']
 test('xblat3 and xcblat3', python,
@@ -21,6 +23,7 @@ lapack_tester = find_program('xlintstd',
   required: false,
 )
 if not lapack_tester.found()
+  absent += {'xlintst and xeigtst': 'liblapack-test'}
   subdir_done()
 endif
 

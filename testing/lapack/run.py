@@ -3,7 +3,7 @@
 
 The programs exit with 0 whatever happens, so their output and Tandem's log decide. A failure that the same
 program has without Tandem is the host LAPACK's, and does not count, unless Tandem has replaced the routine
-that fails.
+that fails, or its ratio is far worse with Tandem.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+from output import complaints, unexcused
 from paths import ERROR_EXITS, NAMED, PATHS, ROOT, ROUTINES, Job, input_file, own_input, routines_on
 
 FAMILIES = {
@@ -59,23 +60,6 @@ def run_program(
         errors="replace",
         check=False,
     )
-
-
-def complaints(output: str) -> dict[str, str]:
-    """Every line after the preamble that is not known to be good, under a key without measured values."""
-    good = re.compile(
-        r"^All tests .* passed|passed the tests of the error exits|End of tests|Total time used|^$"
-        r"|^Routines pass computational tests|^\w{3}: +NB =|^-+$"
-    )
-    body = re.split(r"Relative machine (?:\(double precision\) )?precision", output)[-1].splitlines()[1:]
-    found, path = {}, ""
-    for line in map(str.strip, body):
-        if heading := re.match(r"[SDCZ][A-Z]{2}\b", line):
-            path = heading[0]
-        if not good.search(line):
-            key = re.sub(r"(test.*=|result +\d+ is).*|^.*(tests failed|error messages)", r"\1\2", line)
-            found[f"{path} {key}"] = line
-    return found
 
 
 def unfinished(job: Job, output: str) -> list[str]:
@@ -164,7 +148,7 @@ def judge(job: Job, options: argparse.Namespace) -> Verdict:
     found = complaints(result.stdout)
     excusable = found and not any(PATHS[path].all_ours for path in job.paths)
     excused = complaints(run_program(job, options, {}).stdout) if excusable else {}
-    problems += [line for key, line in found.items() if key not in excused]
+    problems += unexcused(found, excused)
 
     tests = sum(map(int, re.findall(r"(\d+) tests (?:run|failed)", result.stdout)))
     summary = (

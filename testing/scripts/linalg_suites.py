@@ -19,8 +19,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tolerated import TOLERATED
-
 HERE = Path(__file__).resolve().parent
 NEEDED = ["numpy", "scipy", "pytest", "hypothesis"]
 SKIPPED = 77
@@ -141,19 +139,12 @@ def run_share(module: str, share: int, options: argparse.Namespace) -> tuple[Run
         return ours, run_pytest([], {}, [*arguments, f"--only={only}"], Path(second))
 
 
-def reason_to_tolerate(test: str) -> str | None:
-    return TOLERATED.get(test) or TOLERATED.get(test.partition("[")[0])
-
-
 def report(module: str, ours: Run, plain: Run, backend: str) -> bool:
     """Prints the verdict on a module, and tells whether it is good."""
-    lost = sorted(plain.tests_that("passed"))
-    tolerated = [test for test in lost if reason_to_tolerate(test)]
     problems = ours.problems + [f"without Tandem, {problem}" for problem in plain.problems]
-    for test in lost:
-        if test not in tolerated:
-            outcome, detail = ours.outcomes[test]
-            problems.append(f"{test} {outcome}, and passes without Tandem\n{detail}")
+    for test in sorted(plain.tests_that("passed")):
+        outcome, detail = ours.outcomes[test]
+        problems.append(f"{test} {outcome}, and passes without Tandem\n{detail}")
     if unmatched := ours.tests_that("failed") - plain.outcomes.keys():
         problems.append(f"failed, and not found without Tandem: {', '.join(sorted(unmatched))}")
     on_device = sum(count for (_, place), count in ours.calls.items() if place == backend)
@@ -162,11 +153,9 @@ def report(module: str, ours: Run, plain: Run, backend: str) -> bool:
 
     print(
         f"{module:<24} {'FAILED' if problems else 'ok':<6} {len(ours.tests_that('passed')):>5} passed,"
-        f" {len(tolerated)} tolerated, {len(plain.tests_that('failed'))} failed without Tandem too,"
+        f" {len(plain.tests_that('failed'))} failed without Tandem too,"
         f" {len(plain.tests_that('skipped'))} skipped; {on_device} of {ours.calls.total()} calls on {backend}"
     )
-    for test in tolerated:
-        print(f"  tolerated: {test}: {reason_to_tolerate(test)}")
     for problem in problems:
         print(f"  {problem}".replace("\n", "\n    "))
     sys.stdout.flush()

@@ -1,11 +1,11 @@
 // The arrays of a call in the Hessenberg or bidiagonal family, and what can be wrong with them afterwards.
+#include "checks/general_eigen_error.hpp"
+#include "checks/reduction_error.hpp"
+#include "checks/svd_error.hpp"
 #include "general.hpp"
 #include "qr_matrices.hpp"
 #include "sentinels.hpp"
-#include "support/general_eigen_error.hpp"
 #include "support/host_lapack.hpp"
-#include "support/reduction_error.hpp"
-#include "support/svd_error.hpp"
 
 namespace tandem::suite::general {
 namespace {

@@ -3,14 +3,14 @@
 #include <functional>
 #include <limits>
 
+#include "checks/eigen_error.hpp"
+#include "checks/inverse_error.hpp"
+#include "checks/qr_error.hpp"
+#include "checks/refinement_error.hpp"
+#include "checks/residual.hpp"
 #include "general.hpp"
 #include "problem.hpp"
-#include "support/eigen_error.hpp"
 #include "support/host_lapack.hpp"
-#include "support/inverse_error.hpp"
-#include "support/qr_error.hpp"
-#include "support/refinement_error.hpp"
-#include "support/residual.hpp"
 #include "support/scalar.hpp"
 
 namespace tandem::suite {

@@ -64,5 +64,6 @@ int main(int argc, char** argv) {
 
   exclude(on_gpu ? "[sim]" : "[gpu]", session.configData().testsOrTags);
   // Catch2 2 returns the number of failures, which could be read as a skip.
-  return session.run() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+  if (session.run() != 0) return EXIT_FAILURE;
+  return any_skipped() ? skipped : EXIT_SUCCESS;
 }

@@ -1,5 +1,6 @@
 catch_dep = dependency('catch2', required: get_option('tests'), include_type: 'system')
 if not catch_dep.found()
+  absent += {'suite and accuracy': 'Catch2'}
   subdir_done()
 endif
 
@@ -9,7 +10,7 @@ suite_sources += files('pretence.cpp', 'problem_test.cpp', 'process.cpp')
 problems = static_library('problems',
   'call.cpp', 'general_call.cpp', 'general_problem.cpp', 'judge.cpp', 'problem.cpp', 'qr_matrices.cpp',
   cpp_pch: '../precompiled_standard.hpp',
-  dependencies: support_dep,
+  dependencies: checks_dep,
   override_options: ['optimization=2'],
 )
 
@@ -21,7 +22,7 @@ runner = static_library('runner', 'main.cpp',
 
 case_options = {
   'cpp_pch': '../precompiled_suite.hpp',
-  'dependencies': [catch_dep, internal_headers_dep, support_dep, cuda_headers_dep,
+  'dependencies': [catch_dep, internal_headers_dep, checks_dep, cuda_headers_dep,
                    dependency('nlohmann_json', include_type: 'system')],
   'override_options': ['optimization=0'],
 }
@@ -29,7 +30,7 @@ cases = static_library('cases', suite_sources, kwargs: case_options)
 cuda_cases = have_cuda ? static_library('cuda-cases', cuda_suite_sources, kwargs: case_options) : []
 
 # All of the suite but the library under test.
-suite_dep = declare_dependency(link_whole: [cases, runner], link_with: problems, dependencies: [catch_dep, support_dep])
+suite_dep = declare_dependency(link_whole: [cases, runner], link_with: problems, dependencies: [catch_dep, checks_dep])
 suite = executable('tandem-suite', link_whole: cuda_cases, dependencies: [suite_dep, tandem_internal_dep])
 
 # A sanitizer's allocator is not ready for a fork beside other threads, and holds on to freed memory. A jump out of a
@@ -37,6 +38,7 @@ suite = executable('tandem-suite', link_whole: cuda_cases, dependencies: [suite_
 unsanitized_tags = ['[fork]', '[footprint]', '[longjmp]']
 in_parts = {'suite': 'sim', 'timeout': 900, 'priority': 1}
 on_sim = {'TANDEM_BACKEND': 'sim'}
+on_cuda = {'TANDEM_BACKEND': 'cuda'}
 test('suite on sim, whole processes', suite, args: ','.join(unsanitized_tags), env: on_sim, kwargs: in_parts)
 not_yet_run = []
 foreach tag : unsanitized_tags
@@ -63,10 +65,11 @@ test('guard pages in the solver objects', suite,
   depends: guarded_malloc,
   kwargs: in_parts,
 )
-test('suite on the GPU', suite, env: {'TANDEM_BACKEND': 'cuda'}, suite: 'gpu', timeout: 900, kwargs: alone)
+test('suite on the GPU', suite, args: '~[huge]', env: on_cuda, suite: 'gpu', timeout: 900, kwargs: alone)
+test('past 2^31 elements on the GPU', suite, args: '[huge]', env: on_cuda, suite: 'gpu', timeout: 900, kwargs: alone)
 
 test('suite on the GPU, as on a lesser card', suite,
-  env: {'TANDEM_BACKEND': 'cuda', 'SUITE_PRETEND': 'all'},
+  env: on_cuda + {'SUITE_PRETEND': 'all'},
   suite: 'gpu',
   timeout: 1800,
   kwargs: alone,
@@ -74,7 +77,7 @@ test('suite on the GPU, as on a lesser card', suite,
 foreach lack : ['small_shared_memory', 'few_multiprocessors', 'no_clusters', 'weak_fp64']
   test('kernels on the GPU, with ' + lack, suite,
     args: '[kernels]',
-    env: {'TANDEM_BACKEND': 'cuda', 'SUITE_PRETEND': lack},
+    env: on_cuda + {'SUITE_PRETEND': lack},
     suite: 'gpu',
     timeout: 300,
     kwargs: alone,

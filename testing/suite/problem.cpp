@@ -2,10 +2,10 @@
 
 #include <cstring>
 
+#include "checks/inverse_error.hpp"
 #include "general.hpp"
 #include "sentinels.hpp"
 #include "support/host_lapack.hpp"
-#include "support/inverse_error.hpp"
 #include "support/scalar.hpp"
 
 namespace tandem::suite {

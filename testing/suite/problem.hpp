@@ -72,7 +72,7 @@ class Problem {
   [[nodiscard]] std::string defect_under(const Setup& setup, Index expected_info = 0,
                                          Rules rules = Rules::lapack) const;
 
-  /// Of a mixed-precision solver's X, in the units of support/residual.hpp.
+  /// Of a mixed-precision solver's X, in the units of checks/residual.hpp.
   [[nodiscard]] double error_in_x(HostView<const T> x) const;
 
  private:

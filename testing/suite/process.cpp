@@ -20,6 +20,7 @@ namespace {
 
 constexpr const char* respawn_marker = "SUITE_RESPAWNED";
 constexpr unsigned seconds_until_hung = 120;
+bool skipped = false;
 
 /// A nameless file for a stream to be redirected to. Unlike a pipe, it cannot fill up.
 class Sink {
@@ -101,6 +102,13 @@ std::optional<std::string> respawn(const Environment& changes) {
   REQUIRE(output.text().find("in 1 test case") != std::string::npos);
   return errors.text();
 }
+
+void skip(const std::string& reason) {
+  std::printf("Skipped: %s: %s\n", Catch::getResultCapture().getCurrentTestName().c_str(), reason.c_str());
+  skipped = true;
+}
+
+bool any_skipped() { return skipped; }
 
 pid_t start_forked_child(const std::function<bool()>& work) {
   std::fflush(nullptr);

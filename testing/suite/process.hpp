@@ -23,6 +23,11 @@ std::optional<std::string> respawn(const Environment& changes = {});
 /// Whether `respawn` started this process.
 bool respawned();
 
+/// Says that the current case cannot run here. Unless another one fails, the program then exits as skipped.
+void skip(const std::string& reason);
+
+bool any_skipped();
+
 /// The child runs `work`, and then exits through its exit handlers.
 pid_t start_forked_child(const std::function<bool()>& work);
 

@@ -31,7 +31,7 @@ std::vector<std::pair<const char*, Matrix<T>>> hard_panels(Index m, Index n);
 template <Scalar T>
 double largest(testing::Input<T> a);
 
-/// The largest difference against the largest entry expected, in the units of support/residual.hpp.
+/// The largest difference against the largest entry expected, in the units of checks/residual.hpp.
 template <Scalar T>
 double distance(testing::Input<T> found, testing::Input<T> expected);
 

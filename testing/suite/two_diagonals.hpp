@@ -4,11 +4,11 @@
 #include <cmath>
 #include <limits>
 
+#include "checks/residual.hpp"
 #include "gpublas/kernels/merge.hpp"
 #include "on_device.hpp"
 #include "support/host_lapack.hpp"
 #include "support/random.hpp"
-#include "support/residual.hpp"
 
 namespace tandem::suite::two_diagonals {
 

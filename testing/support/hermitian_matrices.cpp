@@ -4,7 +4,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "support/columns.hpp"
+#include "checks/columns.hpp"
 
 namespace tandem::testing {
 namespace {

@@ -2,10 +2,8 @@ support_deps = [tandem_dep, threads_dep, openblas_dep, lapacke_dep]
 
 # Optimized in every build type: these loops run over matrices of gigabytes.
 support = static_library('support',
-  'array.cpp', 'eigen_error.cpp', 'general_eigen_error.cpp', 'generate.cpp', 'hermitian_matrices.cpp',
-  'host_hermitian.cpp', 'host_lapack.cpp', 'host_two_sided.cpp',
-  'inverse_error.cpp', 'level3.cpp', 'matrix.cpp', 'parallel.cpp', 'qr_error.cpp', 'reduction_error.cpp',
-  'refinement_error.cpp', 'residual.cpp', 'spectral_matrices.cpp', 'svd_error.cpp',
+  'array.cpp', 'generate.cpp', 'hermitian_matrices.cpp', 'host_hermitian.cpp', 'host_lapack.cpp', 'host_two_sided.cpp',
+  'matrix.cpp', 'parallel.cpp', 'spectral_matrices.cpp',
   cpp_pch: '../precompiled_standard.hpp',
   dependencies: support_deps,
   include_directories: testing_includes,

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <vector>
 
-#include "support/columns.hpp"
+#include "checks/columns.hpp"
 #include "support/host_lapack.hpp"
 
 namespace tandem::testing {

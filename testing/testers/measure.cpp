@@ -6,7 +6,7 @@
 #include <exception>
 #include <thread>
 
-#include "support/residual.hpp"
+#include "checks/residual.hpp"
 
 namespace tandem::testing {
 namespace {

@@ -1,9 +1,9 @@
 # What the testers share with tandem-bench. None of its own work is worth the time to optimize it.
 harness = static_library('harness',
-  'command_line.cpp', 'flags.cpp', 'host_lapack_peer.cpp', 'json.cpp', 'measure.cpp', 'program.cpp',
-  'routines.cpp', 'sizes.cpp', 'sweep.cpp', 'table.cpp',
+  'command_line.cpp', 'flags.cpp', 'host_lapack_peer.cpp', 'measure.cpp', 'program.cpp',
+  'routines.cpp', 'sizes.cpp', 'sweep.cpp', 'report/json.cpp', 'report/table.cpp',
   dependencies: [
-    support_dep,
+    checks_dep,
     fmt_dep,
     dependency('CLI11', include_type: 'system'),
     dependency('nlohmann_json', include_type: 'system'),
@@ -12,7 +12,7 @@ harness = static_library('harness',
   implicit_include_directories: false,
   override_options: ['optimization=0'],
 )
-harness_dep = declare_dependency(link_with: harness, dependencies: support_dep)
+harness_dep = declare_dependency(link_with: harness, dependencies: checks_dep)
 
 tester = executable('tandem-tester', 'main.cpp',
   dependencies: harness_dep,
@@ -59,7 +59,7 @@ foreach name, link : tester_links
 endforeach
 
 # OpenBLAS reads past complex arrays when their order leaves 2 over from 4. Ours and the testers' must have room for that.
-guarded_malloc = shared_module('guarded-malloc', 'guarded_malloc.cpp')
+guarded_malloc = shared_module('guarded-malloc', '../support/guarded_malloc.cpp')
 complex_names = []
 foreach routine : lapack_names
   if routine.startswith('c') or routine.startswith('z')
@@ -76,14 +76,6 @@ foreach backend, flags : {'cpu': ['-l'], 'sim': ['--panel', 'cpu,gpu', '--nb', '
   )
 endforeach
 
-checks = {'tester': 'checks_test', 'eigensolver': 'eigen_checks_test', 'two-sided': 'two_sided_checks_test'}
-foreach name, source : checks
-  test(name + ' checks',
-    executable(source, source + '.cpp', dependencies: harness_dep, override_options: ['optimization=0']),
-    suite: 'testers',
-    timeout: 300,
-  )
-endforeach
 test('tester command line', python,
   args: [files('command_line_test.py'), tester],
   depends: tester_links['testing_zposv'],

@@ -29,7 +29,7 @@ class Problem {
   /// The operands must not be on the device.
   virtual Index run_host_lapack() = 0;
 
-  /// The backward error of the latest run, as support/residual.hpp scales it.
+  /// The backward error of the latest run, as checks/residual.hpp scales it.
   [[nodiscard]] virtual double error() = 0;
 
   /// The same for a peer's run, where Tandem promises more than a peer has to deliver.

@@ -7,7 +7,7 @@
 
 #include "support/host_lapack.hpp"
 #include "tandem/tandem.h"
-#include "testers/progress.hpp"
+#include "testers/report/progress.hpp"
 #include "testers/routing.hpp"
 #include "testers/sweep.hpp"
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "testers/report.hpp"
+#include "testers/report/report.hpp"
 
 namespace tandem::testing {
 

@@ -1,9 +1,9 @@
 // Hermitian positive definite systems.
 #pragma once
 
+#include "checks/residual.hpp"
 #include "support/flops.hpp"
 #include "support/host_lapack.hpp"
-#include "support/residual.hpp"
 #include "tandem/routines.hpp"
 #include "testers/problem.hpp"
 #include "testers/problems/factors.hpp"

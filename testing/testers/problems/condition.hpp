@@ -4,9 +4,9 @@
 #include <optional>
 #include <utility>
 
+#include "checks/inverse_error.hpp"
 #include "support/flops.hpp"
 #include "support/host_lapack.hpp"
-#include "support/inverse_error.hpp"
 #include "tandem/routines.hpp"
 #include "testers/problem.hpp"
 #include "testers/problems/factors.hpp"

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "support/eigen_error.hpp"
+#include "checks/eigen_error.hpp"
 #include "support/flops.hpp"
 #include "support/hermitian_matrices.hpp"
 #include "support/host_lapack.hpp"

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/eigen_error.hpp"
+#include "checks/eigen_error.hpp"
 #include "tandem/routines.hpp"
 
 namespace tandem::testing {

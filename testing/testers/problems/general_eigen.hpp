@@ -4,8 +4,8 @@
 #include <limits>
 #include <optional>
 
+#include "checks/general_eigen_error.hpp"
 #include "support/flops.hpp"
-#include "support/general_eigen_error.hpp"
 #include "support/host_lapack.hpp"
 #include "tandem/routines.hpp"
 #include "testers/problem.hpp"

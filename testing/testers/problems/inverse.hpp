@@ -1,9 +1,9 @@
 // Inverses, and the product of triangles that potri ends with.
 #pragma once
 
+#include "checks/inverse_error.hpp"
 #include "support/flops.hpp"
 #include "support/host_lapack.hpp"
-#include "support/inverse_error.hpp"
 #include "tandem/routines.hpp"
 #include "testers/problem.hpp"
 #include "testers/problems/factors.hpp"

@@ -1,7 +1,7 @@
 // Level-3 BLAS. A square A has order n, and is applied to nrhs vectors.
 #pragma once
 
-#include "support/level3.hpp"
+#include "checks/level3.hpp"
 #include "testers/problem.hpp"
 
 namespace tandem::testing {

@@ -3,10 +3,10 @@
 
 #include <limits>
 
+#include "checks/qr_error.hpp"
+#include "checks/refinement_error.hpp"
 #include "support/flops.hpp"
 #include "support/host_lapack.hpp"
-#include "support/qr_error.hpp"
-#include "support/refinement_error.hpp"
 #include "tandem/routines.hpp"
 #include "testers/problem.hpp"
 #include "testers/problems/factors.hpp"

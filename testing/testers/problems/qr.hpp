@@ -1,9 +1,9 @@
 // QR and LQ, their Q, and least squares. In every case m x n is the shape of the matrix that is factored.
 #pragma once
 
+#include "checks/qr_error.hpp"
 #include "support/flops.hpp"
 #include "support/host_lapack.hpp"
-#include "support/qr_error.hpp"
 #include "support/random.hpp"
 #include "tandem/routines.hpp"
 #include "testers/problem.hpp"

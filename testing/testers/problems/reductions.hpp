@@ -4,9 +4,9 @@
 
 #include <utility>
 
+#include "checks/reduction_error.hpp"
 #include "support/flops.hpp"
 #include "support/host_lapack.hpp"
-#include "support/reduction_error.hpp"
 #include "tandem/routines.hpp"
 #include "testers/problem.hpp"
 #include "testers/problems/factors.hpp"

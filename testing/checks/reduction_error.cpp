@@ -1,10 +1,10 @@
 // The reflectors of gebrd's P are those of a Q in the adjoint of the array, with the same tau. Each factor is
 // stored either as geqrf or as gehrd stores its Q.
-#include "support/reduction_error.hpp"
+#include "checks/reduction_error.hpp"
 
-#include "support/qr_error.hpp"
-#include "support/reflectors.hpp"
-#include "support/trials.hpp"
+#include "checks/qr_error.hpp"
+#include "checks/reflectors.hpp"
+#include "checks/trials.hpp"
 
 namespace tandem::testing {
 namespace {

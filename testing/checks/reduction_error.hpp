@@ -2,7 +2,7 @@
 // eigen_error.hpp. `d`, `e` and each `tau` are columns. T is not deduced: write gehrd_error<T>(...).
 #pragma once
 
-#include "support/residual.hpp"
+#include "checks/residual.hpp"
 #include "tandem/eigen.hpp"
 
 namespace tandem::testing {

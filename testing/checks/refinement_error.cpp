@@ -1,6 +1,6 @@
-#include "support/refinement_error.hpp"
+#include "checks/refinement_error.hpp"
 
-#include "support/probe.hpp"
+#include "checks/probe.hpp"
 
 namespace tandem::testing {
 namespace {

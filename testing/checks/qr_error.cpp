@@ -1,16 +1,16 @@
 // Everything is reduced to the QR form, from the left: the LQ factors of A are the adjoint of the QR factors
 // of A^H, with the same tau.
-#include "support/qr_error.hpp"
+#include "checks/qr_error.hpp"
 
 #include <cmath>
 #include <cstdint>
 #include <limits>
 #include <vector>
 
-#include "support/columns.hpp"
+#include "checks/columns.hpp"
+#include "checks/probe.hpp"
+#include "checks/reflectors.hpp"
 #include "support/host_lapack.hpp"
-#include "support/probe.hpp"
-#include "support/reflectors.hpp"
 
 namespace tandem::testing {
 namespace {

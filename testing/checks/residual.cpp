@@ -1,13 +1,13 @@
-#include "support/residual.hpp"
+#include "checks/residual.hpp"
 
 #include <cmath>
 #include <limits>
 #include <numeric>
 #include <vector>
 
+#include "checks/operator.hpp"
+#include "checks/probe.hpp"
 #include "support/host_lapack.hpp"
-#include "support/operator.hpp"
-#include "support/probe.hpp"
 
 namespace tandem::testing {
 namespace {

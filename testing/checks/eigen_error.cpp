@@ -1,12 +1,12 @@
-#include "support/eigen_error.hpp"
+#include "checks/eigen_error.hpp"
 
 #include <cmath>
 
-#include "support/columns.hpp"
+#include "checks/columns.hpp"
+#include "checks/qr_error.hpp"
+#include "checks/reflectors.hpp"
+#include "checks/trials.hpp"
 #include "support/host_lapack.hpp"
-#include "support/qr_error.hpp"
-#include "support/reflectors.hpp"
-#include "support/trials.hpp"
 
 namespace tandem::testing {
 namespace {

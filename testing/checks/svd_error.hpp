@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "support/residual.hpp"
+#include "checks/residual.hpp"
 
 namespace tandem::testing {
 

@@ -8,9 +8,9 @@
 #include <stdexcept>
 #include <vector>
 
-#include "support/operator.hpp"
+#include "checks/operator.hpp"
+#include "checks/residual.hpp"
 #include "support/random.hpp"
-#include "support/residual.hpp"
 
 namespace tandem::testing {
 

@@ -3,16 +3,16 @@
 #include <string>
 #include <utility>
 
-#include "support/columns.hpp"
+#include "checks/columns.hpp"
+#include "checks/inverse_error.hpp"
+#include "checks/qr_error.hpp"
+#include "checks/refinement_error.hpp"
+#include "checks/residual.hpp"
+#include "checks/tests/expect.hpp"
 #include "support/flops.hpp"
 #include "support/host_lapack.hpp"
-#include "support/inverse_error.hpp"
-#include "support/qr_error.hpp"
-#include "support/refinement_error.hpp"
-#include "support/residual.hpp"
 #include "support/scalar.hpp"
 #include "tandem/tandem.h"
-#include "testers/expect.hpp"
 #include "testers/measure.hpp"
 #include "testers/routines.hpp"
 

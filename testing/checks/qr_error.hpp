@@ -4,7 +4,7 @@
 // `tau` is a column with a row for each reflector. T is not deduced: write qr_error<T>(a, factors, tau).
 #pragma once
 
-#include "support/residual.hpp"
+#include "checks/residual.hpp"
 
 namespace tandem::testing {
 

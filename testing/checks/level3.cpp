@@ -1,8 +1,8 @@
-#include "support/level3.hpp"
+#include "checks/level3.hpp"
 
-#include "support/columns.hpp"
+#include "checks/columns.hpp"
+#include "checks/probe.hpp"
 #include "support/lapacke_call.hpp"
-#include "support/probe.hpp"
 #include "tandem/routines.hpp"
 
 #define CBLAS(name) pick<T>(cblas_s##name, cblas_d##name, cblas_c##name, cblas_z##name)

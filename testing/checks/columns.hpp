@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "support/probe.hpp"
+#include "checks/probe.hpp"
 
 namespace tandem::testing {
 

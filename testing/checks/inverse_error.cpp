@@ -1,12 +1,12 @@
-#include "support/inverse_error.hpp"
+#include "checks/inverse_error.hpp"
 
 #include <cmath>
 #include <limits>
 #include <vector>
 
-#include "support/columns.hpp"
+#include "checks/columns.hpp"
+#include "checks/probe.hpp"
 #include "support/host_lapack.hpp"
-#include "support/probe.hpp"
 
 namespace tandem::testing {
 namespace {

@@ -1,7 +1,7 @@
-#include "support/svd_error.hpp"
+#include "checks/svd_error.hpp"
 
-#include "support/reflectors.hpp"
-#include "support/trials.hpp"
+#include "checks/reflectors.hpp"
+#include "checks/trials.hpp"
 
 namespace tandem::testing {
 namespace {

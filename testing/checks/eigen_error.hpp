@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "support/residual.hpp"
+#include "checks/residual.hpp"
 #include "tandem/eigen.hpp"
 
 namespace tandem::testing {

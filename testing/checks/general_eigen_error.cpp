@@ -1,9 +1,9 @@
-#include "support/general_eigen_error.hpp"
+#include "checks/general_eigen_error.hpp"
 
 #include <optional>
 
-#include "support/reflectors.hpp"
-#include "support/trials.hpp"
+#include "checks/reflectors.hpp"
+#include "checks/trials.hpp"
 
 namespace tandem::testing {
 namespace {

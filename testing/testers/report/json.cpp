@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "testers/report.hpp"
+#include "testers/report/report.hpp"
 
 namespace tandem::testing {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "support/columns.hpp"
+#include "checks/columns.hpp"
 #include "support/host_lapack.hpp"
 
 namespace tandem::testing {

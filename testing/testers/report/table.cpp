@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "testers/report.hpp"
+#include "testers/report/report.hpp"
 
 namespace tandem::testing {
 namespace {

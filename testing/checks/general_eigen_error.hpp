@@ -5,7 +5,7 @@
 #include <complex>
 #include <vector>
 
-#include "support/residual.hpp"
+#include "checks/residual.hpp"
 #include "tandem/eigen.hpp"
 
 namespace tandem::testing {

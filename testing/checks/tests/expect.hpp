@@ -4,7 +4,7 @@
 #include <iostream>
 #include <string>
 
-#include "support/residual.hpp"
+#include "checks/residual.hpp"
 #include "support/scalar.hpp"
 
 namespace tandem::testing {

@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "support/general_eigen_error.hpp"
+#include "checks/general_eigen_error.hpp"
+#include "checks/reduction_error.hpp"
+#include "checks/svd_error.hpp"
+#include "checks/tests/expect.hpp"
 #include "support/generate.hpp"
 #include "support/host_lapack.hpp"
-#include "support/reduction_error.hpp"
-#include "support/svd_error.hpp"
 #include "testers/case.hpp"
-#include "testers/expect.hpp"
 
 namespace tandem::testing {
 namespace {

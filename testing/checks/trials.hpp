@@ -6,7 +6,7 @@
 #include <functional>
 #include <limits>
 
-#include "support/columns.hpp"
+#include "checks/columns.hpp"
 #include "support/host_lapack.hpp"
 
 namespace tandem::testing {

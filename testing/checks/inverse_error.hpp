@@ -1,7 +1,7 @@
 // Errors of inverses and of condition estimates, in the units of residual.hpp. T is not deduced.
 #pragma once
 
-#include "support/residual.hpp"
+#include "checks/residual.hpp"
 
 namespace tandem::testing {
 

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "support/eigen_error.hpp"
+#include "checks/eigen_error.hpp"
+#include "checks/tests/expect.hpp"
 #include "support/hermitian_matrices.hpp"
 #include "support/host_lapack.hpp"
 #include "testers/case.hpp"
-#include "testers/expect.hpp"
 
 namespace tandem::testing {
 namespace {

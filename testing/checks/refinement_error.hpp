@@ -1,8 +1,8 @@
 // The test that ends LAPACK's iterative refinement, for double and double complex.
 #pragma once
 
+#include "checks/operator.hpp"
 #include "support/generate.hpp"
-#include "support/operator.hpp"
 
 namespace tandem::testing {
 
