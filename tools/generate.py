@@ -6,12 +6,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import cpp_interface
-import dropin
 import fortran.module
 import jinja2
+import python_bindings
+import reference
 import routine_list
 from arguments import KINDS
 from routine_list import PRECISIONS, Routine, commas
+
+import dropin
 
 TOOLS = Path(__file__).resolve().parent
 COMMENTS = {".f90": "! {}", ".md": "<!-- {} -->", ".pyi": "# {}"}
@@ -42,6 +45,8 @@ TEMPLATES.globals.update(
     cpp=cpp_interface,
     dropin=dropin,
     fortran=fortran.module,
+    python=python_bindings,
+    reference=reference,
 )
 
 

@@ -115,7 +115,7 @@ class Routine:
             "info is one, none or each": self.info in ("one", "none", "each"),
             "info = 'each' goes with one argument of the kind infos": len(self.of_kind(Infos)) == batched,
             "an array is batched only with info = 'each'": batched
-            or not any(array.batched for array in self.of_kind(Array)),
+            or not any(isinstance(a, Array) and a.batched for a in self.arguments),
             # Even a batch of empty matrices has an info for each, which may be on a device.
             "a batch has a size named batch, and no other quick return": not batched
             or ("batch" in counts and self.quick_return == ["batch"]),
@@ -269,6 +269,8 @@ def _routine(name: str, entry: dict[str, Any], family: Family, earlier: dict[str
         model = earlier[entry.pop("like")]
         shared = {key: getattr(model, key) for key in SHARED} | {"thresholds": model.name}
         entry = shared | entry | {"let": model.let | entry.get("let", {})}
+    if isinstance(entry.get("results"), str):
+        entry["results"] = earlier[entry["results"]].results
     listed = entry.pop("thresholds")
     thresholds = [
         {key: value if isinstance(value, list) else [value] * len(PRECISIONS) for key, value in least.items()}

@@ -1,33 +1,17 @@
-// tandem._core: the C++ interface for Python, one function for the four scalar types. Options are LAPACK's
-// letters, and a routine returns `info`, followed by any other numbers that it finds. All that is SciPy's is
-// in Python.
-#include <nanobind/nanobind.h>
-#include <nanobind/stl/pair.h>
-
-#include <cmath>
+// tandem._core: the library for Python, one function for the four scalar types. The routine list generates
+// those of the routines. All that is SciPy's is in Python.
 #include <cstdint>
 #include <exception>
 #include <memory>
-#include <span>
 #include <utility>
 
+#include "define.hpp"
 #include "gather.hpp"
 #include "gil.hpp"
-#include "operand.hpp"
 #include "survey.hpp"
-#include "tandem/tandem.hpp"
-#include "with_retry.hpp"
 
 namespace tandem::python {
 namespace {
-
-using In = const Operand&;
-
-/// Defines a function that runs without the GIL. `function` captures nothing.
-template <class Function>
-void define(nb::module_& module, const char* name, Function function) {
-  module.def(name, with_retry(+function));
-}
 
 /// Raises a tandem::Error as this Python `type`, and lets any other exception pass.
 void raise_error(const std::exception_ptr& thrown, void* type) {
@@ -93,185 +77,6 @@ void define_arrays(nb::module_& m) {
                            sums.vector<double>(), threads);
            });
          });
-}
-
-void define_products(nb::module_& m) {
-  define(m, "gemm", [](char op_a, In a, char op_b, In b, In c) {
-    return with_scalar(c, [&]<class T>(T) {
-      return gemm(Op{op_a}, Op{op_b}, 1, a.matrix<T>(), b.matrix<T>(), 0, c.matrix<T>()).value;
-    });
-  });
-}
-
-void define_lu(nb::module_& m) {
-  define(m, "getrf", [](In a, In ipiv) {
-    return with_scalar(a, [&]<class T>(T) { return getrf(a.matrix<T>(), ipiv.vector<Index>()).value; });
-  });
-  define(m, "getrs", [](char op, In a, In ipiv, In b) {
-    return with_scalar(a, [&]<class T>(T) {
-      return getrs(Op{op}, a.matrix<T>(), ipiv.vector<Index>(), b.matrix<T>()).value;
-    });
-  });
-  define(m, "getri", [](In a, In ipiv) {
-    return with_scalar(a, [&]<class T>(T) { return getri(a.matrix<T>(), ipiv.vector<Index>()).value; });
-  });
-  define(m, "gecon", [](In a, double norm) {
-    return with_scalar(a, [&]<class T>(T) {
-      const auto anorm = static_cast<Real<T>>(norm);
-      // gecon would throw for a norm that is not finite, where the callers only warn.
-      Real<T> rcond = 1 / anorm;
-      const Info info = std::isfinite(anorm) ? gecon(Norm::one, a.matrix<T>(), anorm, rcond) : Info{1};
-      return std::pair<Index, double>(info.value, rcond);
-    });
-  });
-}
-
-void define_cholesky(nb::module_& m) {
-  define(m, "potrf", [](char uplo, In a) {
-    return with_scalar(a, [&]<class T>(T) { return potrf(Uplo{uplo}, a.matrix<T>()).value; });
-  });
-  define(m, "potrs", [](char uplo, In a, In b) {
-    return with_scalar(a, [&]<class T>(T) { return potrs(Uplo{uplo}, a.matrix<T>(), b.matrix<T>()).value; });
-  });
-  define(m, "potri", [](char uplo, In a) {
-    return with_scalar(a, [&]<class T>(T) { return potri(Uplo{uplo}, a.matrix<T>()).value; });
-  });
-  define(m, "pocon", [](char uplo, In a, double norm) {
-    return with_scalar(a, [&]<class T>(T) {
-      Real<T> rcond = 0;
-      const Info info = pocon(Uplo{uplo}, a.matrix<T>(), static_cast<Real<T>>(norm), rcond);
-      return std::pair<Index, double>(info.value, rcond);
-    });
-  });
-}
-
-void define_triangular(nb::module_& m) {
-  define(m, "trtrs", [](char uplo, char op, char diag, In a, In b) {
-    return with_scalar(a, [&]<class T>(T) {
-      return trtrs(Uplo{uplo}, Op{op}, Diag{diag}, a.matrix<T>(), b.matrix<T>()).value;
-    });
-  });
-  define(m, "trtri", [](char uplo, In a) {
-    return with_scalar(a, [&]<class T>(T) { return trtri(Uplo{uplo}, Diag::non_unit, a.matrix<T>()).value; });
-  });
-  define(m, "trcon", [](char uplo, In a) {
-    return with_scalar(a, [&]<class T>(T) {
-      Real<T> rcond = 0;
-      const Info info = trcon(Norm::one, Uplo{uplo}, Diag::non_unit, a.matrix<T>(), rcond);
-      return std::pair<Index, double>(info.value, rcond);
-    });
-  });
-}
-
-void define_reflectors(nb::module_& m) {
-  define(m, "geqrf", [](In a, In tau) {
-    return with_scalar(a, [&]<class T>(T) { return geqrf(a.matrix<T>(), tau.vector<T>()).value; });
-  });
-  define(m, "ungqr", [](In a, In tau) {
-    return with_scalar(a, [&]<class T>(T) { return ungqr(a.matrix<T>(), tau.vector<T>()).value; });
-  });
-  define(m, "gehrd", [](In a, In tau) {
-    return with_scalar(
-        a, [&]<class T>(T) { return gehrd({0, a.rows()}, a.matrix<T>(), tau.vector<T>()).value; });
-  });
-  define(m, "unghr", [](In a, In tau) {
-    return with_scalar(
-        a, [&]<class T>(T) { return unghr({0, a.rows()}, a.matrix<T>(), tau.vector<T>()).value; });
-  });
-}
-
-Job job_for(bool vectors) { return vectors ? Job::vectors : Job::values; }
-
-// `method` is the last letter of the driver's name, and 'v' for heev and hegv.
-void define_hermitian(nb::module_& m) {
-  define(m, "eigh_all", [](char method, int type, bool vectors, char triangle, In a, In b, In values) {
-    return with_scalar(a, [&]<class T>(T) {
-      const Job job = job_for(vectors);
-      const Uplo uplo{triangle};
-      const auto w = values.vector<Real<T>>();
-      if (b.absent())
-        return (method == 'd' ? heevd(job, uplo, a.matrix<T>(), w) : heev(job, uplo, a.matrix<T>(), w)).value;
-      const auto pencil = static_cast<Pencil>(type);
-      if (method == 'd') return hegvd(pencil, job, uplo, a.matrix<T>(), b.matrix<T>(), w).value;
-      return hegv(pencil, job, uplo, a.matrix<T>(), b.matrix<T>(), w).value;
-    });
-  });
-  define(m, "eigh_some",
-         [](char method, int type, char range, double low, double high, char triangle, In a, In b, In values,
-            In z) {
-           Subset subset = All{};
-           if (range == 'I') subset = Range{static_cast<Index>(low), static_cast<Index>(high)};
-           if (range == 'V') subset = Interval{low, high};
-           return with_scalar(a, [&]<class T>(T) {
-             const Job job = job_for(!z.absent());
-             const Uplo uplo{triangle};
-             const auto w = values.vector<Real<T>>();
-             Index found = 0;
-             Info info;
-             if (!b.absent()) {
-               info = hegvx(static_cast<Pencil>(type), job, subset, uplo, a.matrix<T>(), b.matrix<T>(), found,
-                            w, z.matrix<T>());
-             } else if (method == 'r') {
-               info = heevr(job, subset, uplo, a.matrix<T>(), found, w, z.matrix<T>());
-             } else {
-               info = heevx(job, subset, uplo, a.matrix<T>(), found, w, z.matrix<T>());
-             }
-             return std::pair(info.value, found);
-           });
-         });
-}
-
-void define_general(nb::module_& m) {
-  define(m, "geev", [](In a, In w, In imaginary, In left, In right) {
-    return with_scalar(a, [&]<class T>(T) {
-      const auto run = [&](auto... values) {
-        return geev(job_for(!left.absent()), job_for(!right.absent()), a.matrix<T>(), values...,
-                    left.matrix<T>(), right.matrix<T>())
-            .value;
-      };
-      if constexpr (is_complex<T>) {
-        return run(w.vector<T>());
-      } else {
-        return run(w.vector<T>(), imaginary.vector<T>());
-      }
-    });
-  });
-}
-
-void define_svd(nb::module_& m) {
-  define(m, "svd", [](bool divide_and_conquer, char letter, In a, In values, In u, In vt) {
-    return with_scalar(a, [&]<class T>(T) {
-      const SingularVectors job{letter};
-      const auto s = values.vector<Real<T>>();
-      if (divide_and_conquer) return gesdd(job, a.matrix<T>(), s, u.matrix<T>(), vt.matrix<T>()).value;
-      return gesvd(job, job, a.matrix<T>(), s, u.matrix<T>(), vt.matrix<T>()).value;
-    });
-  });
-  define(m, "gelsd", [](In a, In b, In s, double rcond) {
-    return with_scalar(a, [&]<class T>(T) {
-      Index rank = 0;
-      const Info info =
-          gelsd(a.matrix<T>(), b.matrix<T>(), s.vector<Real<T>>(), static_cast<Real<T>>(rcond), rank);
-      return std::pair(info.value, rank);
-    });
-  });
-}
-
-void define_mixed(nb::module_& m) {
-  define(m, "mixed_gesv", [](In a, In ipiv, In b, In x) {
-    return with_double_scalar(a, [&]<class T>(T) {
-      Index steps = 0;
-      const Info info = mixed_gesv(a.matrix<T>(), ipiv.vector<Index>(), b.matrix<T>(), x.matrix<T>(), steps);
-      return std::pair(info.value, steps);
-    });
-  });
-  define(m, "mixed_posv", [](char uplo, In a, In b, In x) {
-    return with_double_scalar(a, [&]<class T>(T) {
-      Index steps = 0;
-      const Info info = mixed_posv(Uplo{uplo}, a.matrix<T>(), b.matrix<T>(), x.matrix<T>(), steps);
-      return std::pair(info.value, steps);
-    });
-  });
 }
 
 template <class T>
@@ -351,14 +156,6 @@ NB_MODULE(_core, m) {  // NOLINT(performance-unnecessary-value-param)
 
   define_library(m);
   define_arrays(m);
-  define_products(m);
-  define_lu(m);
-  define_cholesky(m);
-  define_triangular(m);
-  define_reflectors(m);
-  define_hermitian(m);
-  define_general(m);
-  define_svd(m);
-  define_mixed(m);
+  define_routines(m);
   define_solver(m);
 }

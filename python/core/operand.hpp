@@ -133,20 +133,22 @@ class Operand {
   Index col_stride_ = 1;
 };
 
-/// Calls `action` with a zero of the operand's type, which is double or double complex.
-template <class Action>
-auto with_double_scalar(const Operand& a, const Action& action) {
-  if (a.holds<double>()) return action(double{});
-  require(a.holds<std::complex<double>>(), "an array has the wrong dtype");
-  return action(std::complex<double>{});
+/// Calls `action` with a zero of the operand's type, which must be one of these.
+template <class First, class... Others, class Action>
+auto with_scalar_among(const Operand& a, const Action& action) {
+  if constexpr (sizeof...(Others) > 0) {
+    if (!a.holds<First>()) return with_scalar_among<Others...>(a, action);
+  }
+  require(a.holds<First>(), "an array has the wrong dtype");
+  return action(First{});
 }
 
-/// Likewise for any of the four scalar types.
-template <class Action>
-auto with_scalar(const Operand& a, const Action& action) {
-  if (a.holds<float>()) return action(float{});
-  if (a.holds<std::complex<float>>()) return action(std::complex<float>{});
-  return with_double_scalar(a, action);
+auto with_double_scalar(const Operand& a, const auto& action) {
+  return with_scalar_among<double, std::complex<double>>(a, action);
+}
+
+auto with_scalar(const Operand& a, const auto& action) {
+  return with_scalar_among<float, double, std::complex<float>, std::complex<double>>(a, action);
 }
 
 }  // namespace tandem::python

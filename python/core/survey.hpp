@@ -7,9 +7,9 @@
 #include <complex>
 #include <span>
 
+#include "core/scalar.hpp"
 #include "core/threads.hpp"
 #include "gather.hpp"
-#include "tandem/view.hpp"
 
 namespace tandem::python {
 
@@ -60,23 +60,17 @@ bool all_mirror_pairs(Strided<T> a, Index threads, Visit visit) {
   return all;
 }
 
-template <Scalar T>
-T conjugate(T x) {
-  if constexpr (is_complex<T>) return std::conj(x);
-  return x;
-}
-
 /// Whether a square matrix equals its transpose, or with `hermitian` its adjoint.
 template <Scalar T>
 bool is_symmetric(Strided<T> a, bool hermitian, Index threads) {
-  return all_mirror_pairs(a, threads, [=](T x, T y) { return x == (hermitian ? conjugate(y) : y); });
+  return all_mirror_pairs(a, threads, [=](T x, T y) { return x == (hermitian ? core::conjugate(y) : y); });
 }
 
 /// Makes the lower triangle of a square matrix the adjoint of the upper one.
 template <Scalar T>
 void mirror(Strided<T> a, Index threads) {
   all_mirror_pairs(a, threads, [](T& below, T above) {
-    below = conjugate(above);
+    below = core::conjugate(above);
     return true;
   });
 }

@@ -1,6 +1,6 @@
 python_package += py.extension_module('_core', core_sources,
   link_with: nanobind_runtime,
-  include_directories: private_includes,
+  include_directories: [private_includes, core_includes],
   dependencies: [nanobind_dep, tandem_dep, threads_dep],
   override_options: ['optimization=2'],
   build_rpath: python_rpath,

@@ -23,6 +23,13 @@ using Single = std::conditional_t<is_complex<T>, std::complex<float>, float>;
 template <class T>
 using Given = std::type_identity_t<T>;
 
+/// Unlike std::conj, it keeps a real number real.
+template <Scalar T>
+T conjugate(T x) {
+  if constexpr (is_complex<T>) return std::conj(x);
+  return x;
+}
+
 constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
 constexpr Index round_up(Index a, Index multiple) { return ceil_div(a, multiple) * multiple; }
 

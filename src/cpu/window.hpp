@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "core/scalar.hpp"
 #include "cpu/magnitude.hpp"
 #include "cpu/simd.hpp"
 
@@ -64,10 +65,6 @@ void rotate(Window<T> window, Index first, core::Given<HostView<const T>> q);
 template <Scalar T>
 void restore_hessenberg(Window<T> window, Index order, T* work);
 
-template <Scalar T>
-T conjugate(T x) {
-  if constexpr (is_complex<T>) return std::conj(x);
-  return x;
-}
+using core::conjugate;
 
 }  // namespace tandem::cpu

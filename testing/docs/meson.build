@@ -29,7 +29,3 @@ if import('fs').is_dir('../../benchmarks/results')
   test('tables', python, args: ['-B', files('../../benchmarks/tables.py'), '--check'], suite: 'docs')
 endif
 test('links', python, args: ['-B', files('links_test.py'), '--verbose'], suite: 'docs')
-
-routine_table = ['-B', files('../../tools/routine_table.py', '../../docs/routines.md'), routine_list]
-run_target('routine-table', command: [python, routine_table])
-test('routine table', python, args: [routine_table, '--check'], suite: 'docs')

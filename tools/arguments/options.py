@@ -6,20 +6,21 @@ from formula import Scope
 
 from arguments.base import Argument, Check, Parameter, Types
 
-OPTION_LETTERS = {
-    "Uplo": "UL",
-    "Op": "NTC",
-    "Diag": "NU",
-    "Side": "LR",
-    "Norm": "1OI",
-    "Job": "NV",
-    "SchurJob": "ES",
-    "Basis": "NVI",
-    "Balance": "NPSB",
-    "Sense": "NEVB",
-    "SingularVectors": "ASON",
-    "BidiagonalFactor": "QP",
+OPTION_VALUES = {
+    "Uplo": {"U": "upper", "L": "lower"},
+    "Op": {"N": "none", "T": "transpose", "C": "adjoint"},
+    "Diag": {"N": "non_unit", "U": "unit"},
+    "Side": {"L": "left", "R": "right"},
+    "Norm": {"1": "one", "O": "one", "I": "infinity"},
+    "Job": {"N": "values", "V": "vectors"},
+    "SchurJob": {"E": "values", "S": "form"},
+    "Basis": {"N": "none", "V": "given", "I": "identity"},
+    "Balance": {"N": "none", "P": "permute", "S": "scale", "B": "both"},
+    "Sense": {"N": "none", "E": "values", "V": "vectors", "B": "both"},
+    "SingularVectors": {"A": "all", "S": "thin", "O": "overwrite", "N": "none"},
+    "BidiagonalFactor": {"Q": "q", "P": "p"},
 }
+"""Each type's letters, and their names in C++."""
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,17 @@ class Option(Argument):
     def parameters(self, types: Types) -> list[Parameter]:
         return [Parameter("char", self.name)]
 
+    @property
+    def accepted(self) -> str:
+        return self.letters or "".join(OPTION_VALUES[self.type])
+
     def check(self, letters: str, when: str = "") -> Check:
         message = f"{self.name} is not {', '.join(letters[:-1])} or {letters[-1]}"
         return Check(self.name, f'{when}!is_one_of({self.name}, "{letters}")', message)
 
     def checks(self, code: Scope) -> list[Check]:
         clashes = [Check(self.name, code(self.clash), self.why)] if self.clash else []
-        return [self.check(self.letters or OPTION_LETTERS[self.type]), *clashes]
+        return [self.check(self.accepted), *clashes]
 
     def operand(self, code: Scope) -> str:
         return f"to_option<{self.type}>(call.{self.name})"

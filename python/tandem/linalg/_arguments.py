@@ -64,6 +64,10 @@ def apart(kind: Kind, a: Array, b: Array) -> bool:
     return kind is HOST and not np.may_share_memory(a, b)
 
 
+def job(vectors: bool) -> str:
+    return "V" if vectors else "N"
+
+
 def uplo(lower: bool) -> str:
     return "L" if lower else "U"
 

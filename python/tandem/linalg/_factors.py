@@ -163,7 +163,7 @@ class Square:
             return _LeftToSciPy(self.kind, self.a)
         pivots = self.kind.empty((len(self.a),), np.int64)
         info, norms = _core.getrf(work, pivots), wait()
-        rcond = 0 if info else _core.gecon(work, norms.largest)[1]
+        rcond = 0 if info else _reciprocal_condition(work, norms.largest, self.dtype)
         factors = self._of_a(_Lu(work, pivots))
         if symmetric and self._needs_scaling(norms):
             del work, factors
@@ -219,6 +219,13 @@ def may_use_device(n: int, threshold: int) -> bool:
     """Whether the settings let a routine with this threshold leave the CPU for a host matrix of order n."""
     min_size = setting("min_size") or str(threshold)
     return setting("backend").lower() != "cpu" and min_size.isdecimal() and n >= int(min_size)
+
+
+def _reciprocal_condition(lu: Array, norm: float, dtype: DType) -> float:
+    """gecon would refuse a norm that is not finite in `dtype`, where our callers only warn."""
+    if norm <= float(np.finfo(dtype).max):
+        return _core.gecon("O", lu, norm)[1]
+    return norm if math.isnan(norm) else 0
 
 
 def _symmetric_scales(kind: Kind, a: Array, dtype: DType) -> Array:

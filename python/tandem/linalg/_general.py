@@ -2,7 +2,7 @@
 
 from tandem import _core
 from tandem._arrays import ABSENT, Array, Band, Kind, kind_of
-from tandem.linalg._arguments import LinAlgError, apart, complex_type, lapack_type, order_of
+from tandem.linalg._arguments import LinAlgError, apart, complex_type, job, lapack_type, order_of
 from tandem.linalg._host import on_host
 from tandem.linalg._stacks import over_stacks
 
@@ -38,7 +38,7 @@ def eig(
     work = kind.copy(a, dtype, check=check_finite, overwrite=overwrite_a)
     w, imaginary = kind.empty((n,), dtype), kind.empty((n,), dtype)
     sides = [kind.empty((n, n), dtype) if wanted else ABSENT for wanted in (left, right)]
-    if n and _core.geev(work, w, imaginary, *sides) > 0:
+    if n and _core.geev(job(left), job(right), work, w, imaginary, *sides) > 0:
         raise LinAlgError("eig algorithm (geev) did not converge")
 
     vectors = [side for side in sides if side is not ABSENT]
@@ -92,9 +92,9 @@ def hessenberg(
     if n <= 2:
         return (work, kind.identity((n, n), dtype)) if calc_q else work
     tau = kind.empty((n - 1,), dtype)
-    _core.gehrd(work, tau)
+    _core.gehrd((0, n), work, tau)
     h = kind.copy(work, dtype, band=Band(below=1), overwrite=not calc_q)
     if not calc_q:
         return h
-    _core.unghr(work, tau)
+    _core.unghr((0, n), work, tau)
     return h, work

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tandem import _core
 from tandem._arrays import ABSENT, Array, kind_of
-from tandem.linalg._arguments import LinAlgError, apart, lapack_type, order_of, real_type, uplo
+from tandem.linalg._arguments import LinAlgError, apart, job, lapack_type, order_of, real_type, uplo
 from tandem.linalg._stacks import over_stacks
 
 _FOR_ALL = ("ev", "evd", "gv", "gvd")
@@ -82,8 +82,11 @@ def eigh(
     if n == 0:
         return w if eigvals_only else (w, v)
 
+    routine = getattr(_core, "he" + driver)
+    leading = [job(not eigvals_only)] if b is None else [int(type), job(not eigvals_only)]
+    matrices = [work] if b is None else [work, work_b]
     if driver in _FOR_ALL:
-        info = _core.eigh_all(driver[-1], int(type), not eigvals_only, uplo(lower), work, work_b, w)
+        info = routine(*leading, uplo(lower), *matrices, w)
     else:
         which, low, high = _subset(n, subset_by_index, subset_by_value)
         if eigvals_only:
@@ -92,9 +95,7 @@ def eigh(
             z = work  # so that a GPU does just what it does for "evd"
         else:
             z = kind.empty((n, int(high - low) if which == "I" else n), dtype)
-        info, found = _core.eigh_some(
-            driver[-1], int(type), which, float(low), float(high), uplo(lower), work, work_b, w, z
-        )
+        info, found = routine(*leading, (which, float(low), float(high)), uplo(lower), *matrices, w, z)
         w = w[:found]
         if not eigvals_only:
             v = _leading_columns(z, found)

@@ -93,7 +93,7 @@ def _judge_rectangle(kind: Kind, a: Array, dtype: DType) -> None:
     tall = kind.copy(a if a.shape[0] >= a.shape[1] else a.T, dtype)
     m, n = tall.shape
     _core.geqrf(tall, kind.empty((n,), dtype))
-    warn_if_ill_conditioned(_core.trcon("U", tall[:n])[1], dtype, roundings=math.sqrt(m))
+    warn_if_ill_conditioned(_core.trcon("O", "U", "N", tall[:n])[1], dtype, roundings=math.sqrt(m))
 
 
 class Solver:

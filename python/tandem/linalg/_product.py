@@ -3,7 +3,7 @@
 from tandem import _core
 from tandem._arrays import Array, DType, Kind, kind_of
 from tandem.linalg._arguments import lapack_type
-from tandem.linalg._stacks import over_stacks, with_all_memory
+from tandem.linalg._stacks import over_stacks_once, with_all_memory
 
 
 @with_all_memory
@@ -23,13 +23,14 @@ def matmul(a: Array, b: Array) -> Array:
     return c[()] if c.ndim == 0 else c
 
 
-@over_stacks(a=2, b=2)
+@over_stacks_once(a=2, b=2)
 def _product(a: Array, b: Array) -> Array:
     kind = kind_of(a, b)
     dtype = lapack_type(kind, a, b)
     # The result is row-major, as NumPy's is: C^T = B^T A^T.
     c = kind.empty((b.shape[1], a.shape[0]), dtype)
-    _core.gemm(*_factor(kind, b.T, dtype), *_factor(kind, a.T, dtype), c)
+    (op_b, b), (op_a, a) = _factor(kind, b.T, dtype), _factor(kind, a.T, dtype)
+    _core.gemm(op_b, op_a, 1, b, a, 0, c)
     return c.T
 
 

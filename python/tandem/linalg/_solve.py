@@ -78,7 +78,7 @@ def solve(
         lower = TRIANGULAR[structure]
         a = kind.readable(a, dtype, check=check_finite)
         require_regular(_core.trtrs(uplo(lower), "T" if transposed else "N", "N", a, x))
-        warn_if_ill_conditioned(_core.trcon(uplo(lower), a)[1], dtype)
+        warn_if_ill_conditioned(_core.trcon("O", uplo(lower), "N", a)[1], dtype)
         return x
 
     if n >= _LARGE:
@@ -183,7 +183,7 @@ def inv(
         return Square(kind, a, dtype, check_finite, overwrite_a).factor(structure, lower).inverse()
     lower = TRIANGULAR[structure]
     x = kind.copy(a, dtype, band=triangle(lower), check=check_finite, overwrite=overwrite_a)
-    rcond = _core.trcon(uplo(lower), x)[1]
-    require_regular(_core.trtri(uplo(lower), x))
+    rcond = _core.trcon("O", uplo(lower), "N", x)[1]
+    require_regular(_core.trtri(uplo(lower), "N", x))
     warn_if_ill_conditioned(rcond, dtype)
     return x

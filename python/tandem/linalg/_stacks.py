@@ -38,6 +38,11 @@ def with_all_memory(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def over_stacks(**ranks: int) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """`over_stacks_once`, within `with_all_memory`."""
+    return lambda function: with_all_memory(over_stacks_once(**ranks)(function))
+
+
+def over_stacks_once(**ranks: int) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Extends a function of single matrices, each of whose array arguments has at most so many axes.
 
     The function gets arrays of one kind, and runs in that kind's scope.
@@ -49,7 +54,6 @@ def over_stacks(**ranks: int) -> Callable[[Callable[P, R]], Callable[P, R]]:
         positional = [p.name for p in signature.parameters.values() if p.kind == p.POSITIONAL_OR_KEYWORD]
         required = ranks.keys() - optional
 
-        @with_all_memory
         @functools.wraps(function)
         def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
             given: dict[str, Any] = dict(zip(positional, args, strict=False), **kwargs)

@@ -1,5 +1,7 @@
 """The singular value decomposition, and what is built on it."""
 
+from functools import partial
+
 import numpy as np
 
 from tandem import _core
@@ -45,7 +47,8 @@ def svd(
         make = kind.empty if k else kind.identity
         job = "A" if full_matrices else "S"
         u, vh = make((m, m if full_matrices else k), dtype), make((n if full_matrices else k, n), dtype)
-    if k and _core.svd(lapack_driver == "gesdd", job, work, s, u, vh) > 0:
+    driver = partial(_core.gesdd, job) if lapack_driver == "gesdd" else partial(_core.gesvd, job, job)
+    if k and driver(work, s, u, vh) > 0:
         raise LinAlgError("SVD did not converge")
     return (u, s, vh) if compute_uv else s
 
