@@ -61,7 +61,7 @@ class Operand {
  private:
   void copy(HostView<const T> from, HostView<std::remove_const_t<T>> to) const {
     for (Index j = 0; j < from.cols(); ++j) {
-      const Index end = triangle_ == Uplo::upper ? j + 1 : from.rows();
+      const Index end = triangle_ == Uplo::upper ? std::min(j + 1, from.rows()) : from.rows();
       for (Index i = triangle_ == Uplo::lower ? j : 0; i < end; ++i) to(i, j) = from(i, j);
     }
   }

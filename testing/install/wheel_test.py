@@ -86,6 +86,12 @@ class Wheel(UserCase):
         output_of("meson", "setup", self.scratch / "build", SOURCE, "--native-file", machine, *options)
         output_of("ninja", "-C", self.scratch / "build", "include/tandem/routines.h")
 
+    def test_a_python_without_jinja_is_told_what_to_install(self):
+        (self.scratch / "jinja2.py").write_text("raise ImportError\n")
+        result = run("meson", "setup", self.scratch / "build", SOURCE, PYTHONPATH=self.scratch)
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn("apt install python3-jinja2", result.stdout)
+
     def test_missing_libraries_are_named_together(self):
         nowhere = {"PKG_CONFIG_LIBDIR": self.scratch, "PKG_CONFIG_PATH": "", "CMAKE": "false"}
         result = run("meson", "setup", self.scratch / "build", SOURCE, "-Dwheel=true", **nowhere)

@@ -63,13 +63,13 @@ class Sample(unittest.TestCase):
     def test_a_symbol_without_info_has_no_such_parameter(self) -> None:
         symbols = (self.folder / "api/lapack_symbols.cpp").read_text(encoding="utf-8")
         self.assertIn(
-            "void dlacpy_(void* uplo, void* m, void* n, void* a, void* lda, void* b, void* ldb)", symbols
+            "void dsample_(void* uplo, void* m, void* n, void* a, void* lda, void* b, void* ldb)", symbols
         )
-        self.assertIn("Word LAPACKE_dlacpy(", symbols)
+        self.assertIn("Word LAPACKE_dsample(", symbols)
 
     def test_cpp_passes_a_batch(self) -> None:
         lines = self.lines_printed_by("CXX", "-std=c++20", "caller.cpp")
-        self.assertEqual(lines, [RECORD, "7", "gesv_batched: ipiv is shorter than 6"])
+        self.assertEqual(lines, [RECORD, "7", "sample_batched: ipiv is shorter than 6"])
 
     def test_fortran_passes_a_batch(self) -> None:
         refusals = [
@@ -77,7 +77,7 @@ class Sample(unittest.TestCase):
             "a is a section that cannot be used in place",
         ]
         lines = self.lines_printed_by("FC", "fortran/tandem.f90", "caller.f90")
-        self.assertEqual(lines, [RECORD, "7", *(f"tandem_gesv_batched: {why}" for why in refusals)])
+        self.assertEqual(lines, [RECORD, "7", *(f"tandem_sample_batched: {why}" for why in refusals)])
 
     def test_the_python_bindings_compile(self) -> None:
         self.compile(
