@@ -11,7 +11,7 @@
 #include "cuda_resources.hpp"
 #include "device/context.hpp"
 #include "device_clock.hpp"
-#include "gpublas/operations/hermitian.hpp"
+#include "gpublas/hermitian/hermitian.hpp"
 #include "support/generate.hpp"
 #include "testers/plan.hpp"
 #include "testers/sizes.hpp"

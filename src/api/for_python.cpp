@@ -9,9 +9,10 @@
 
 #include "api/boundary.hpp"
 #include "core/blocks.hpp"
+#include "device/copy.hpp"
 #include "device/runtime.hpp"
 #include "device/transfer/staged.hpp"
-#include "gpublas/operations/reduction.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
 
 namespace tandem::api {
 namespace {

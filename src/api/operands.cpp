@@ -1,8 +1,8 @@
 #include "api/operands.hpp"
 
 #include "device/context.hpp"
+#include "device/copy.hpp"
 #include "device/runtime.hpp"
-#include "gpublas/operations/dense.hpp"
 
 namespace tandem::api {
 

@@ -3,13 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <memory>
-#include <tuple>
 
 #include "core/error.hpp"
-#include "gpublas/kernels/dense.hpp"
-#include "gpublas/kernels/rounding.hpp"
+#include "device/cuda/launch.hpp"
 
 namespace tandem::gpu {
 
@@ -82,34 +81,11 @@ class Stream {
   /// Gives the kernels Properties::scratch_bytes of device memory, until the next such call.
   virtual void lend_scratch(std::byte* scratch) = 0;
 
-  template <Scalar T>
-  [[nodiscard]] Kernels<T>& kernels() const {
-    return *std::get<std::unique_ptr<Kernels<T>>>(kernels_);
-  }
+  /// Where CUDA's kernels are launched, or null on the simulated device.
+  [[nodiscard]] virtual const cuda::Launch* cuda_launch() const = 0;
 
-  template <class Low>
-  [[nodiscard]] RoundingKernels<Low>& rounding() const {
-    return *std::get<std::unique_ptr<RoundingKernels<Low>>>(rounding_);
-  }
-
- protected:
-  template <template <class> class ForScalar, template <class> class ForLow, class Owner>
-  void make_kernels(Owner& owner) {
-    make_each<ForScalar>(kernels_, owner);
-    make_each<ForLow>(rounding_, owner);
-  }
-
- private:
-  template <template <class> class Group, class... T>
-  using Each = std::tuple<std::unique_ptr<Group<T>>...>;
-
-  template <template <class> class Implementation, template <class> class Group, class... T, class Owner>
-  static void make_each(Each<Group, T...>& all, Owner& owner) {
-    all = {std::make_unique<Implementation<T>>(owner)...};
-  }
-
-  Each<Kernels, float, double, std::complex<float>, std::complex<double>> kernels_;
-  Each<RoundingKernels, Half, float> rounding_;
+  /// The simulated device's kernels, which are loops on the host. It runs them when something waits for them.
+  virtual void defer(std::function<void()> work) = 0;
 };
 
 }  // namespace tandem::gpu

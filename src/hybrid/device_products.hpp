@@ -5,8 +5,9 @@
 
 #include "cpu/host_library.hpp"
 #include "device/context.hpp"
-#include "gpublas/host/general_panels.hpp"
-#include "gpublas/operations/reduction.hpp"
+#include "device/copy.hpp"
+#include "gpublas/blas/gemv.hpp"
+#include "gpublas/reductions/host_panels.hpp"
 
 namespace tandem::hybrid {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <optional>
 
+#include "gpublas/elementwise/norms.hpp"
 #include "gpublas/math/householder.hpp"
-#include "gpublas/operations/elementwise.hpp"
 #include "hybrid/result_cell.hpp"
 
 namespace tandem::hybrid {

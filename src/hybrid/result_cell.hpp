@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/context.hpp"
-#include "gpublas/operations/dense.hpp"
+#include "device/copy.hpp"
 
 namespace tandem::hybrid {
 

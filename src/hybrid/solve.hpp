@@ -5,8 +5,8 @@
 
 #include "core/blocks.hpp"
 #include "core/scalar.hpp"
+#include "device/copy.hpp"
 #include "device/transfer/staged.hpp"
-#include "gpublas/operations/dense.hpp"
 
 namespace tandem::hybrid {
 

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "catch.hpp"
-#include "gpublas/operations/dense.hpp"
+#include "device/copy.hpp"
 #include "on_device.hpp"
 
 namespace tandem::suite {

@@ -1,8 +1,8 @@
 // The kernels for a Hermitian band on their own, at sizes that reach every edge of their tiles and that
 // compute-sanitizer can bear.
 #include "catch.hpp"
+#include "gpublas/band/band.hpp"
 #include "gpublas/math/arithmetic.hpp"
-#include "gpublas/operations/band.hpp"
 #include "on_device.hpp"
 #include "on_gpu.hpp"
 #include "small_integers.hpp"

@@ -1,10 +1,12 @@
 // The element-wise operations and trmm, at shapes that reach every edge of their kernels. Small integers make
 // each result exact. These are also cases to run under compute-sanitizer.
-#include "gpublas/operations/elementwise.hpp"
 
 #include <limits>
 
 #include "catch.hpp"
+#include "gpublas/blas/herk.hpp"
+#include "gpublas/blas/trmm.hpp"
+#include "gpublas/elementwise/norms.hpp"
 #include "on_device.hpp"
 #include "support/host_lapack.hpp"
 
@@ -158,7 +160,7 @@ void check_trmm(OnDevice& device, Side side, Uplo uplo, Op op, Index n) {
 TEST_CASE("trmm multiplies from either side, with every level of its triangle", "[operations]") {
   using T = std::complex<float>;
   OnDevice device;
-  const Index tile = device.ctx.update.stream().kernels<T>().limits().herk_tile;
+  const Index tile = gpu::herk_tile(device.ctx.update);
   for (const Side side : {Side::left, Side::right}) {
     for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
       for (const Op op : {Op::none, Op::adjoint}) {

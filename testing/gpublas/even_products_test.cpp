@@ -3,7 +3,7 @@
 
 #include "catch.hpp"
 #include "cpu/blas.hpp"
-#include "gpublas/operations/dense.hpp"
+#include "gpublas/blas/gemm.hpp"
 #include "on_device.hpp"
 #include "small_integers.hpp"
 

@@ -1,6 +1,7 @@
 // A short way through all of the GPU's kernels, for each of the cards that the suite can pretend to have.
 #include "catch.hpp"
 #include "device/pretence.hpp"
+#include "gpublas/lu/lu_strip.hpp"
 #include "on_device.hpp"
 #include "on_gpu.hpp"
 #include "problem.hpp"
@@ -11,9 +12,10 @@ namespace {
 TEST_CASE("a pretence limits what the card offers", "[kernels]") {
   const OnDevice device;
   if (!gpu::pretence.strong_fp64) CHECK(device.ctx.tuning.panel == core::Panel::cpu);
-  const auto& kernels = device.ctx.panel.stream().kernels<double>();
   const Index beyond_its_threads = 2048 * Index{gpu::pretence.multiprocessors};
-  CHECK((kernels.lu_strip_width(beyond_its_threads) < kernels.lu_strip_width(1) || !on_gpu()));
+  CHECK((gpu::lu_strip_width<double>(device.ctx.panel, beyond_its_threads) <
+             gpu::lu_strip_width<double>(device.ctx.panel, 1) ||
+         !on_gpu()));
 }
 
 // A small block makes the reductions take panels before their last kernel.

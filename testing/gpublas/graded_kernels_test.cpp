@@ -2,7 +2,9 @@
 #include <numbers>
 
 #include "catch.hpp"
-#include "gpublas/operations/graded.hpp"
+#include "device/copy.hpp"
+#include "gpublas/graded/graded.hpp"
+#include "gpublas/lu/swap_rows.hpp"
 #include "on_device.hpp"
 #include "small_integers.hpp"
 #include "support/generate.hpp"

@@ -2,10 +2,10 @@
 // compute-sanitizer can bear.
 #include "catch.hpp"
 #include "checks/eigen_error.hpp"
-#include "gpublas/host/tridiagonal_panel.hpp"
+#include "gpublas/elementwise/elementwise.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
+#include "gpublas/hermitian/host_panel.hpp"
 #include "gpublas/math/arithmetic.hpp"
-#include "gpublas/operations/elementwise.hpp"
-#include "gpublas/operations/hermitian.hpp"
 #include "on_device.hpp"
 #include "on_gpu.hpp"
 #include "small_integers.hpp"
@@ -82,8 +82,7 @@ SCALAR_TEST_CASE("a tridiagonal panel agrees with the host's, and leaves the res
   for (const Index n :
        {Index{1}, Index{2}, Index{7}, Index{on_gpu() ? 300 : 40}, Index{on_gpu() ? 2101 : 3}}) {
     OnDevice device;
-    const Index width =
-        std::min(n > 2000 ? 3 : n, device.ctx.panel.stream().kernels<T>().hermitian().panel_width());
+    const Index width = std::min(n > 2000 ? 3 : n, gpu::tridiagonal_width(device.ctx.panel));
     const Index reflectors = std::min(width, n - 1);
     const Matrix<T> a = hermitian_integers<T>(n);
     const Matrix<T> stored = only_triangle(Uplo::lower, a);
@@ -127,7 +126,7 @@ SCALAR_TEST_CASE("one kernel reduces a whole triangle, up to the largest that it
   using T = TestType;
   using R = Real<T>;
   OnDevice device;
-  const Index largest = device.ctx.panel.stream().kernels<T>().hermitian().resident_order();
+  const Index largest = gpu::tridiagonalize_order<T>(device.ctx.panel);
   // On a GPU: one block, several, and several warps in each.
   for (const Index n :
        {Index{1}, Index{2}, Index{17}, std::min<Index>(on_gpu() ? 130 : 3, largest), largest}) {

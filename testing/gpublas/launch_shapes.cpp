@@ -2,6 +2,7 @@
 // of CUDA's functions, and `launch` itself refuses a shape that the card could not run.
 //
 // The launchers that are left out ask for no shared memory, cluster or cooperative grid.
+#include <cuda_runtime_api.h>
 #include <fmt/core.h>
 
 #include <complex>
@@ -9,7 +10,15 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "gpublas/cuda/kernels.hpp"
+#include "gpublas/band/band.hpp"
+#include "gpublas/blas/gemv.hpp"
+#include "gpublas/cholesky/cholesky_panel.hpp"
+#include "gpublas/hermitian/hermitian.hpp"
+#include "gpublas/lu/lu_strip.hpp"
+#include "gpublas/qr/householder.hpp"
+#include "gpublas/qr/reconstruct.hpp"
+#include "gpublas/reductions/reductions.hpp"
+#include "gpublas/schur/windows.hpp"
 
 namespace {
 tandem::Index launches = 0;
@@ -55,25 +64,29 @@ void launch_factorizations(const Launch& on, Index n) {
   const auto info = matrix<Index>(1);
   const auto tall = [&](Index cols) { return matrix<T>(n, std::min(n, cols)); };
   const auto pivots = [&](Index count) { return Pivots{matrix<Index>(std::min(n, count))}; };
-  if (n <= lu_strip_rows(on.hardware)) lu_strip(on, tall(lu_strip_cols<T>), pivots(lu_strip_cols<T>), info);
-  lu_tall(on, tall(lu_tall_cols), pivots(lu_tall_cols), info);
-  swap_rows(on, matrix<T>(n, n), pivots(n), Direction::forward, {});
-  householder_strip<T>(on, {tall(householder_cols<T>)}, matrix<T>(householder_cols<T>));
-  if (n <= resident_rows<T>) householder_panel<T>(on, {tall(householder_panel_cols)}, matrix<T>(n));
+  const auto lu_strip = [&](Index cols) {
+    return LuStrip<T>{tall(cols), {0, std::min(n, cols)}, pivots(cols), info};
+  };
+  if (n <= lu_strip_rows(on.hardware)) lu_strip(lu_strip_cols<T>).launch_in_registers(on);
+  lu_strip(lu_tall_cols).launch_tall(on);
+  SwapRows<T>{matrix<T>(n, n), pivots(n), Direction::forward, {}}.launch(on);
+  HouseholderStrip<T>{{tall(householder_cols<T>)}, matrix<T>(householder_cols<T>)}.launch(on);
+  if (n <= householder_panel_rows)
+    HouseholderPanel<T>{{tall(householder_panel_cols)}, matrix<T>(n)}.launch(on);
 
   const Index order = std::min<Index>(n, leaf_size<T>);
   const auto leaf = matrix<T>(order, order);
-  cholesky_leaf(on, Uplo::lower, leaf, 0, info);
-  trsm_leaf<T>(on, Side::left, {}, leaf, matrix<T>(order, n));
-  reconstruct<T>(on, {leaf, info, {leaf}, leaf, leaf, {}});
+  CholeskyPanel<T>{Uplo::lower, leaf, 0, info}.launch_one_block(on);
+  TrsmLeaf<T>{Side::left, {}, leaf, matrix<T>(order, n)}.launch(on);
+  Reconstruction<T>{leaf, info, {leaf}, leaf, leaf, {}}.launch(on);
 }
 
 template <class T>
 void launch_bidiagonal(const Launch& on, Index m, Index n) {
-  const Index width = std::min(n, bidiagonal_width<T>(on.hardware, m));
+  const Index width = std::min(n, BidiagonalPanel<T>::most_cols(on.hardware, m));
   const auto reals = matrix<Real<T>>(width);
   const auto taus = matrix<T>(width);
-  if (width > 0) reduce_panel(on, BidiagonalPanel<T>{matrix<T>(m, n), reals, reals, taus, taus, taus, taus});
+  if (width > 0) BidiagonalPanel<T>{matrix<T>(m, n), reals, reals, taus, taus, taus, taus}.launch(on);
 }
 
 template <class T>
@@ -81,23 +94,23 @@ void launch_on_square(const Launch& on, Index n) {
   const auto a = matrix<T>(n, n);
   const auto x = matrix<T>(n);
   const auto d = matrix<Real<T>>(n);
-  cholesky_panel(on, Uplo::lower, a, 0, matrix<Index>(1));
-  trsv<T>(on, {}, a, x);
-  hemv<T>(on, Uplo::lower, 1, a, x, 0, x);
-  gemv<T>(on, Op::none, a, x, x);
+  CholeskyPanel<T>{Uplo::lower, a, 0, matrix<Index>(1)}.launch_tiles(on);
+  Trsv<T>{{}, a, x}.launch(on);
+  Hemv<T>{Uplo::lower, 1, a, x, 0, x}.launch(on);
+  Gemv<T>{Op::none, a, x, x}.launch(on);
   launch_bidiagonal<T>(on, n, n);
-  if (hessenberg_width<T>(on.hardware, n) > 0) reduce_panel(on, HessenbergPanel<T>{a, x, a, a, a});
-  if (n <= CudaReductionKernels<T>(on).resident_order()) {
-    reduce_whole(on, WholeHessenberg<T>{a, x});
-    reduce_whole(on, WholeBidiagonal<T>{a, d, d, x, x});
+  if (HessenbergPanel<T>::most_cols(on.hardware, n) > 0) HessenbergPanel<T>{a, x, a, a, a}.launch(on);
+  if (n <= reduce_whole_order<T>(on.hardware)) {
+    WholeHessenberg<T>{a, x}.launch(on);
+    WholeBidiagonal<T>{a, d, d, x, x}.launch(on);
   }
-  if (CudaHermitianKernels<T>(on).panel_width() > 0) reduce_panel(on, TridiagonalPanel<T>{a, d, d, x, a});
-  if (n <= tridiagonalize_order<T>(on.hardware)) tridiagonalize<T>(on, {a, d, d, x});
+  if (tridiagonal_width(on.hardware) > 0) TridiagonalPanel<T>{a, d, d, x, a}.launch(on);
+  if (n <= Tridiagonalization<T>::most_rows(on.hardware)) Tridiagonalization<T>{a, d, d, x}.launch(on);
 
   const Index band = std::min<Index>(n - 1, widest_band);
-  chase<T>(on, {a, band, matrix<T>(2 * band, n), d, d});
-  apply_sweeps<T>(on, matrix<T>(band + 1, band + 1), band, matrix<T>(band + 1, n));
-  transform_strips<T>(on, Windows::single({0, std::min(n, largest_window)}), a, {a, {}, {}, a});
+  Band<T>{a, band, matrix<T>(2 * band, n), d, d}.launch(on);
+  ApplySweeps<T>{matrix<T>(band + 1, band + 1), band, matrix<T>(band + 1, n)}.launch(on);
+  TransformStrips<T>{Windows::single({0, std::min(n, largest_window)}), a, {a, {}, {}, a}}.launch(on);
 }
 
 /// Says what went wrong, if anything.

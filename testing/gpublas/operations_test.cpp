@@ -1,10 +1,13 @@
 // The device's operations on their own, at sizes that reach every kernel and every edge of its tiles. Small
 // integers make each result exact. These are also the cases to run under compute-sanitizer.
-#include "gpublas/operations/dense.hpp"
 
 #include <random>
 
 #include "catch.hpp"
+#include "gpublas/blas/herk.hpp"
+#include "gpublas/blas/triangle_product.hpp"
+#include "gpublas/cholesky/cholesky_panel.hpp"
+#include "gpublas/lu/swap_rows.hpp"
 #include "gpublas/math/arithmetic.hpp"
 #include "on_device.hpp"
 #include "problem.hpp"
@@ -70,7 +73,7 @@ SCALAR_TEST_CASE("herk updates one triangle, and makes its diagonal real", "[ope
   const Uplo uplo = GENERATE(Uplo::lower, Uplo::upper);
   const Op op = GENERATE(Op::none, Op::adjoint);
   OnDevice device;
-  const Index tile = device.ctx.update.stream().kernels<T>().limits().herk_tile;
+  const Index tile = gpu::herk_tile(device.ctx.update);
 
   for (const Index n : {Index{1}, tile + 1, 5 * tile + 2}) {
     const Matrix<T> a = op == Op::none ? small_integers<T>(n, depth, 3) : small_integers<T>(depth, n, 3);

@@ -2,9 +2,10 @@
 // compute-sanitizer can bear.
 #include "catch.hpp"
 #include "cpu/blas.hpp"
-#include "gpublas/host/general_panels.hpp"
+#include "gpublas/blas/gemv.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
 #include "gpublas/math/arithmetic.hpp"
-#include "gpublas/operations/reduction.hpp"
+#include "gpublas/reductions/host_panels.hpp"
 #include "on_device.hpp"
 #include "on_gpu.hpp"
 #include "small_integers.hpp"
@@ -88,9 +89,9 @@ SCALAR_TEST_CASE("a Hessenberg panel agrees with the host's, and leaves the rest
   const Index large = std::same_as<T, std::complex<double>> ? 4301 : 2901;
   for (const Index order : {Index{2}, Index{7}, Index{on_gpu() ? 300 : 40}, on_gpu() ? large : 3}) {
     OnDevice device;
-    const auto& kernels = gpu::reduction_kernels<T>(device.ctx.panel);
-    const Index n = rows_for_card(order, [&](Index rows) { return kernels.hessenberg_width(rows); });
-    const Index width = std::min(order == large ? 3 : n - 1, kernels.hessenberg_width(n));
+    const Index n =
+        rows_for_card(order, [&](Index rows) { return gpu::hessenberg_width<T>(device.ctx.panel, rows); });
+    const Index width = std::min(order == large ? 3 : n - 1, gpu::hessenberg_width<T>(device.ctx.panel, n));
     const Matrix<T> a = aligned_matrix<T>(n, n, order == large ? 3 : 0);
     Matrix<T> reduced = a;
     Matrix<T> tau(width, 1);
@@ -133,9 +134,9 @@ SCALAR_TEST_CASE("a bidiagonal panel agrees with the host's, and leaves the rest
 
   for (const auto& [height, n] : shapes) {
     OnDevice device;
-    const auto& kernels = gpu::reduction_kernels<T>(device.ctx.panel);
-    const Index m = rows_for_card(height, [&](Index rows) { return kernels.bidiagonal_width(rows); });
-    const Index width = std::min(m > 700 ? 5 : n, kernels.bidiagonal_width(m));
+    const Index m =
+        rows_for_card(height, [&](Index rows) { return gpu::bidiagonal_width<T>(device.ctx.panel, rows); });
+    const Index width = std::min(m > 700 ? 5 : n, gpu::bidiagonal_width<T>(device.ctx.panel, m));
     const Matrix<T> a = aligned_matrix<T>(m, n, m > 700 ? 3 : 0);
     Matrix<T> reduced = a;
     Matrix<R> d(width, 1);
@@ -172,7 +173,7 @@ SCALAR_TEST_CASE("whole matrices are reduced as by one panel on the host", "[ope
   using T = TestType;
   using R = Real<T>;
   OnDevice device;
-  const Index tallest = gpu::reduction_kernels<T>(device.ctx.panel).resident_order();
+  const Index tallest = gpu::reduce_whole_order<T>(device.ctx.panel);
   for (const auto& [m, n] : {std::pair<Index, Index>{1, 1}, {2, 2}, {9, 1}, {9, 9}, {tallest, 5}}) {
     INFO("m=" << m << " n=" << n);
     const Matrix<T> a = aligned_matrix<T>(m, n, 0);

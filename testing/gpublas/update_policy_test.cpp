@@ -1,10 +1,10 @@
 // Products under an update policy: that their operands are rounded, and to what.
-#include "gpublas/operations/update_policy.hpp"
+#include "gpublas/mixed/update_policy.hpp"
 
 #include <cmath>
 
 #include "catch.hpp"
-#include "gpublas/operations/dense.hpp"
+#include "gpublas/blas/herk.hpp"
 #include "on_device.hpp"
 #include "small_integers.hpp"
 

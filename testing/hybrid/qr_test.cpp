@@ -6,7 +6,7 @@
 
 #include "catch.hpp"
 #include "checks/residual.hpp"
-#include "gpublas/kernels/reflector.hpp"
+#include "gpublas/qr/householder.hpp"
 #include "history.hpp"
 #include "on_device.hpp"
 #include "on_gpu.hpp"
@@ -255,7 +255,7 @@ SCALAR_TEST_CASE("every kernel for reflectors is reached", "[qr][operations]") {
 
 SCALAR_TEST_CASE("a short panel may be as tall and as wide as its kernel takes", "[qr][gpu]") {
   using T = TestType;
-  const gpu::ReflectorLimits limits = OnDevice().ctx.panel.stream().kernels<T>().reflectors().limits();
+  const gpu::ReflectorLimits limits = gpu::reflector_limits<T>(OnDevice().ctx.panel);
   for (const Kind kind : {Kind::random, Kind::ones})
     check_factors(generate<T>(limits.panel_rows, limits.panel_cols, {kind}));
 }

@@ -4,7 +4,7 @@
 
 #include "catch.hpp"
 #include "checks/residual.hpp"
-#include "gpublas/operations/reduction.hpp"
+#include "gpublas/reductions/reductions.hpp"
 #include "on_device.hpp"
 #include "on_gpu.hpp"
 #include "problem.hpp"
@@ -87,7 +87,7 @@ SCALAR_TEST_CASE("an active block of several tuned panels may start at any row",
 SCALAR_TEST_CASE("a matrix may just fit the kernel that reduces it whole, or just not", "[reductions]") {
   using T = TestType;
   using enum Routine;
-  const Index n = gpu::reduction_kernels<T>(OnDevice().ctx.panel).resident_order();
+  const Index n = gpu::reduce_whole_order<T>(OnDevice().ctx.panel);
   const Call inner{.routine = gehrd, .n = n + 140, .active = {3, n + 133}};
   const Setup setup{tuned, Panel::gpu, {Memory::device}};
   for (const Call& call :

@@ -7,7 +7,7 @@
 #include "checks/refinement_error.hpp"
 #include "checks/residual.hpp"
 #include "device/sim/control.hpp"
-#include "gpublas/operations/convert.hpp"
+#include "gpublas/mixed/convert.hpp"
 #include "hybrid/refine/componentwise.hpp"
 #include "hybrid/routines.hpp"
 #include "on_device.hpp"

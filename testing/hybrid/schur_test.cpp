@@ -3,7 +3,7 @@
 
 #include "catch.hpp"
 #include "checks/general_eigen_error.hpp"
-#include "gpublas/operations/schur.hpp"
+#include "gpublas/schur/windows.hpp"
 #include "history.hpp"
 #include "hybrid/schur/solver.hpp"
 #include "on_device.hpp"

@@ -152,7 +152,7 @@ TEST_CASE("a tridiagonal matrix that is not finite has no eigenvalues", "[tridia
 TEST_CASE("bisection alone finds the roots that rational steps do", "[tridiagonal]") {
   const std::vector<gpu::math::Pole> poles{
       {-1, 0.5}, {-1 + 1e-15, 1e-31}, {0, 1e-8}, {1e-9, 0.25}, {1.5, 1e-30}};
-  const gpu::math::SecularEquation equation(gpu::math::Alone{}, poles.data(), std::ssize(poles));
+  const gpu::math::SecularEquation equation(gpu::math::OneThread{}, poles.data(), std::ssize(poles));
   for (Index k = 0; k < std::ssize(poles); ++k) {
     const gpu::math::Root quick = equation.root(k);
     const gpu::math::Root slow = equation.root(k, 0);

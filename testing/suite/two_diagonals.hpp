@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "checks/residual.hpp"
-#include "gpublas/kernels/merge.hpp"
+#include "gpublas/merge/merge.hpp"
 #include "on_device.hpp"
 #include "support/host_lapack.hpp"
 #include "support/random.hpp"
@@ -82,7 +82,7 @@ double in_roundings(double error, Index n) {
   return error / precision_of<T>.epsilon / std::sqrt(std::max(1.0, static_cast<double>(n) / 64));
 }
 
-inline gpu::MergeLimits limits() { return OnDevice().ctx.panel.stream().kernels<double>().merges().limits(); }
+inline gpu::MergeLimits limits() { return gpu::merge_limits(OnDevice().ctx.panel); }
 
 /// Has two wide levels, a short last block, and several chunks.
 inline Index wide_order() { return 2 * limits().narrow + 47; }

@@ -117,14 +117,14 @@ template <class Low>
 void Cublas::gemm(const RoundedProduct<Low>& first, Batch batch) {
   constexpr bool half = std::same_as<Low, Half>;
   constexpr cudaDataType type = half ? CUDA_R_16F : CUDA_R_32F;
-  const auto& [op_a, op_b, a, b, c, scalars] = first;
+  const auto& [op_a, op_b, a, b, c, alpha, beta] = first;
   set_math(CUBLAS_DEFAULT_MATH);
   check(TANDEM_CUBLAS(cublasSetPointerMode_v2)(handle_, CUBLAS_POINTER_MODE_DEVICE), "take scalars");
   const cublasStatus_t status = TANDEM_CUBLAS(cublasGemmStridedBatchedEx_64)(
       handle_, to_cublas(op_a), to_cublas(op_b), c.rows(), c.cols(), op_a == Op::none ? a.cols() : a.rows(),
-      &scalars->alpha, a.data(), type, a.ld(), batch.a, b.data(), type, b.ld(), batch.b, &scalars->beta,
-      c.data(), CUDA_R_32F, c.ld(), batch.c, batch.count,
-      half ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_32F_FAST_TF32, CUBLAS_GEMM_DEFAULT);
+      alpha, a.data(), type, a.ld(), batch.a, b.data(), type, b.ld(), batch.b, beta, c.data(), CUDA_R_32F,
+      c.ld(), batch.c, batch.count, half ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_32F_FAST_TF32,
+      CUBLAS_GEMM_DEFAULT);
   check(TANDEM_CUBLAS(cublasSetPointerMode_v2)(handle_, CUBLAS_POINTER_MODE_HOST), "take scalars");
   check(status, "multiply");
 }

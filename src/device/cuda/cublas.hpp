@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "gpublas/kernels/rounding.hpp"
+#include "device/product.hpp"
 
 namespace tandem::gpu::cuda {
 

@@ -7,6 +7,7 @@
 #include "device/cuda/driver.hpp"
 #include "device/cuda/event.hpp"
 #include "device/cuda/platform.hpp"
+#include "device/cuda/probe.hpp"
 #include "device/cuda/status.hpp"
 #include "device/cuda/stream.hpp"
 #include "device/pretence.hpp"
@@ -63,7 +64,8 @@ class CudaDevice final : public Device {
         pretence.clusters && multiprocessors > 1 && attribute(cudaDevAttrClusterLaunch) != 0;
     hardware_ = {
         .multiprocessors = multiprocessors,
-        .cluster_blocks = clusters ? std::min(largest_lu_cluster(), multiprocessors) : 0,
+        .cluster_blocks =
+            clusters ? std::min(largest_cluster(card.sharedMemPerBlockOptin), multiprocessors) : 0,
         .cooperative = attribute(cudaDevAttrCooperativeLaunch) != 0,
         .shared_bytes = std::min(card.sharedMemPerBlockOptin, pretence.shared_bytes),
         .cache_bytes = card.l2CacheSize,

@@ -7,8 +7,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "gpublas/kernels/dense.hpp"
-#include "gpublas/operations/product_blocks.hpp"
+#include "device/product.hpp"
 
 namespace tandem::gpu::cuda {
 

@@ -60,3 +60,9 @@ endif
 foreach arch : architectures
   nvcc_args += '-gencode=arch=compute_@0@,code=[sm_@0@,compute_@0@]'.format(arch)
 endforeach
+compile_cu = {
+  'output': '@BASENAME@.o',
+  'depfile': '@BASENAME@.d',
+  'command': [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+}
+device_sources += custom_target(input: 'probe.cu', kwargs: compile_cu)

@@ -3,10 +3,9 @@
 #include <limits>
 #include <utility>
 
+#include "device/cuda/cublas.hpp"
 #include "device/cuda/event.hpp"
 #include "device/cuda/status.hpp"
-#include "gpublas/cuda/kernels.hpp"
-#include "gpublas/cuda/rounding_kernels.hpp"
 
 namespace tandem::gpu::cuda {
 namespace {
@@ -25,9 +24,8 @@ class CudaStream final : public Stream {
     check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority), "make a stream",
           core::Failure::unavailable);
     stream_.reset(stream);
-    if (role == Role::copies) return;
-    executor_ = std::make_unique<Executor>(Launch{stream, nullptr, hardware, role == Role::early});
-    make_kernels<CudaKernels, CudaRoundingKernels>(*executor_);
+    if (role != Role::copies) cublas_ = std::make_unique<Cublas>(stream);
+    launch_ = {stream, nullptr, hardware, role == Role::early, cublas_.get()};
   }
 
   void declare(const Footprint& /*footprint*/) override { begin_work(); }
@@ -74,8 +72,14 @@ class CudaStream final : public Stream {
   }
 
   void lend_scratch(std::byte* scratch) override {
-    executor_->launch.scratch = scratch;
-    executor_->cublas.set_workspace(scratch + Launch::scratch_bytes, cublas_workspace_bytes);
+    launch_.scratch = scratch;
+    cublas_->set_workspace(scratch + Launch::scratch_bytes, cublas_workspace_bytes);
+  }
+
+  [[nodiscard]] const Launch* cuda_launch() const override { return &launch_; }
+
+  void defer(std::function<void()> /*work*/) override {
+    throw core::Error(core::Failure::internal, "a GPU was given a kernel of the simulated device");
   }
 
  private:
@@ -91,7 +95,8 @@ class CudaStream final : public Stream {
   }
 
   std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> stream_{nullptr, cudaStreamDestroy};
-  std::unique_ptr<Executor> executor_;
+  std::unique_ptr<Cublas> cublas_;
+  Launch launch_;
 
   CudaEvent tail_;  ///< the end of the stream, but for new work
   bool has_new_work_ = false;

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "device/backend.hpp"
-#include "gpublas/cuda/launch.hpp"
+#include "device/cuda/launch.hpp"
 
 namespace tandem::gpu::cuda {
 

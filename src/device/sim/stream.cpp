@@ -7,8 +7,6 @@
 
 #include "device/sim/machine.hpp"
 #include "device/timeline.hpp"
-#include "gpublas/sim/kernels.hpp"
-#include "gpublas/sim/rounding_kernels.hpp"
 
 namespace tandem::gpu::sim {
 namespace {
@@ -35,12 +33,11 @@ class SimEvent final : public NativeEvent {
   double reached_at = 0;
 };
 
-class SimStream final : public Stream, public Deferred {
+class SimStream final : public Stream {
  public:
   SimStream(Machine& machine, const char* name) : machine_(machine) {
     const std::scoped_lock lock(machine.mutex);
     agent_ = machine.checker.add_agent(name);
-    make_kernels<SimKernels, SimRoundingKernels>(*this);
   }
 
   void declare(const Footprint& footprint) override {
@@ -98,6 +95,8 @@ class SimStream final : public Stream, public Deferred {
   }
 
   void lend_scratch(std::byte* /*scratch*/) override {}
+
+  [[nodiscard]] const cuda::Launch* cuda_launch() const override { return nullptr; }
 
   void defer(std::function<void()> work) override {
     const std::scoped_lock lock(machine_.mutex);

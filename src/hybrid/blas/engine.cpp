@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "gpublas/blas/trmm.hpp"
+#include "gpublas/blas/trsm.hpp"
 #include "hybrid/blas/steps.hpp"
 #include "hybrid/blas/workspace.hpp"
 

@@ -11,6 +11,7 @@
 
 #include "core/scalar.hpp"
 #include "device/context.hpp"
+#include "gpublas/kernel.hpp"
 
 namespace tandem::hybrid::level3 {
 

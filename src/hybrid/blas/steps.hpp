@@ -1,8 +1,11 @@
 // The device's work on one part of a BLAS call, apart from plain products.
 #pragma once
 
-#include "gpublas/operations/elementwise.hpp"
-#include "gpublas/operations/hermitian.hpp"
+#include "device/queue.hpp"
+#include "gpublas/blas/gemm.hpp"
+#include "gpublas/elementwise/elementwise.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
+#include "gpublas/elementwise/triangle.hpp"
 
 namespace tandem::hybrid::level3 {
 

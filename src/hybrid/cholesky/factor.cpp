@@ -2,7 +2,8 @@
 
 #include <utility>
 
-#include "gpublas/operations/dense.hpp"
+#include "gpublas/blas/herk.hpp"
+#include "gpublas/blas/trsm.hpp"
 #include "hybrid/schedule.hpp"
 #include "hybrid/update_log.hpp"
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "device/transfer/staged.hpp"
-#include "gpublas/operations/dense.hpp"
+#include "gpublas/kernel.hpp"
 #include "hybrid/cholesky/leaf.hpp"
 
 namespace tandem::hybrid {

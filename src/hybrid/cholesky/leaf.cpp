@@ -2,6 +2,8 @@
 
 #include "cpu/host_library.hpp"
 #include "cpu/lapack.hpp"
+#include "device/copy.hpp"
+#include "gpublas/cholesky/cholesky_panel.hpp"
 #include "hybrid/info_cell.hpp"
 
 namespace tandem::hybrid {

@@ -1,7 +1,7 @@
 // The solves with a Cholesky factor that other routines share.
 #pragma once
 
-#include "gpublas/operations/dense.hpp"
+#include "gpublas/blas/trsm.hpp"
 #include "hybrid/cholesky/factor.hpp"
 
 namespace tandem::hybrid {

@@ -7,7 +7,7 @@
 
 #include "core/conventions.hpp"
 #include "device/transfer/staged.hpp"
-#include "gpublas/operations/elementwise.hpp"
+#include "gpublas/elementwise/norms.hpp"
 #include "hybrid/cholesky/factor.hpp"
 #include "hybrid/condition/estimator.hpp"
 #include "hybrid/result_cell.hpp"

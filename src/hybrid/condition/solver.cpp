@@ -5,8 +5,9 @@
 #include <limits>
 #include <utility>
 
+#include "device/copy.hpp"
+#include "gpublas/blas/trsm.hpp"
 #include "gpublas/math/arithmetic.hpp"
-#include "gpublas/operations/dense.hpp"
 
 namespace tandem::hybrid {
 

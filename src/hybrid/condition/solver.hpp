@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "device/context.hpp"
+#include "gpublas/kernel.hpp"
 
 namespace tandem::hybrid {
 

@@ -7,9 +7,10 @@
 #include <span>
 
 #include "device/context.hpp"
-#include "gpublas/operations/elementwise.hpp"
-#include "gpublas/operations/reduction.hpp"
-#include "gpublas/operations/schur.hpp"
+#include "device/copy.hpp"
+#include "gpublas/elementwise/elementwise.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
+#include "gpublas/schur/schur.hpp"
 #include "tandem/eigen.hpp"
 
 namespace tandem::hybrid {

@@ -9,7 +9,9 @@
 
 #include "core/blocks.hpp"
 #include "device/context.hpp"
-#include "gpublas/operations/convert.hpp"
+#include "device/copy.hpp"
+#include "gpublas/blas/gemm.hpp"
+#include "gpublas/mixed/convert.hpp"
 
 namespace tandem::hybrid {
 

@@ -5,7 +5,10 @@
 #include <functional>
 #include <optional>
 
-#include "gpublas/operations/convert.hpp"
+#include "device/copy.hpp"
+#include "gpublas/blas/trmm.hpp"
+#include "gpublas/mixed/convert.hpp"
+#include "gpublas/schur/schur.hpp"
 #include "hybrid/general/balancing.hpp"
 #include "hybrid/general/caller_arrays.hpp"
 #include "hybrid/general/condition_numbers.hpp"

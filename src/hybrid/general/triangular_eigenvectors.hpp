@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "gpublas/operations/elementwise.hpp"
-#include "gpublas/operations/hermitian.hpp"
-#include "gpublas/operations/reduction.hpp"
-#include "gpublas/operations/schur.hpp"
+#include "device/copy.hpp"
+#include "gpublas/blas/gemm.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
+#include "gpublas/schur/schur.hpp"
 #include "hybrid/magnitude.hpp"
 
 namespace tandem::hybrid {

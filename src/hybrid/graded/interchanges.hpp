@@ -5,7 +5,8 @@
 #include <span>
 
 #include "device/context.hpp"
-#include "gpublas/operations/graded.hpp"
+#include "device/copy.hpp"
+#include "gpublas/lu/swap_rows.hpp"
 
 namespace tandem::hybrid {
 

@@ -7,8 +7,9 @@
 #include <ranges>
 
 #include "device/context.hpp"
+#include "device/copy.hpp"
 #include "device/oriented.hpp"
-#include "gpublas/operations/convert.hpp"
+#include "gpublas/mixed/convert.hpp"
 
 namespace tandem::hybrid {
 

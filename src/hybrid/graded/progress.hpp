@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "gpublas/math/refinement_steps.hpp"
+#include "gpublas/graded/refinement_steps.hpp"
 
 namespace tandem::hybrid {
 

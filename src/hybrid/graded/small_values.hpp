@@ -6,7 +6,8 @@
 #include <span>
 
 #include "device/context.hpp"
-#include "gpublas/operations/graded.hpp"
+#include "device/copy.hpp"
+#include "gpublas/graded/graded.hpp"
 
 namespace tandem::hybrid {
 

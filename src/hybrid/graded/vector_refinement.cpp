@@ -6,7 +6,10 @@
 #include <numeric>
 
 #include "core/blocks.hpp"
-#include "gpublas/operations/graded.hpp"
+#include "device/copy.hpp"
+#include "gpublas/blas/gemm.hpp"
+#include "gpublas/elementwise/elementwise.hpp"
+#include "gpublas/graded/graded.hpp"
 #include "hybrid/graded/progress.hpp"
 #include "hybrid/magnitude.hpp"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "device/context.hpp"
-#include "gpublas/operations/dense.hpp"
+#include "gpublas/kernel.hpp"
 #include "tandem/eigen.hpp"
 
 namespace tandem::hybrid {

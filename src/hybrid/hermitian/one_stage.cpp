@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "core/blocks.hpp"
+#include "gpublas/blas/herk.hpp"
 #include "hybrid/hermitian/panel.hpp"
 #include "hybrid/hermitian/reduction.hpp"
 #include "hybrid/panel_reducer.hpp"
@@ -31,8 +32,7 @@ class OneStage final : public Reduction<T> {
     const DeviceView<T> a = a_.matrix();
     const Index n = a.rows();
     const Index resident_order =
-        std::min(ctx_.tuning.tridiagonal.resident_order,
-                 ctx_.panel.stream().template kernels<T>().hermitian().resident_order());
+        std::min(ctx_.tuning.tridiagonal.resident_order, gpu::tridiagonalize_order<T>(ctx_.panel));
     const Range last{panel_columns(ctx_.tuning, n, n, panels_->width(), resident_order), n};
     for (const Range now : core::Blocks(last.begin, panels_->width())) {
       const Range trailing{now.begin, n};

@@ -1,8 +1,8 @@
 #include "hybrid/hermitian/panel.hpp"
 
 #include "cpu/host_library.hpp"
-#include "gpublas/host/tridiagonal_panel.hpp"
-#include "gpublas/operations/hermitian.hpp"
+#include "device/copy.hpp"
+#include "gpublas/hermitian/host_panel.hpp"
 
 namespace tandem::hybrid {
 namespace {
@@ -84,7 +84,7 @@ class CpuTridiagonalReducer final : public TridiagonalReducer<T> {
 template <Scalar T>
 std::unique_ptr<TridiagonalReducer<T>> make_tridiagonal_reducer(Context& ctx, Index order) {
   const gpu::TridiagonalTuning& tuning = ctx.tuning.tridiagonal;
-  const Index kernel_width = ctx.panel.stream().template kernels<T>().hermitian().panel_width();
+  const Index kernel_width = gpu::tridiagonal_width(ctx.panel);
   if (ctx.tuning.panel == core::Panel::gpu && kernel_width > 0)
     return std::make_unique<GpuReducer<TridiagonalPanel<T>>>(ctx,
                                                              std::min({tuning.block, kernel_width, order}));

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "gpublas/kernels/hermitian.hpp"
+#include "gpublas/hermitian/hermitian.hpp"
 #include "hybrid/panel_reducer.hpp"
 
 namespace tandem::hybrid {

@@ -1,6 +1,9 @@
 #include "hybrid/hermitian/pencil_factor.hpp"
 
-#include "gpublas/operations/elementwise.hpp"
+#include "gpublas/blas/trmm.hpp"
+#include "gpublas/blas/trsm.hpp"
+#include "gpublas/elementwise/elementwise.hpp"
+#include "gpublas/elementwise/triangle.hpp"
 #include "hybrid/cholesky/factor.hpp"
 
 namespace tandem::hybrid {

@@ -1,8 +1,10 @@
 // hemv.
 #include "hybrid/routines.hpp"
 
+#include "device/copy.hpp"
 #include "device/transfer/staged.hpp"
-#include "gpublas/operations/hermitian.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
+#include "gpublas/hermitian/hermitian.hpp"
 
 namespace tandem::hybrid {
 namespace {

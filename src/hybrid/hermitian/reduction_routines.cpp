@@ -1,6 +1,7 @@
 // hetrd, ungtr and unmtr.
 #include "hybrid/routines.hpp"
 
+#include "gpublas/elementwise/triangle.hpp"
 #include "hybrid/hermitian/reduction.hpp"
 #include "hybrid/solve.hpp"
 

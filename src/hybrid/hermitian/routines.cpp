@@ -1,7 +1,8 @@
 // The standard and the generalized eigenvalue drivers, and hegst.
 #include "hybrid/routines.hpp"
 
-#include "gpublas/operations/hermitian.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
+#include "gpublas/elementwise/triangle.hpp"
 #include "hybrid/hermitian/driver.hpp"
 #include "hybrid/hermitian/standard_form.hpp"
 

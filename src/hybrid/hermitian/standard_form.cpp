@@ -1,8 +1,11 @@
 #include "hybrid/hermitian/standard_form.hpp"
 
 #include "core/blocks.hpp"
-#include "gpublas/operations/hermitian.hpp"
-#include "gpublas/operations/reflector.hpp"
+#include "device/copy.hpp"
+#include "gpublas/blas/herk.hpp"
+#include "gpublas/blas/trmm.hpp"
+#include "gpublas/blas/trsm.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
 #include "hybrid/cholesky/factor.hpp"
 
 namespace tandem::hybrid {

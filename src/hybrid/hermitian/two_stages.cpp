@@ -2,7 +2,11 @@
 #include <optional>
 
 #include "core/blocks.hpp"
-#include "gpublas/operations/band.hpp"
+#include "device/copy.hpp"
+#include "gpublas/band/band.hpp"
+#include "gpublas/blas/herk.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
+#include "gpublas/qr/block_reflector.hpp"
 #include "hybrid/hermitian/reduction.hpp"
 #include "hybrid/qr/panel.hpp"
 #include "hybrid/solve.hpp"

@@ -1,7 +1,7 @@
 // The matrix that is reduced, or whose reflectors are used: a copy of our own, in one layout.
 #pragma once
 
-#include "gpublas/operations/hermitian.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
 #include "hybrid/qr/subdiagonal_reflectors.hpp"
 
 namespace tandem::hybrid {

@@ -4,8 +4,10 @@
 #include <ranges>
 #include <vector>
 
+#include "device/copy.hpp"
+#include "gpublas/lu/swap_rows.hpp"
 #include "gpublas/math/arithmetic.hpp"
-#include "gpublas/operations/graded.hpp"
+#include "gpublas/reductions/host_panels.hpp"
 #include "hybrid/device_products.hpp"
 #include "hybrid/graded/line_sizes.hpp"
 
@@ -185,11 +187,10 @@ class PivotingHessenbergReducer final : public CpuHessenbergReducer<T> {
 template <Scalar T>
 std::unique_ptr<HessenbergReducer<T>> make_hessenberg_reducer(Context& ctx, Index order) {
   const gpu::ReductionTuning& tuning = ctx.tuning.hessenberg;
-  const auto& kernels = gpu::reduction_kernels<T>(ctx.panel);
-  if (const Index widest = kernels.hessenberg_width(order);
+  if (const Index widest = gpu::hessenberg_width<T>(ctx.panel, order);
       ctx.tuning.panel == core::Panel::gpu && widest > 0) {
     return std::make_unique<GpuReducer<HessenbergPanel<T>>>(
-        ctx, core::round_up(std::min({tuning.block, widest, order}), kernels.alignment()));
+        ctx, core::round_up(std::min({tuning.block, widest, order}), gpu::panel_alignment<T>(ctx.panel)));
   }
   return make_host_hessenberg_reducer<T>(ctx, order);
 }

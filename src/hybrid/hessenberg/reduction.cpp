@@ -1,7 +1,9 @@
 #include "hybrid/hessenberg/reduction.hpp"
 
 #include "core/blocks.hpp"
-#include "gpublas/operations/reduction.hpp"
+#include "device/copy.hpp"
+#include "gpublas/blas/gemm.hpp"
+#include "gpublas/lu/swap_rows.hpp"
 #include "hybrid/graded/line_sizes.hpp"
 
 namespace tandem::hybrid {
@@ -9,10 +11,10 @@ namespace {
 
 template <Scalar T>
 Range last_block(gpu::Context& ctx, Range active, Index width, HessenbergMethod method) {
-  const Index resident_order = method == HessenbergMethod::quick
-                                   ? std::min(ctx.tuning.hessenberg.resident_order,
-                                              gpu::reduction_kernels<T>(ctx.panel).resident_order())
-                                   : 0;
+  const Index resident_order =
+      method == HessenbergMethod::quick
+          ? std::min(ctx.tuning.hessenberg.resident_order, gpu::reduce_whole_order<T>(ctx.panel))
+          : 0;
   const Index reflectors = std::max<Index>(active.size() - 1, 0);
   return {active.begin + panel_columns(ctx.tuning, active.size(), reflectors, width, resident_order),
           active.end};
@@ -21,8 +23,7 @@ Range last_block(gpu::Context& ctx, Range active, Index width, HessenbergMethod 
 /// The rows above A that put the first active one on a multiple of the kernels' alignment.
 template <Scalar T>
 Range aligned_rows_of(gpu::Context& ctx, Index n, Range active) {
-  const Index top =
-      core::round_up(active.begin, gpu::reduction_kernels<T>(ctx.panel).alignment()) - active.begin;
+  const Index top = core::round_up(active.begin, gpu::panel_alignment<T>(ctx.panel)) - active.begin;
   return {top, top + n};
 }
 
@@ -47,9 +48,7 @@ HessenbergReduction<T>::HessenbergReduction(gpu::Context& ctx, Index n, Range ac
       active_(active),
       method_(method),
       storage_(ctx.device_memory,
-               core::round_up(aligned_rows_of<T>(ctx, n, active).end,
-                              gpu::reduction_kernels<T>(ctx.panel).alignment()),
-               n),
+               core::round_up(aligned_rows_of<T>(ctx, n, active).end, gpu::panel_alignment<T>(ctx.panel)), n),
       a_(storage_.view().row_block(aligned_rows_of<T>(ctx, n, active))),
       tau_(ctx.device_memory, n - 1, 1),
       pivots_(ctx.device_memory, n, method == HessenbergMethod::pivoting ? 1 : 0),

@@ -3,8 +3,8 @@
 
 #include <optional>
 
+#include "device/copy.hpp"
 #include "device/transfer/staged.hpp"
-#include "gpublas/operations/dense.hpp"
 #include "hybrid/hessenberg/reduction.hpp"
 #include "hybrid/qr/generate_subdiagonal.hpp"
 

@@ -1,10 +1,11 @@
 #include "hybrid/inverse/product.hpp"
 
-#include "gpublas/operations/dense.hpp"
-
 #include <utility>
 
 #include "core/blocks.hpp"
+#include "gpublas/blas/herk.hpp"
+#include "gpublas/blas/triangle_product.hpp"
+#include "gpublas/blas/trmm.hpp"
 
 namespace tandem::hybrid {
 namespace {

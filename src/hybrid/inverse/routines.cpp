@@ -5,7 +5,10 @@
 #include <utility>
 
 #include "core/blocks.hpp"
-#include "gpublas/operations/elementwise.hpp"
+#include "device/copy.hpp"
+#include "gpublas/blas/trsm.hpp"
+#include "gpublas/elementwise/elementwise.hpp"
+#include "gpublas/elementwise/triangle.hpp"
 #include "hybrid/inverse/product.hpp"
 #include "hybrid/inverse/triangle.hpp"
 #include "hybrid/solve.hpp"

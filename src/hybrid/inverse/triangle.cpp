@@ -2,7 +2,10 @@
 
 #include <utility>
 
-#include "gpublas/operations/elementwise.hpp"
+#include "gpublas/blas/gemm.hpp"
+#include "gpublas/blas/trsm.hpp"
+#include "gpublas/elementwise/elementwise.hpp"
+#include "gpublas/elementwise/triangle.hpp"
 
 namespace tandem::hybrid {
 namespace {

@@ -3,7 +3,8 @@
 #include <utility>
 #include <vector>
 
-#include "gpublas/operations/dense.hpp"
+#include "gpublas/blas/gemm.hpp"
+#include "gpublas/blas/trsm.hpp"
 #include "hybrid/schedule.hpp"
 #include "hybrid/update_log.hpp"
 

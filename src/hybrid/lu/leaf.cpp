@@ -2,6 +2,8 @@
 
 #include "cpu/host_library.hpp"
 #include "cpu/lapack.hpp"
+#include "device/copy.hpp"
+#include "gpublas/lu/lu_strip.hpp"
 #include "hybrid/cpu_leaf.hpp"
 #include "hybrid/info_cell.hpp"
 
@@ -17,9 +19,7 @@ class GpuLuLeaf final : public LuLeaf<T> {
  public:
   explicit GpuLuLeaf(Context& ctx) : ctx_(ctx), info_(ctx, ctx.panel) {}
 
-  [[nodiscard]] Index width(Index rows) const override {
-    return ctx_.panel.stream().template kernels<T>().lu_strip_width(rows);
-  }
+  [[nodiscard]] Index width(Index rows) const override { return gpu::lu_strip_width<T>(ctx_.panel, rows); }
 
   void factor(DeviceView<T> panel, Range strip, gpu::Pivots pivots) override {
     gpu::lu_strip(ctx_.panel, panel, strip, pivots, info_.view());

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "device/context.hpp"
+#include "gpublas/lu/swap_rows.hpp"
 
 namespace tandem::hybrid {
 

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "device/context.hpp"
-#include "gpublas/operations/dense.hpp"
+#include "gpublas/blas/trsm.hpp"
+#include "gpublas/lu/swap_rows.hpp"
 
 namespace tandem::hybrid {
 

@@ -1,7 +1,7 @@
 // The deflation of one merge, which leaves a secular equation whose poles and weights are well apart.
 #pragma once
 
-#include "gpublas/kernels/merge_tables.hpp"
+#include "gpublas/merge/tables.hpp"
 
 namespace tandem::hybrid {
 

@@ -1,8 +1,8 @@
 #include "hybrid/merge/tree.hpp"
 
 #include "core/blocks.hpp"
-#include "gpublas/operations/elementwise.hpp"
-#include "gpublas/operations/merge.hpp"
+#include "device/copy.hpp"
+#include "gpublas/elementwise/elementwise.hpp"
 
 namespace tandem::hybrid {
 namespace {
@@ -35,7 +35,7 @@ MergeTree<T>::MergeTree(gpu::Context& ctx, Index n, Index most_vectors)
     : ctx_(ctx),
       n_(n),
       wants_vectors_(most_vectors > 0),
-      limits_(ctx.panel.stream().kernels<R>().merges().limits()),
+      limits_(gpu::merge_limits(ctx.panel)),
       levels_(plan_levels(n, limits_)),
       host_matrix_(ctx.pinned_memory, n, 2),
       host_tables_(ctx.pinned_memory, MergeTables::size(n), 1),

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "device/context.hpp"
-#include "gpublas/kernels/merge.hpp"
+#include "gpublas/merge/merge.hpp"
 #include "hybrid/merge/spectrum.hpp"
 
 namespace tandem::hybrid {

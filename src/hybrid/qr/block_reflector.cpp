@@ -1,7 +1,9 @@
 #include "hybrid/qr/block_reflector.hpp"
 
 #include "core/blocks.hpp"
-#include "gpublas/operations/elementwise.hpp"
+#include "gpublas/blas/gemm.hpp"
+#include "gpublas/elementwise/elementwise.hpp"
+#include "gpublas/qr/block_reflector.hpp"
 
 namespace tandem::hybrid {
 namespace {

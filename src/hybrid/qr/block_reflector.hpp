@@ -4,7 +4,7 @@
 #include <array>
 
 #include "device/context.hpp"
-#include "gpublas/operations/reflector.hpp"
+#include "device/oriented.hpp"
 
 namespace tandem::hybrid {
 

@@ -2,6 +2,7 @@
 // are too narrow for a device, so the work is that of geqrf and unmqr, whose tau is the diagonal of those
 // triangles.
 #include "core/blocks.hpp"
+#include "gpublas/elementwise/triangle.hpp"
 #include "hybrid/qr/factor.hpp"
 #include "hybrid/routines.hpp"
 

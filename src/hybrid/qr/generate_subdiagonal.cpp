@@ -1,7 +1,8 @@
 #include "hybrid/qr/generate_subdiagonal.hpp"
 
-#include "gpublas/operations/elementwise.hpp"
-#include "gpublas/operations/reduction.hpp"
+#include "device/copy.hpp"
+#include "gpublas/elementwise/elementwise.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
 #include "hybrid/qr/subdiagonal_reflectors.hpp"
 
 namespace tandem::hybrid {

@@ -4,7 +4,8 @@
 #include <limits>
 #include <optional>
 
-#include "gpublas/operations/elementwise.hpp"
+#include "device/copy.hpp"
+#include "gpublas/elementwise/elementwise.hpp"
 #include "hybrid/graded/interchanges.hpp"
 #include "hybrid/graded/survey.hpp"
 #include "hybrid/info_cell.hpp"

@@ -3,6 +3,12 @@
 #include "core/blocks.hpp"
 #include "cpu/host_library.hpp"
 #include "cpu/lapack.hpp"
+#include "device/copy.hpp"
+#include "gpublas/blas/gemm.hpp"
+#include "gpublas/cholesky/cholesky_panel.hpp"
+#include "gpublas/qr/block_reflector.hpp"
+#include "gpublas/qr/householder.hpp"
+#include "gpublas/qr/reconstruct.hpp"
 #include "hybrid/cpu_leaf.hpp"
 
 namespace tandem::hybrid {
@@ -41,9 +47,9 @@ class GpuPanel final : public QrPanel<T> {
  public:
   GpuPanel(Context& ctx, ReflectorQueue<T>& on)
       : queue_(on.queue),
-        limits_(queue_.stream().template kernels<T>().reflectors().limits()),
+        limits_(gpu::reflector_limits<T>(queue_)),
         short_rows_(std::min(ctx.tuning.reflectors.short_rows, limits_.panel_rows)),
-        width_(queue_.stream().template kernels<T>().limits().cholesky_leaf),
+        width_(gpu::leaf_order<T>(queue_)),
         leaves_(ctx, on, width_),
         strips_(ctx, on, limits_.strip_cols),
         triangles_(ctx.device_memory, width_, triangle_count * width_),

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "gpublas/operations/elementwise.hpp"
+#include "gpublas/elementwise/elementwise.hpp"
 #include "hybrid/schedule.hpp"
 #include "hybrid/update_log.hpp"
 

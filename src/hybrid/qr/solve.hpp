@@ -2,7 +2,8 @@
 #pragma once
 
 #include "device/oriented.hpp"
-#include "gpublas/operations/dense.hpp"
+#include "device/queue.hpp"
+#include "gpublas/blas/trsm.hpp"
 
 namespace tandem::hybrid {
 

@@ -2,8 +2,7 @@
 
 #include "core/blocks.hpp"
 #include "core/refinement.hpp"
-#include "gpublas/operations/elementwise.hpp"
-#include "gpublas/operations/reflector.hpp"
+#include "gpublas/blas/gemm.hpp"
 
 namespace tandem::hybrid {
 namespace {

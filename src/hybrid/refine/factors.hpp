@@ -6,7 +6,7 @@
 
 #include <memory>
 
-#include "gpublas/operations/update_policy.hpp"
+#include "gpublas/mixed/update_policy.hpp"
 #include "hybrid/refine/system.hpp"
 
 namespace tandem::hybrid {

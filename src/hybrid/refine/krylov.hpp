@@ -5,9 +5,9 @@
 #include <cmath>
 #include <vector>
 
+#include "gpublas/blas/gemm.hpp"
+#include "gpublas/elementwise/elementwise.hpp"
 #include "gpublas/math/arithmetic.hpp"
-#include "gpublas/operations/elementwise.hpp"
-#include "gpublas/operations/reflector.hpp"
 #include "hybrid/refine/mirrored.hpp"
 
 namespace tandem::hybrid {

@@ -6,9 +6,10 @@
 #include <vector>
 
 #include "core/blocks.hpp"
-#include "gpublas/operations/elementwise.hpp"
-#include "gpublas/operations/hermitian.hpp"
-#include "gpublas/operations/reflector.hpp"
+#include "device/copy.hpp"
+#include "gpublas/blas/gemm.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
+#include "gpublas/hermitian/hermitian.hpp"
 #include "hybrid/refine/mirrored.hpp"
 
 namespace tandem::hybrid {

@@ -5,7 +5,7 @@
 
 #include "device/context.hpp"
 #include "device/oriented.hpp"
-#include "gpublas/operations/convert.hpp"
+#include "gpublas/mixed/convert.hpp"
 #include "hybrid/refine/layout.hpp"
 
 namespace tandem::hybrid {

@@ -4,7 +4,7 @@
 
 #include "core/scalar.hpp"
 #include "device/tuning.hpp"
-#include "gpublas/kernels/schur_windows.hpp"
+#include "gpublas/schur/windows.hpp"
 
 namespace tandem::hybrid {
 

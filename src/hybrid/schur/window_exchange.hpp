@@ -6,7 +6,7 @@
 
 #include "cpu/window.hpp"
 #include "device/context.hpp"
-#include "gpublas/operations/schur.hpp"
+#include "gpublas/schur/windows.hpp"
 
 namespace tandem::hybrid {
 

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gpublas/operations/reduction.hpp"
+#include "gpublas/elementwise/elementwise.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
 #include "hybrid/magnitude.hpp"
 #include "hybrid/qr/factor.hpp"
 #include "hybrid/solve.hpp"

@@ -77,10 +77,10 @@ class CpuBidiagonalReducer final : public BidiagonalReducer<T> {
 template <Scalar T>
 std::unique_ptr<BidiagonalReducer<T>> make_bidiagonal_reducer(Context& ctx, Index m, Index n) {
   const gpu::ReductionTuning& tuning = ctx.tuning.bidiagonal;
-  const auto& kernels = gpu::reduction_kernels<T>(ctx.panel);
-  if (const Index widest = kernels.bidiagonal_width(m); ctx.tuning.panel == core::Panel::gpu && widest > 0) {
+  if (const Index widest = gpu::bidiagonal_width<T>(ctx.panel, m);
+      ctx.tuning.panel == core::Panel::gpu && widest > 0) {
     return std::make_unique<GpuReducer<BidiagonalPanel<T>>>(
-        ctx, core::round_up(std::min({tuning.block, widest, n}), kernels.alignment()));
+        ctx, core::round_up(std::min({tuning.block, widest, n}), gpu::panel_alignment<T>(ctx.panel)));
   }
   // A very tall panel is narrower, since pinned memory is slow to get.
   constexpr Index pinned_elements = (Index{32} << 20) / sizeof(T);

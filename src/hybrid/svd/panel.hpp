@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "gpublas/kernels/reduction.hpp"
+#include "gpublas/reductions/reductions.hpp"
 #include "hybrid/panel_reducer.hpp"
 
 namespace tandem::hybrid {

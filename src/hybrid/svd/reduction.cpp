@@ -1,14 +1,14 @@
 #include "hybrid/svd/reduction.hpp"
 
 #include "core/blocks.hpp"
-#include "gpublas/operations/reduction.hpp"
+#include "gpublas/blas/gemm.hpp"
 
 namespace tandem::hybrid {
 
 template <Scalar T>
 BidiagonalReduction<T>::BidiagonalReduction(gpu::Context& ctx, Index m, Index n)
     : ctx_(ctx),
-      storage_(ctx.device_memory, core::round_up(m, gpu::reduction_kernels<T>(ctx.panel).alignment()), n),
+      storage_(ctx.device_memory, core::round_up(m, gpu::panel_alignment<T>(ctx.panel)), n),
       a_(storage_.view().row_block({0, m})),
       diagonals_(ctx.device_memory, n, 2),
       tau_(ctx.device_memory, n, 2),
@@ -25,7 +25,7 @@ void BidiagonalReduction<T>::reduce() {
   gpu::clear(ctx_.panel, a.row_block({a_.rows(), m}));  // Rows of zeros change nothing.
 
   const Index resident_order =
-      std::min(ctx_.tuning.bidiagonal.resident_order, gpu::reduction_kernels<T>(ctx_.panel).resident_order());
+      std::min(ctx_.tuning.bidiagonal.resident_order, gpu::reduce_whole_order<T>(ctx_.panel));
   const Range last{panel_columns(ctx_.tuning, a_.rows(), n, panels_->width(), resident_order), n};
   for (const Range now : core::Blocks(last.begin, panels_->width())) {
     const Range down{now.begin, m};

@@ -2,7 +2,7 @@
 // belongs to the short side of the reduced matrix; for a square one, that is P's.
 #include "hybrid/routines.hpp"
 
-#include "gpublas/operations/reduction.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
 #include "hybrid/qr/generate_subdiagonal.hpp"
 #include "hybrid/svd/reduction.hpp"
 

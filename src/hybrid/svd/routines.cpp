@@ -4,7 +4,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "gpublas/operations/convert.hpp"
+#include "device/copy.hpp"
+#include "gpublas/blas/gemm.hpp"
+#include "gpublas/blas/trsm.hpp"
+#include "gpublas/mixed/convert.hpp"
 #include "hybrid/magnitude.hpp"
 #include "hybrid/solve.hpp"
 #include "hybrid/svd/engine.hpp"

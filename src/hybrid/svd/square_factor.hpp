@@ -5,7 +5,8 @@
 
 #include "core/blocks.hpp"
 #include "device/context.hpp"
-#include "gpublas/operations/reflector.hpp"
+#include "device/copy.hpp"
+#include "gpublas/blas/gemm.hpp"
 
 namespace tandem::hybrid {
 

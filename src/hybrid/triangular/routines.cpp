@@ -1,6 +1,7 @@
 // trtrs.
 #include "hybrid/routines.hpp"
 
+#include "gpublas/blas/trsm.hpp"
 #include "hybrid/info_cell.hpp"
 #include "hybrid/solve.hpp"
 

@@ -2,8 +2,9 @@
 #include "hybrid/routines.hpp"
 
 #include "core/blocks.hpp"
+#include "device/copy.hpp"
 #include "device/transfer/staged.hpp"
-#include "gpublas/operations/merge.hpp"
+#include "gpublas/merge/merge.hpp"
 #include "hybrid/graded/line_sizes.hpp"
 #include "hybrid/graded/vector_refinement.hpp"
 #include "hybrid/hermitian/eigensolver.hpp"
@@ -113,7 +114,7 @@ Info solve_in_basis(Context& ctx, MatrixView<Real<T>> d, MatrixView<const Real<T
   using R = Real<T>;
   const Index n = d.rows();
   Staged z(ctx, basis);
-  const Index tile = ctx.panel.stream().kernels<R>().merges().limits().chunk;
+  const Index tile = gpu::merge_limits(ctx.panel).chunk;
   const Index height = std::min(core::round_up(core::ceil_div(n, 8), tile), n);
   const gpu::DeviceBuffer<R> v(ctx.device_memory, n, n);
   const gpu::DeviceBuffer<T> slab(ctx.device_memory, height, n);

@@ -24,7 +24,7 @@ foreach kind, flags : sanitizer_flags
   sanitized += {kind: executable('tandem-suite-' + kind, 'padded_malloc.cpp', 'defaults.cpp',
     cpp_args: '-fno-omit-frame-pointer',
     objects: objects,
-    dependencies: [suite_dep, layer_deps],
+    dependencies: [suite_dep, layer_deps, kernels_dep],
     link_args: flags,
     export_dynamic: true,
   )}
