@@ -58,9 +58,9 @@ class Cusolver final : public Peer {
     return low_ ? Refinement::exists_for(spec) : setup_for(spec) != nullptr;
   }
 
-  Measurement measure(Problem& problem, Memory memory, const Protocol& protocol) override {
-    return measure_peer(problem, memory, protocol, [&]() -> Call {
-      const auto task = std::make_shared<Task>(handles_, problem, [this](Task& t) { add_steps(t); });
+  Measurement measure(Workload& workload, Memory memory, const Protocol& protocol) override {
+    return measure_peer(workload, memory, protocol, [&]() -> Run {
+      const auto task = std::make_shared<Task>(handles_, workload, [this](Task& t) { add_steps(t); });
       return [task] { return task->run(); };
     });
   }
@@ -68,7 +68,7 @@ class Cusolver final : public Peer {
  private:
   void add_steps(Task& task) const {
     const Setup setup = setup_for(task.spec());
-    if (!task.spec().routine->takes.precision) return setup(task);
+    if (!task.spec().refines()) return setup(task);
     beside_b(task, [&] {
       if (low_) return refine(task, *low_);
       setup(task);
@@ -91,9 +91,9 @@ class Cublas final : public Peer {
   [[nodiscard]] bool host_only() const override { return false; }
   [[nodiscard]] bool solves(const Case& spec) const override { return has(spec); }
 
-  Measurement measure(Problem& problem, Memory memory, const Protocol& protocol) override {
-    return measure_peer(problem, memory, protocol, [&]() -> Call {
-      const auto task = std::make_shared<Task>(handles_, problem, level3_setup(problem.spec()));
+  Measurement measure(Workload& workload, Memory memory, const Protocol& protocol) override {
+    return measure_peer(workload, memory, protocol, [&]() -> Run {
+      const auto task = std::make_shared<Task>(handles_, workload, level3_setup(workload.spec()));
       return [task] { return task->run(); };
     });
   }
@@ -105,7 +105,7 @@ class Cublas final : public Peer {
 /// NVBLAS's engine, which streams host arrays in tiles. Its time is that of the best of three tile sizes.
 class CublasXt final : public Peer {
  public:
-  static bool has(const Case& spec) { return spec.routine->name() == "dgemm"; }
+  static bool has(const Case& spec) { return spec.name() == "dgemm"; }
 
   CublasXt() {
     int device = 0;
@@ -119,12 +119,12 @@ class CublasXt final : public Peer {
   [[nodiscard]] bool host_only() const override { return true; }
   [[nodiscard]] bool solves(const Case& spec) const override { return has(spec); }
 
-  Measurement measure(Problem& problem, Memory memory, const Protocol& protocol) override {
+  Measurement measure(Workload& workload, Memory memory, const Protocol& protocol) override {
     Measurement best;
     for (const int tile : {1024, 2048, 4096}) {
-      const Measurement each = measure_peer(problem, memory, protocol, [&]() -> Call {
+      const Measurement each = measure_peer(workload, memory, protocol, [&]() -> Run {
         check(cublasXtSetBlockDim(handle_.get(), tile), "cublasXtSetBlockDim");
-        return [&] { return multiply(problem); };
+        return [&] { return multiply(workload); };
       });
       if (!best.seconds() || (each.seconds() && each.seconds() < best.seconds())) best = each;
     }
@@ -132,13 +132,11 @@ class CublasXt final : public Peer {
   }
 
  private:
-  [[nodiscard]] Index multiply(const Problem& problem) const {
-    const Case& spec = problem.spec();
-    const auto array = [&](std::string_view name) {
-      return DeviceArray{problem.operands().at(name)->storage()};
-    };
-    const DeviceArray a = array("a"), b = array("b"), c = array("c");
-    const double alpha = blas_alpha;
+  [[nodiscard]] Index multiply(const Workload& workload) const {
+    const Case& spec = workload.spec();
+    const auto operands = workload.operands();
+    const DeviceArray a{operands.at("a").storage}, b{operands.at("b").storage}, c{operands.at("c").storage};
+    const double alpha = tester_alpha;
     const double beta = 0;
     check(cublasXtDgemm(handle_.get(), spec.trans == Op::none ? CUBLAS_OP_N : CUBLAS_OP_T, CUBLAS_OP_N,
                         spec.m, spec.n, spec.k, &alpha, a.elements(), a.ld, b.elements(), b.ld, &beta,
@@ -154,15 +152,15 @@ class CublasXt final : public Peer {
 /// that of those reads at the rate of a copy on the device.
 class CopyRate final : public Peer {
  public:
-  static bool bounds(const Case& spec) { return spec.routine->family == "gehrd"; }
+  static bool bounds(const Case& spec) { return spec.routine == Routine::gehrd; }
 
   [[nodiscard]] Versions versions() const override { return {}; }
   [[nodiscard]] bool host_only() const override { return false; }
   [[nodiscard]] bool solves(const Case& spec) const override { return bounds(spec); }
 
-  Measurement measure(Problem& problem, Memory /*memory*/, const Protocol& /*protocol*/) override {
-    const auto n = static_cast<double>(problem.spec().active().size());
-    const double bytes = n * n * n / 3 * static_cast<double>(problem.spec().routine->element_size());
+  Measurement measure(Workload& workload, Memory /*memory*/, const Protocol& /*protocol*/) override {
+    const auto n = static_cast<double>(workload.spec().active.size());
+    const double bytes = n * n * n / 3 * static_cast<double>(workload.spec().element_size());
     Measurement result;
     result.samples = {bytes / rate_};
     return result;
@@ -186,7 +184,7 @@ template <LowPrecision Low>
 PeerOffer refining(const char* name) {
   return {.name = name,
           .needs_gpu = true,
-          .only_with = [](const Case& spec) { return spec.routine->takes.precision; },
+          .only_with = [](const Case& spec) { return spec.refines(); },
           .start = [] { return start<Cusolver>(Low); }};
 }
 

@@ -5,6 +5,7 @@ run_unittest = ['-B', files('run_unittest.py')]
 
 subdir('support')
 subdir('checks')
+subdir('problems')
 subdir('testers')
 
 if not get_option('tests').disabled()

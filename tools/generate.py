@@ -8,6 +8,7 @@ from pathlib import Path
 import cpp_interface
 import fortran.module
 import jinja2
+import problems
 import python_bindings
 import reference
 import routine_list
@@ -47,6 +48,7 @@ TEMPLATES.globals.update(
     fortran=fortran.module,
     python=python_bindings,
     reference=reference,
+    problems=problems,
 )
 
 

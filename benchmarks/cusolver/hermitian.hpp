@@ -10,8 +10,8 @@ inline void hemv(Task& t) {
   check(cublasSetAtomicsMode(t.blas(), CUBLAS_ATOMICS_NOT_ALLOWED), "cublasSetAtomicsMode");
   const DeviceArray a = t.array("a");
   t.add_call("cublas hemv", t.typed(cublasSsymv, cublasDsymv, cublasChemv, cublasZhemv), t.blas(), t.uplo(),
-             narrow(t.spec().n), t.number(hemv_alpha), a.elements(), narrow(a.ld), t.array("x").elements(), 1,
-             t.number(hemv_beta), t.array("y").elements(), 1);
+             narrow(t.spec().n), t.number(tester_alpha), a.elements(), narrow(a.ld), t.array("x").elements(),
+             1, t.number(tester_hemv_beta), t.array("y").elements(), 1);
 }
 
 inline void hetrd(Task& t) {
@@ -51,15 +51,15 @@ inline Selection selection_of(const Subset& subset) {
   return {};
 }
 
-inline cusolverEigMode_t jobz(const Task& t) { return eigen_mode(t.spec().job == Job::vectors); }
+inline cusolverEigMode_t jobz(const Task& t) { return eigen_mode(t.spec().jobz == Job::vectors); }
 
 inline cusolverEigType_t itype(const Task& t) {
-  if (t.spec().pencil == Pencil::ax_lbx) return CUSOLVER_EIG_TYPE_1;
-  return t.spec().pencil == Pencil::abx_lx ? CUSOLVER_EIG_TYPE_2 : CUSOLVER_EIG_TYPE_3;
+  if (t.spec().itype == Pencil::ax_lbx) return CUSOLVER_EIG_TYPE_1;
+  return t.spec().itype == Pencil::abx_lx ? CUSOLVER_EIG_TYPE_2 : CUSOLVER_EIG_TYPE_3;
 }
 
 inline void find_all(Task& t) {
-  t.add([&t] { t.problem().found() = t.spec().n; });
+  t.add([&t] { t.workload().found() = t.spec().n; });
 }
 
 inline void heevd(Task& t) {
@@ -72,7 +72,7 @@ inline void heevdx(Task& t) {
   const DeviceArray a = t.array("a");
   const Selection s = selection_of(t.spec().subset);
   t.add_64(CUSOLVER_64(syevdx), t.params(), jobz(t), s.range, t.uplo(), t.spec().n, t.type(), a.data, a.ld,
-           t.number(s.vl).address, t.number(s.vu).address, s.il, s.iu, &t.problem().found(), t.real_type(),
+           t.number(s.vl).address, t.number(s.vu).address, s.il, s.iu, &t.workload().found(), t.real_type(),
            t.array("w").data, t.type());
 }
 
@@ -91,15 +91,14 @@ inline void hegvdx(Task& t) {
   t.add_32(CUSOLVER_32(t, sygvdx, hegvdx), itype(t), jobz(t), s.range, t.uplo(), narrow(t.spec().n),
            a.elements(), narrow(a.ld), b.elements(), narrow(b.ld), s.vl, s.vu, narrow(s.il), narrow(s.iu),
            found, t.array("w").elements());
-  t.add([&t, found] { t.problem().found() = *found; });
+  t.add([&t, found] { t.workload().found() = *found; });
 }
 
-/// cuSOLVER leaves them in A, which has Z's leading dimension. Z is empty unless a driver that takes a subset
-/// was asked for vectors.
+/// cuSOLVER leaves them in A, which has Z's leading dimension. Z is empty unless vectors were asked for.
 inline void deliver_vectors(Task& t) {
   t.add([&t, a = t.array("a"), z = t.array("z")] {
     const auto bytes =
-        std::min<std::size_t>(z.bytes, std::max<Index>(t.problem().found(), 0) * z.ld * t.element_size());
+        std::min<std::size_t>(z.bytes, std::max<Index>(t.workload().found(), 0) * z.ld * t.element_size());
     t.wrote("z", bytes);
     if (bytes > 0)
       check(cudaMemcpyAsync(z.data, a.data, bytes, cudaMemcpyDeviceToDevice), "copying the vectors");
@@ -107,17 +106,17 @@ inline void deliver_vectors(Task& t) {
 }
 
 inline Setup hermitian_setup(const Case& spec) {
-  const std::string_view family = spec.routine->family;
-  if (family == "hemv") return hemv;
-  if (family == "hetrd") return hetrd;
-  if (family == "ungtr") return ungtr;
-  if (family == "unmtr") return unmtr;
+  if (spec.routine == Routine::hemv) return hemv;
+  if (spec.routine == Routine::hetrd) return hetrd;
+  if (spec.routine == Routine::ungtr) return ungtr;
+  if (spec.routine == Routine::unmtr) return unmtr;
   const bool all = std::holds_alternative<All>(spec.subset);
-  if (family.starts_with("heev") && all) return in_turn<heevd, find_all, deliver_vectors>;
-  if (family.starts_with("heev")) return in_turn<heevdx, deliver_vectors>;
-  if (family.starts_with("hegv") && all) return in_turn<hegvd, find_all, deliver_vectors>;
-  if (family.starts_with("hegv")) return in_turn<hegvdx, deliver_vectors>;
-  return nullptr;
+  if (!spec.has_stages()) return nullptr;
+  const bool pencil = spec.takes().itype;
+  if (!spec.selects()) return pencil ? hegvd : heevd;
+  if (all)
+    return pencil ? in_turn<hegvd, find_all, deliver_vectors> : in_turn<heevd, find_all, deliver_vectors>;
+  return pencil ? in_turn<hegvdx, deliver_vectors> : in_turn<heevdx, deliver_vectors>;
 }
 
 }  // namespace tandem::testing::cuda

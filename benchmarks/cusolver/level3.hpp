@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cusolver/task.hpp"
-#include "testers/problems/level3.hpp"
 
 namespace tandem::testing::cuda {
 
@@ -15,15 +14,15 @@ inline void gemm(Task& t) {
   const DeviceArray a = t.array("a"), b = t.array("b"), c = t.array("c");
   t.add_call("cublas gemm", t.typed(cublasSgemm, cublasDgemm, cublasCgemm, cublasZgemm), t.blas(),
              t.operation(spec.trans), CUBLAS_OP_N, narrow(spec.m), narrow(spec.n), narrow(spec.k),
-             t.number(blas_alpha), a.elements(), narrow(a.ld), b.elements(), narrow(b.ld), t.number(0),
+             t.number(tester_alpha), a.elements(), narrow(a.ld), b.elements(), narrow(b.ld), t.number(0),
              c.elements(), narrow(c.ld));
 }
 
 inline void symm(Task& t) {
-  const BlasCall call = blas_call_of(t.spec());
+  const Sizes sizes = t.spec().sizes();
   const DeviceArray a = t.array("a"), b = t.array("b"), c = t.array("c");
   t.add_call("cublas symm", t.typed(cublasSsymm, cublasDsymm, cublasCsymm, cublasZsymm), t.blas(),
-             side_mode(call.side), t.uplo(), narrow(call.m), narrow(call.n), t.number(blas_alpha),
+             side_mode(t.spec().side), t.uplo(), narrow(sizes.m), narrow(sizes.n), t.number(tester_alpha),
              a.elements(), narrow(a.ld), b.elements(), narrow(b.ld), t.number(0), c.elements(), narrow(c.ld));
 }
 
@@ -31,24 +30,23 @@ inline void syrk(Task& t) {
   const Case& spec = t.spec();
   const DeviceArray a = t.array("a"), c = t.array("c");
   t.add_call("cublas syrk", t.typed(cublasSsyrk, cublasDsyrk, cublasCsyrk, cublasZsyrk), t.blas(), t.uplo(),
-             t.operation(spec.trans), narrow(spec.n), narrow(spec.k), t.number(blas_alpha), a.elements(),
+             t.operation(spec.trans), narrow(spec.n), narrow(spec.k), t.number(tester_alpha), a.elements(),
              narrow(a.ld), t.number(0), c.elements(), narrow(c.ld));
 }
 
 inline void trsm(Task& t) {
-  const BlasCall call = blas_call_of(t.spec());
-  const DeviceArray a = t.array("a"), c = t.array("c");
+  const Sizes sizes = t.spec().sizes();
+  const DeviceArray a = t.array("a"), b = t.array("b");
   t.add_call("cublas trsm", t.typed(cublasStrsm, cublasDtrsm, cublasCtrsm, cublasZtrsm), t.blas(),
-             side_mode(call.side), t.uplo(), t.operation(call.op_a), t.diag(), narrow(call.m), narrow(call.n),
-             t.number(blas_alpha), a.elements(), narrow(a.ld), c.elements(), narrow(c.ld));
+             side_mode(t.spec().side), t.uplo(), t.operation(t.spec().trans), t.diag(), narrow(sizes.m),
+             narrow(sizes.n), t.number(tester_alpha), a.elements(), narrow(a.ld), b.elements(), narrow(b.ld));
 }
 
 inline Setup level3_setup(const Case& spec) {
-  const std::string_view family = spec.routine->family;
-  if (family == "gemm") return gemm;
-  if (family == "symm") return symm;
-  if (family == "syrk") return syrk;
-  if (family == "trsm") return trsm;
+  if (spec.routine == Routine::gemm) return gemm;
+  if (spec.routine == Routine::symm) return symm;
+  if (spec.routine == Routine::syrk) return syrk;
+  if (spec.routine == Routine::trsm) return trsm;
   return nullptr;
 }
 

@@ -91,18 +91,17 @@ inline void potri(Task& t) {
 
 // cuSOLVER's own gesv is a mixed-precision iteration, so the drivers are put together here.
 inline Setup linear_setup(const Case& spec) {
-  const std::string_view family = spec.routine->family;
-  if (family == "getrf") return getrf;
-  if (family == "getrs") return getrs;
-  if (family == "gesv" || family == "mixed_gesv") return in_turn<getrf, getrs>;
-  if (family == "potrf") return potrf;
-  if (family == "potrs") return potrs;
-  if (family == "posv" || family == "mixed_posv") return in_turn<potrf, potrs>;
-  if (family == "trtrs") return trtrs;
-  if (family == "getri") return getri;
-  if (family == "trtri") return trtri;
-  if (family == "lauum") return lauum;
-  if (family == "potri") return potri;
+  if (spec.routine == Routine::getrf) return getrf;
+  if (spec.routine == Routine::getrs) return getrs;
+  if (spec.routine == Routine::gesv || spec.routine == Routine::mixed_gesv) return in_turn<getrf, getrs>;
+  if (spec.routine == Routine::potrf) return potrf;
+  if (spec.routine == Routine::potrs) return potrs;
+  if (spec.routine == Routine::posv || spec.routine == Routine::mixed_posv) return in_turn<potrf, potrs>;
+  if (spec.routine == Routine::trtrs) return trtrs;
+  if (spec.routine == Routine::getri) return getri;
+  if (spec.routine == Routine::trtri) return trtri;
+  if (spec.routine == Routine::lauum) return lauum;
+  if (spec.routine == Routine::potri) return potri;
   return nullptr;
 }
 

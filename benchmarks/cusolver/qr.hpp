@@ -49,11 +49,11 @@ inline void gels(Task& t) {
 }
 
 inline Setup qr_setup(const Case& spec) {
-  const std::string_view family = spec.routine->family;
-  if (family == "geqrf") return geqrf;
-  if (family == "ungqr") return ungqr;
-  if (family == "unmqr") return unmqr;
-  if (family.ends_with("gels") && spec.m >= spec.n && spec.trans == Op::none) return gels;
+  if (spec.routine == Routine::geqrf) return geqrf;
+  if (spec.routine == Routine::ungqr) return ungqr;
+  if (spec.routine == Routine::unmqr) return unmqr;
+  const bool least_squares = spec.routine == Routine::gels || spec.routine == Routine::mixed_gels;
+  if (least_squares && spec.m >= spec.n && spec.trans == Op::none) return gels;
   return nullptr;
 }
 

@@ -14,15 +14,14 @@ class Refinement {
  public:
   /// All on the device. `b` and `x` both have the rows of A.
   struct Arrays {
-    AnyOperand::Storage a;
-    AnyOperand::Storage b;
-    AnyOperand::Storage x;
+    Storage a;
+    Storage b;
+    Storage x;
   };
 
   static bool exists_for(const Case& spec) {
-    const std::string_view family = spec.routine->family;
     const bool solvable = spec.m >= spec.n && spec.n > 0 && spec.nrhs > 0 && spec.trans == Op::none;
-    return solvable && (family == "mixed_gesv" || family == "mixed_gels");
+    return solvable && (spec.routine == Routine::mixed_gesv || spec.routine == Routine::mixed_gels);
   }
 
   Refinement(cusolverDnHandle_t solver, LowPrecision low, const Case& spec, Arrays arrays)
@@ -62,14 +61,14 @@ class Refinement {
       use(size, solve, solver_, narrow(spec_.m), narrow(spec_.n), narrow(spec_.nrhs), Elements{on.a.data},
           narrow(on.a.ld), Elements{on.b.data}, narrow(on.b.ld), Elements{on.x.data}, narrow(on.x.ld));
     };
-    const bool square = spec_.routine->family == "mixed_gesv";
-    if (square && spec_.routine->is_real()) {
+    const bool square = spec_.routine == Routine::mixed_gesv;
+    if (square && spec_.is_real()) {
       gesv(choose(cusolverDnDSgesv_bufferSize, cusolverDnDXgesv_bufferSize, cusolverDnDHgesv_bufferSize),
            choose(cusolverDnDSgesv, cusolverDnDXgesv, cusolverDnDHgesv));
     } else if (square) {
       gesv(choose(cusolverDnZCgesv_bufferSize, cusolverDnZYgesv_bufferSize, cusolverDnZKgesv_bufferSize),
            choose(cusolverDnZCgesv, cusolverDnZYgesv, cusolverDnZKgesv));
-    } else if (spec_.routine->is_real()) {
+    } else if (spec_.is_real()) {
       gels(choose(cusolverDnDSgels_bufferSize, cusolverDnDXgels_bufferSize, cusolverDnDHgels_bufferSize),
            choose(cusolverDnDSgels, cusolverDnDXgels, cusolverDnDHgels));
     } else {
@@ -111,7 +110,7 @@ inline DeviceArray refine(Task& t, LowPrecision low) {
   t.add(
       [&t, a, info = t.new_info(), refinement = Refinement(t.solver(), low, t.spec(), {a, t.array("b"), x})] {
         const Index iterations = refinement.run(info);
-        t.problem().iter() = iterations;
+        t.workload().iter() = iterations;
         t.wrote("a", iterations >= 0 ? 0 : a.bytes);
       });
   return x;

@@ -19,11 +19,11 @@ inline void gebrd(Task& t) {
 
 inline void ungbr(Task& t) {
   const Case& spec = t.spec();
-  const bool q = spec.factor == BidiagonalFactor::q;
+  const bool q = spec.vect == BidiagonalFactor::q;
+  const Sizes sizes = spec.sizes();
   const DeviceArray a = t.array("a");
-  t.add_32(CUSOLVER_32(t, orgbr, ungbr), q ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT,
-           narrow(spec.factor_order()), narrow(spec.n), narrow(spec.factor_k()), a.elements(), narrow(a.ld),
-           t.array("tau").elements());
+  t.add_32(CUSOLVER_32(t, orgbr, ungbr), q ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT, narrow(sizes.m),
+           narrow(sizes.n), narrow(sizes.k), a.elements(), narrow(a.ld), t.array("tau").elements());
 }
 
 inline void gesvd(Task& t) {
@@ -59,12 +59,11 @@ inline void gesvdp(Task& t) {
 }
 
 inline Setup svd_setup(const Case& spec) {
-  const std::string_view family = spec.routine->family;
   if (spec.m < spec.n || spec.n == 0) return nullptr;
-  if (family == "gebrd") return gebrd;
-  if (family == "ungbr") return ungbr;
-  if (family == "gesvd" && spec.jobvt != SingularVectors::overwrite) return gesvd;
-  if (family == "gesdd" && spec.jobu != SingularVectors::overwrite) return gesvdp;
+  if (spec.routine == Routine::gebrd) return gebrd;
+  if (spec.routine == Routine::ungbr) return ungbr;
+  if (spec.routine == Routine::gesvd && spec.jobvt != SingularVectors::overwrite) return gesvd;
+  if (spec.routine == Routine::gesdd && spec.jobu != SingularVectors::overwrite) return gesvdp;
   return nullptr;
 }
 

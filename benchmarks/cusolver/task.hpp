@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "cuda_resources.hpp"
-#include "testers/problem.hpp"
+#include "testers/workload.hpp"
 
 /// The four routines cusolverDn[SD]real and cusolverDn[CZ]complex, as one that has the task's precision.
 #define CUSOLVER_TYPED(task, real, complex) \
@@ -42,7 +42,7 @@ inline cusolverEigMode_t eigen_mode(bool vectors) {
   return vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
 }
 
-struct DeviceArray : AnyOperand::Storage {
+struct DeviceArray : Storage {
   [[nodiscard]] Elements elements() const { return {data}; }
 };
 
@@ -54,13 +54,13 @@ using Setup = void (*)(Task&);
 
 class Task {
  public:
-  Task(Handles handles, Problem& problem, const std::function<void(Task&)>& setup)
-      : handles_(std::move(handles)), problem_(problem) {
-    for (const auto& [name, operand] : problem.operands()) {
-      DeviceArray& array = arrays_[name] = {operand->storage()};
-      if (problem.memory() == Memory::device) continue;
+  Task(Handles handles, Workload& workload, const std::function<void(Task&)>& setup)
+      : handles_(std::move(handles)), workload_(workload) {
+    for (const auto& [name, operand] : workload.operands()) {
+      DeviceArray& array = arrays_[name] = {operand.storage};
+      if (workload.memory() == Memory::device) continue;
       const auto bytes = static_cast<std::size_t>(array.bytes);
-      staged_.push_back({name, operand->intent(), array.data, allocate(bytes), bytes});
+      staged_.push_back({name, operand.intent, array.data, allocate(bytes), bytes});
       array.data = staged_.back().device.get();
     }
     setup(*this);
@@ -94,22 +94,22 @@ class Task {
     return infos[0] != 0 ? infos[0] : infos[1];
   }
 
-  [[nodiscard]] Problem& problem() const { return problem_; }
-  [[nodiscard]] const Case& spec() const { return problem_.spec(); }
+  [[nodiscard]] Workload& workload() const { return workload_; }
+  [[nodiscard]] const Case& spec() const { return workload_.spec(); }
   [[nodiscard]] cusolverDnHandle_t solver() const { return handles_.solver.get(); }
   [[nodiscard]] cusolverDnParams_t params() const { return handles_.params.get(); }
   [[nodiscard]] cublasHandle_t blas() const { return handles_.blas.get(); }
 
-  [[nodiscard]] cudaDataType type() const { return data_type(spec().routine->precision); }
+  [[nodiscard]] cudaDataType type() const { return data_type(spec().scalar); }
   [[nodiscard]] cudaDataType real_type() const { return single() ? CUDA_R_32F : CUDA_R_64F; }
-  [[nodiscard]] std::size_t element_size() const { return spec().routine->element_size(); }
+  [[nodiscard]] std::size_t element_size() const { return spec().element_size(); }
   [[nodiscard]] cublasFillMode_t uplo() const { return fill_mode(spec().uplo); }
   [[nodiscard]] cublasDiagType_t diag() const {
     return spec().diag == Diag::unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
   }
   [[nodiscard]] cublasOperation_t operation(Op op) const {
     if (op == Op::none) return CUBLAS_OP_N;
-    return op == Op::adjoint && !spec().routine->is_real() ? CUBLAS_OP_C : CUBLAS_OP_T;
+    return op == Op::adjoint && !spec().is_real() ? CUBLAS_OP_C : CUBLAS_OP_T;
   }
 
   /// By LAPACK's name for it.
@@ -136,7 +136,7 @@ class Task {
 
   /// The one of four routines that has this task's precision.
   [[nodiscard]] auto typed(auto s, auto d, auto c, auto z) const {
-    return [=, precision = spec().routine->precision](auto... arguments) {
+    return [=, precision = spec().scalar](auto... arguments) {
       if (precision == 's') return s(arguments...);
       if (precision == 'd') return d(arguments...);
       return precision == 'c' ? c(arguments...) : z(arguments...);
@@ -199,7 +199,7 @@ class Task {
   [[nodiscard]] bool single() const { return type() == CUDA_R_32F || type() == CUDA_C_32F; }
 
   Handles handles_;
-  Problem& problem_;
+  Workload& workload_;
   std::map<std::string_view, DeviceArray> arrays_;
   std::map<std::string_view, std::size_t> written_;
   std::vector<Staged> staged_;

@@ -219,7 +219,7 @@ TEST_CASE("a bad argument to an eigensolver is reported by its position", "[argu
   double* const b = other.a.data();
   double* const w = small.w.data();
   double* const z = small.z.data();
-  Index* const marks = small.marks.data();
+  Index* const ifail = small.ifail.data();
   Index* const m = &small.found;
 
   for (const auto solve : {tandem_dsyevd, tandem_dsyev}) {
@@ -231,21 +231,21 @@ TEST_CASE("a bad argument to an eigensolver is reported by its position", "[argu
   }
 
   for (const auto solve : {tandem_dsyevx, tandem_dsyevr}) {
-    CHECK_REFUSED(solve('X', 'A', 'L', 2, a, 2, 0, 0, 0, 0, 0, m, w, z, 2, marks), 1, "jobz");
-    CHECK_REFUSED(solve('V', 'X', 'L', 2, a, 2, 0, 0, 0, 0, 0, m, w, z, 2, marks), 2, "range");
-    CHECK_REFUSED(solve('V', 'A', 'X', 2, a, 2, 0, 0, 0, 0, 0, m, w, z, 2, marks), 3, "uplo");
-    CHECK_REFUSED(solve('V', 'A', 'L', -1, a, 2, 0, 0, 0, 0, 0, m, w, z, 2, marks), 4, "n");
-    CHECK_REFUSED(solve('V', 'A', 'L', 2, a, 1, 0, 0, 0, 0, 0, m, w, z, 2, marks), 6, "lda");
-    CHECK_REFUSED(solve('V', 'V', 'L', 2, a, 2, 1, 1, 0, 0, 0, m, w, z, 2, marks), 8, "vu");
-    CHECK_REFUSED(solve('V', 'I', 'L', 2, a, 2, 0, 0, 0, 1, 0, m, w, z, 2, marks), 9, "il");
-    CHECK_REFUSED(solve('V', 'I', 'L', 2, a, 2, 0, 0, 3, 3, 0, m, w, z, 2, marks), 9, "il");
-    CHECK_REFUSED(solve('V', 'I', 'L', 2, a, 2, 0, 0, 2, 1, 0, m, w, z, 2, marks), 10, "iu");
-    CHECK_REFUSED(solve('V', 'I', 'L', 2, a, 2, 0, 0, 1, 3, 0, m, w, z, 2, marks), 10, "iu");
-    CHECK_REFUSED(solve('V', 'A', 'L', 2, a, 2, 0, 0, 0, 0, 0, nullptr, w, z, 2, marks), 12, "m");
-    CHECK_REFUSED(solve('V', 'A', 'L', 2, a, 2, 0, 0, 0, 0, 0, m, nullptr, z, 2, marks), 13, "w");
-    CHECK_REFUSED(solve('V', 'A', 'L', 2, a, 2, 0, 0, 0, 0, 0, m, w, nullptr, 2, marks), 14, "z");
-    CHECK_REFUSED(solve('V', 'A', 'L', 2, a, 2, 0, 0, 0, 0, 0, m, w, z, 1, marks), 15, "ldz");
-    CHECK_REFUSED(solve('N', 'A', 'L', 2, a, 2, 0, 0, 0, 0, 0, m, w, z, 0, marks), 15, "ldz");
+    CHECK_REFUSED(solve('X', 'A', 'L', 2, a, 2, 0, 0, 0, 0, 0, m, w, z, 2, ifail), 1, "jobz");
+    CHECK_REFUSED(solve('V', 'X', 'L', 2, a, 2, 0, 0, 0, 0, 0, m, w, z, 2, ifail), 2, "range");
+    CHECK_REFUSED(solve('V', 'A', 'X', 2, a, 2, 0, 0, 0, 0, 0, m, w, z, 2, ifail), 3, "uplo");
+    CHECK_REFUSED(solve('V', 'A', 'L', -1, a, 2, 0, 0, 0, 0, 0, m, w, z, 2, ifail), 4, "n");
+    CHECK_REFUSED(solve('V', 'A', 'L', 2, a, 1, 0, 0, 0, 0, 0, m, w, z, 2, ifail), 6, "lda");
+    CHECK_REFUSED(solve('V', 'V', 'L', 2, a, 2, 1, 1, 0, 0, 0, m, w, z, 2, ifail), 8, "vu");
+    CHECK_REFUSED(solve('V', 'I', 'L', 2, a, 2, 0, 0, 0, 1, 0, m, w, z, 2, ifail), 9, "il");
+    CHECK_REFUSED(solve('V', 'I', 'L', 2, a, 2, 0, 0, 3, 3, 0, m, w, z, 2, ifail), 9, "il");
+    CHECK_REFUSED(solve('V', 'I', 'L', 2, a, 2, 0, 0, 2, 1, 0, m, w, z, 2, ifail), 10, "iu");
+    CHECK_REFUSED(solve('V', 'I', 'L', 2, a, 2, 0, 0, 1, 3, 0, m, w, z, 2, ifail), 10, "iu");
+    CHECK_REFUSED(solve('V', 'A', 'L', 2, a, 2, 0, 0, 0, 0, 0, nullptr, w, z, 2, ifail), 12, "m");
+    CHECK_REFUSED(solve('V', 'A', 'L', 2, a, 2, 0, 0, 0, 0, 0, m, nullptr, z, 2, ifail), 13, "w");
+    CHECK_REFUSED(solve('V', 'A', 'L', 2, a, 2, 0, 0, 0, 0, 0, m, w, nullptr, 2, ifail), 14, "z");
+    CHECK_REFUSED(solve('V', 'A', 'L', 2, a, 2, 0, 0, 0, 0, 0, m, w, z, 1, ifail), 15, "ldz");
+    CHECK_REFUSED(solve('N', 'A', 'L', 2, a, 2, 0, 0, 0, 0, 0, m, w, z, 0, ifail), 15, "ldz");
   }
   CHECK_REFUSED(tandem_dsyevr('V', 'A', 'L', 2, a, 2, 0, 0, 0, 0, 0, m, w, z, 2, nullptr), 16, "isuppz");
   CHECK_REFUSED(tandem_dsyevx('V', 'A', 'L', 2, a, 2, 0, 0, 0, 0, 0, m, w, z, 2, nullptr), 16, "ifail");
@@ -260,17 +260,17 @@ TEST_CASE("a bad argument to an eigensolver is reported by its position", "[argu
   }
 
   const auto solve = tandem_dsygvx;
-  CHECK_REFUSED(solve(0, 'V', 'A', 'L', 2, a, 2, b, 2, 0, 0, 0, 0, 0, m, w, z, 2, marks), 1, "itype");
-  CHECK_REFUSED(solve(1, 'X', 'A', 'L', 2, a, 2, b, 2, 0, 0, 0, 0, 0, m, w, z, 2, marks), 2, "jobz");
-  CHECK_REFUSED(solve(1, 'V', 'X', 'L', 2, a, 2, b, 2, 0, 0, 0, 0, 0, m, w, z, 2, marks), 3, "range");
-  CHECK_REFUSED(solve(1, 'V', 'A', 'X', 2, a, 2, b, 2, 0, 0, 0, 0, 0, m, w, z, 2, marks), 4, "uplo");
-  CHECK_REFUSED(solve(1, 'V', 'A', 'L', -1, a, 2, b, 2, 0, 0, 0, 0, 0, m, w, z, 2, marks), 5, "n");
-  CHECK_REFUSED(solve(1, 'V', 'A', 'L', 2, a, 1, b, 2, 0, 0, 0, 0, 0, m, w, z, 2, marks), 7, "lda");
-  CHECK_REFUSED(solve(1, 'V', 'A', 'L', 2, a, 2, b, 1, 0, 0, 0, 0, 0, m, w, z, 2, marks), 9, "ldb");
-  CHECK_REFUSED(solve(1, 'V', 'V', 'L', 2, a, 2, b, 2, 1, 0, 0, 0, 0, m, w, z, 2, marks), 11, "vu");
-  CHECK_REFUSED(solve(1, 'V', 'I', 'L', 2, a, 2, b, 2, 0, 0, 0, 1, 0, m, w, z, 2, marks), 12, "il");
-  CHECK_REFUSED(solve(1, 'V', 'I', 'L', 2, a, 2, b, 2, 0, 0, 1, 3, 0, m, w, z, 2, marks), 13, "iu");
-  CHECK_REFUSED(solve(1, 'V', 'A', 'L', 2, a, 2, b, 2, 0, 0, 0, 0, 0, m, w, z, 1, marks), 18, "ldz");
+  CHECK_REFUSED(solve(0, 'V', 'A', 'L', 2, a, 2, b, 2, 0, 0, 0, 0, 0, m, w, z, 2, ifail), 1, "itype");
+  CHECK_REFUSED(solve(1, 'X', 'A', 'L', 2, a, 2, b, 2, 0, 0, 0, 0, 0, m, w, z, 2, ifail), 2, "jobz");
+  CHECK_REFUSED(solve(1, 'V', 'X', 'L', 2, a, 2, b, 2, 0, 0, 0, 0, 0, m, w, z, 2, ifail), 3, "range");
+  CHECK_REFUSED(solve(1, 'V', 'A', 'X', 2, a, 2, b, 2, 0, 0, 0, 0, 0, m, w, z, 2, ifail), 4, "uplo");
+  CHECK_REFUSED(solve(1, 'V', 'A', 'L', -1, a, 2, b, 2, 0, 0, 0, 0, 0, m, w, z, 2, ifail), 5, "n");
+  CHECK_REFUSED(solve(1, 'V', 'A', 'L', 2, a, 1, b, 2, 0, 0, 0, 0, 0, m, w, z, 2, ifail), 7, "lda");
+  CHECK_REFUSED(solve(1, 'V', 'A', 'L', 2, a, 2, b, 1, 0, 0, 0, 0, 0, m, w, z, 2, ifail), 9, "ldb");
+  CHECK_REFUSED(solve(1, 'V', 'V', 'L', 2, a, 2, b, 2, 1, 0, 0, 0, 0, m, w, z, 2, ifail), 11, "vu");
+  CHECK_REFUSED(solve(1, 'V', 'I', 'L', 2, a, 2, b, 2, 0, 0, 0, 1, 0, m, w, z, 2, ifail), 12, "il");
+  CHECK_REFUSED(solve(1, 'V', 'I', 'L', 2, a, 2, b, 2, 0, 0, 1, 3, 0, m, w, z, 2, ifail), 13, "iu");
+  CHECK_REFUSED(solve(1, 'V', 'A', 'L', 2, a, 2, b, 2, 0, 0, 0, 0, 0, m, w, z, 1, ifail), 18, "ldz");
 
   CHECK((small == Small{}));
   CHECK((other == Small{}));
@@ -343,6 +343,33 @@ TEST_CASE("a bad argument to a solver object is reported by its position", "[arg
   CHECK((small == Small{}));
 }
 
+TEST_CASE("every routine refuses a null array and a short leading dimension, and writes nothing",
+          "[arguments]") {
+  for (const Call& call : every_routine(6, 2)) {
+    const Problem<double> problem(call);
+    Arrays<double> arrays = problem.input();
+    Operands<double> operands = arrays.operands();
+    const testing::Arguments arguments = arguments_of(call, /*complex=*/false);
+    const auto spoil = [&]<class View>(View& view, const testing::Argument& argument) {
+      if (!argument.used || argument.rows == 0) return;
+      const View whole = view;
+      const auto check_refused = [&](View bad, const std::string& name) {
+        INFO(call << ", " << name);
+        view = bad;
+        CHECK(invoke(call, operands) < 0);
+        CHECK_THAT(tandem_last_error(), ContainsSubstring(": " + name + ' '));
+        view = whole;
+      };
+      check_refused({nullptr, whole.rows(), whole.cols(), whole.ld()}, argument.name);
+      if (!argument.is_vector)
+        check_refused({whole.data(), whole.rows(), whole.cols(), argument.rows - 1},
+                      std::string("ld") + argument.name);
+    };
+    for_each_array(spoil, operands, arguments);
+    CHECK(arrays == problem.input());
+  }
+}
+
 TEST_CASE("the 1-norm may be spelled with the digit", "[arguments]") {
   for (const Routine routine : {Routine::gecon, Routine::trcon}) {
     const Problem<double> problem({routine, 9});
@@ -397,7 +424,7 @@ TEST_CASE("options may be in lower case", "[arguments]") {
     INFO(call);
     const Problem<std::complex<double>> problem(call);
     Outcome<std::complex<double>> outcome{problem.input()};
-    outcome.info = invoke(call, outcome.operands(), Letters::lower_case);
+    outcome.info = invoke(call, outcome.operands(), testing::Letters::lower_case);
     CHECK_THAT(problem.defect(outcome), is_empty());
   }
 }

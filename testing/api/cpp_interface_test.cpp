@@ -16,112 +16,7 @@ static_assert(!std::is_convertible_v<HostView<const double>, HostView<double>>);
 static_assert(!std::is_convertible_v<MatrixView<double>, HostView<double>>);
 static_assert(!std::is_copy_constructible_v<DeviceMatrix<double>>);
 
-template <Scalar T>
-Info refine_in_cpp(const Call& call, Arrays<T>& arrays, [[maybe_unused]] const Options& given) {
-  if constexpr (std::same_as<Real<T>, float>) {
-    throw std::logic_error("no such routine");
-  } else {
-    const HostView<T> a = arrays.a.view(), b = arrays.b.view(), x = arrays.z.view();
-    Options options = given;
-    options.mixed_precision = call.precision;
-    if (call.routine == Routine::mixed_posv) return mixed_posv(call.uplo, a, b, x, arrays.iter, options);
-    if (call.routine == Routine::mixed_gels) return mixed_gels(call.trans, a, b, x, arrays.iter, options);
-    return mixed_gesv(a, std::span(arrays.ipiv.data(), call.n), b, x, arrays.iter, options);
-  }
-}
-
 auto entries(auto& column) { return std::span(column.data(), column.rows()); }
-
-template <Scalar T>
-Info geev_in_cpp(const Call& call, Arrays<T>& arrays, const Options& options) {
-  const HostView<T> a = arrays.a.view(), vl = arrays.u.view(), vr = arrays.z.view();
-  const auto solve = [&](auto... w) {
-    if (call.routine == Routine::geev) return geev(call.jobvl, call.jobvr, a, w..., vl, vr, options);
-    if (call.routine == Routine::hseqr)
-      return hseqr(job_of_hseqr(call), call.compz, call.active, a, w..., vr, options);
-    if (call.routine == Routine::gees && !call.sorts)
-      return gees(call.jobvr, {}, a, arrays.found, w..., vr, options);
-    if (call.routine == Routine::gees)
-      return gees(
-          call.jobvr, [](auto value) { return value.real() < 0; }, a, arrays.found, w..., vr, options);
-    Range active;
-    const Info info =
-        geevx(call.balanc, call.jobvl, call.jobvr, call.sense, a, w..., vl, vr, active, entries(arrays.d),
-              arrays.anorm, entries(arrays.rconde), entries(arrays.rcondv), options);
-    arrays.ilo = active.begin + 1;
-    arrays.ihi = active.end;
-    return info;
-  };
-  if constexpr (is_complex<T>) {
-    return solve(entries(arrays.w));
-  } else {
-    return solve(entries(arrays.w), entries(arrays.e));
-  }
-}
-
-template <Scalar T>
-Info call_in_cpp(const Call& call, Arrays<T>& arrays, const Options& options) {
-  const HostView<T> a = arrays.a.view(), b = arrays.b.view(), z = arrays.z.view(), u = arrays.u.view();
-  const std::span<Index> ipiv = entries(arrays.ipiv);
-  const std::span<T> tau = entries(arrays.tau);
-  const std::span<Real<T>> d = entries(arrays.d), e = entries(arrays.e);
-  Index& found = arrays.found;
-  // clang-format off
-  switch (call.routine) {
-    case Routine::getrf: return getrf(a, ipiv, options);
-    case Routine::getrs: return getrs(call.trans, a, ipiv, b, options);
-    case Routine::gesv:  return gesv(a, ipiv, b, options);
-    case Routine::getri: return getri(a, ipiv, options);
-    case Routine::gecon: return gecon(call.norm, a, arrays.anorm, arrays.rcond, options);
-    case Routine::potrf: return potrf(call.uplo, a, options);
-    case Routine::potrs: return potrs(call.uplo, a, b, options);
-    case Routine::posv:  return posv(call.uplo, a, b, options);
-    case Routine::potri: return potri(call.uplo, a, options);
-    case Routine::pocon: return pocon(call.uplo, a, arrays.anorm, arrays.rcond, options);
-    case Routine::lauum: return lauum(call.uplo, a, options);
-    case Routine::trtrs: return trtrs(call.uplo, call.trans, call.diag, a, b, options);
-    case Routine::trtri: return trtri(call.uplo, call.diag, a, options);
-    case Routine::trcon: return trcon(call.norm, call.uplo, call.diag, a, arrays.rcond, options);
-    case Routine::geqrf: return geqrf(a, tau, options);
-    case Routine::ungqr: return ungqr(a, tau, options);
-    case Routine::unmqr: return unmqr(call.side, call.trans, a, tau, b, options);
-    case Routine::gelqf: return gelqf(a, tau, options);
-    case Routine::unglq: return unglq(a, tau, options);
-    case Routine::unmlq: return unmlq(call.side, call.trans, a, tau, b, options);
-    case Routine::gels:  return gels(call.trans, a, b, options);
-    case Routine::hemv:  return hemv(call.uplo, arrays.alpha, a, entries(arrays.b), arrays.beta, entries(arrays.z), options);
-    case Routine::hetrd: return hetrd(call.uplo, a, d, e, tau, options);
-    case Routine::ungtr: return ungtr(call.uplo, a, tau, options);
-    case Routine::unmtr: return unmtr(call.side, call.uplo, call.trans, a, tau, b, options);
-    case Routine::stedc: return stedc(call.compz, d, e, z, options);
-    case Routine::heevd: return heevd(call.jobz, call.uplo, a, d, options);
-    case Routine::heev:  return heev(call.jobz, call.uplo, a, d, options);
-    case Routine::heevx: return heevx(call.jobz, call.subset, call.uplo, a, found, d, z, options);
-    case Routine::heevr: return heevr(call.jobz, call.subset, call.uplo, a, found, d, z, options);
-    case Routine::hegst: return hegst(call.itype, call.uplo, a, b, options);
-    case Routine::hegvd: return hegvd(call.itype, call.jobz, call.uplo, a, b, d, options);
-    case Routine::hegv:  return hegv(call.itype, call.jobz, call.uplo, a, b, d, options);
-    case Routine::hegvx: return hegvx(call.itype, call.jobz, call.subset, call.uplo, a, b, found, d, z, options);
-    case Routine::mixed_gesv:
-    case Routine::mixed_posv:
-    case Routine::mixed_gels: return refine_in_cpp(call, arrays, options);
-    case Routine::gehrd: return gehrd(call.active, a, tau, options);
-    case Routine::unghr: return unghr(call.active, a, tau, options);
-    case Routine::unmhr: return unmhr(call.side, call.trans, call.active, a, tau, b, options);
-    case Routine::hseqr:
-    case Routine::gees:
-    case Routine::geev:
-    case Routine::geevx: return geev_in_cpp(call, arrays, options);
-    case Routine::gebrd: return gebrd(a, d, e, tau, entries(arrays.taup), options);
-    case Routine::ungbr: return ungbr(call.vect, call.k, a, tau, options);
-    case Routine::unmbr: return unmbr(call.vect, call.side, call.trans, call.bidiagonal_k(), a, tau, b, options);
-    case Routine::gesdd: return gesdd(call.jobu, a, d, u, z, options);
-    case Routine::gesvd: return gesvd(call.jobu, call.jobvt, a, d, u, z, options);
-    case Routine::gelsd: return gelsd(a, b, d, arrays.rcond, found, options);
-  }
-  // clang-format on
-  throw std::logic_error("no such routine");
-}
 
 SCALAR_TEST_CASE("every C++ routine gives the bits of its C function", "[cpp]") {
   const Setup setup{7, Panel::cpu};
@@ -130,9 +25,11 @@ SCALAR_TEST_CASE("every C++ routine gives the bits of its C function", "[cpp]") 
     INFO(call);
     const Problem<TestType> problem(call);
     Arrays<TestType> arrays = problem.input();
-    CHECK(call_in_cpp(call, arrays, setup.options()).ok());
+    Options options = setup.options();
+    options.mixed_precision = call.precision;
+    CHECK(invoke_in_cpp(call, arrays.operands(), options) == 0);
     Outcome<TestType> in_c = problem.run(setup);
-    in_c.marks = problem.input().marks;  // C++ has no isuppz or ifail
+    in_c.ifail = problem.input().ifail;  // C++ has no isuppz or ifail
     CHECK(arrays == in_c);
   }
 }
@@ -195,7 +92,7 @@ TEST_CASE("the eigensolvers have their real names too, and refuse arrays that ar
 
   CHECK(solve(places, b, z).ok());
   Outcome<double> in_c = problem.run();
-  in_c.marks = arrays.marks;
+  in_c.ifail = arrays.ifail;
   CHECK(arrays == in_c);
 }
 

@@ -228,13 +228,13 @@ TEST_CASE("a bad argument to hseqr or gees is reported by its position", "[argum
 
 TEST_CASE("an array that a job does not refer to may be null", "[arguments][svd][geev]") {
   const ScopedOptions scope(GENERATE(Options{}, Options{.backend = Backend::cpu}));
-  for (const Call& call : only(&Call::decomposes, every_general_variant(6, 0))) {
+  for (const Call& call : only(&Call::decomposes, every_variant(6, 0))) {
     INFO(call);
     const Problem<double> problem(call);
     const Outcome<double> expected = problem.run();
     Arrays<double> arrays = problem.input();
     Operands<double> operands = arrays.operands();
-    const auto drop_if_unwritten = [](const char*, auto& view, const auto& before, const auto& after) {
+    const auto drop_if_unwritten = [](auto& view, const auto& before, const auto& after) {
       if (testing::same_bits(before.view(), after.view())) view = {nullptr, 0, 0, 1};
     };
     for_each_array(drop_if_unwritten, operands, problem.input(), expected);

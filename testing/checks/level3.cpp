@@ -2,11 +2,8 @@
 
 #include "checks/columns.hpp"
 #include "checks/probe.hpp"
-#include "support/lapacke_call.hpp"
+#include "support/scalar.hpp"
 #include "tandem/routines.hpp"
-
-#define CBLAS(name) pick<T>(cblas_s##name, cblas_d##name, cblas_c##name, cblas_z##name)
-#define CBLAS_COMPLEX(name) pick<T>(nullptr, nullptr, cblas_c##name, cblas_z##name)
 
 namespace tandem::testing {
 namespace {
@@ -132,39 +129,6 @@ Info run_in_tandem(const BlasCall& call, const BlasArguments<T, Space::any>& x) 
 }
 
 template <Scalar T>
-void run_on_host(const BlasCall& call, const BlasArguments<T, Space::host>& x) {
-  using host::narrow;
-  const auto side = call.side == Side::left ? CblasLeft : CblasRight;
-  const auto uplo = call.uplo == Uplo::lower ? CblasLower : CblasUpper;
-  const auto diag = call.diag == Diag::unit ? CblasUnit : CblasNonUnit;
-  const auto op = call.op_a == Op::none                       ? CblasNoTrans
-                  : call.op_a == Op::adjoint && is_complex<T> ? CblasConjTrans
-                                                              : CblasTrans;
-  const int m = narrow(call.m), n = narrow(call.n), k = narrow(call.k);
-  const int lda = narrow(x.a.ld()), ldb = narrow(x.b.ld()), ldc = narrow(x.c.ld());
-  const auto alpha = host::pass(x.alpha), beta = host::pass(x.beta);
-  const T *a = x.a.data(), *b = x.b.data();
-  T* const c = x.c.data();
-  const std::string_view family = call.family;
-  constexpr auto order = CblasColMajor;
-
-  if constexpr (is_complex<T>) {
-    if (family == "hemm")
-      return CBLAS_COMPLEX(hemm)(order, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc);
-    if (family == "herk")
-      return CBLAS_COMPLEX(herk)(order, uplo, op, n, k, x.alpha.real(), a, lda, x.beta.real(), c, ldc);
-    if (family == "her2k")
-      return CBLAS_COMPLEX(her2k)(order, uplo, op, n, k, alpha, a, lda, b, ldb, x.beta.real(), c, ldc);
-  }
-  if (family == "symm") return CBLAS(symm)(order, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc);
-  if (family == "syrk") return CBLAS(syrk)(order, uplo, op, n, k, alpha, a, lda, beta, c, ldc);
-  if (family == "syr2k") return CBLAS(syr2k)(order, uplo, op, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-  if (family == "trmm") return CBLAS(trmm)(order, side, uplo, op, diag, m, n, alpha, a, lda, c, ldc);
-  if (family == "trsm") return CBLAS(trsm)(order, side, uplo, op, diag, m, n, alpha, a, lda, c, ldc);
-  host::gemm<T>(call.op_a, call.op_b, x.alpha, x.a, x.b, x.beta, x.c);
-}
-
-template <Scalar T>
 void run_by_definition(const BlasCall& call, const BlasArguments<T, Space::host>& x) {
   const Matrix<T> on_entry(x.c);
   const Definition<T> definition(call, x.alpha, x.a, x.b, x.beta, on_entry);
@@ -194,7 +158,6 @@ double blas_error(const BlasCall& call, const BlasArguments<T, Space::host>& x, 
 
 #define INSTANTIATE(T)                                          \
   template decltype(run_in_tandem<T>) run_in_tandem<T>;         \
-  template decltype(run_on_host<T>) run_on_host<T>;             \
   template decltype(run_by_definition<T>) run_by_definition<T>; \
   template decltype(blas_error<T>) blas_error<T>;
 TANDEM_TESTING_EACH_SCALAR(INSTANTIATE)

@@ -1,4 +1,4 @@
-// Any call of level-3 BLAS: Tandem's, the host's, and what the definition says.
+// Any call of level-3 BLAS: Tandem's, and what the definition says.
 #pragma once
 
 #include <string_view>
@@ -53,10 +53,6 @@ struct BlasArguments {
 
 template <Scalar T>
 Info run_in_tandem(const BlasCall& call, const BlasArguments<T, Space::any>& x);
-
-/// gemmt is a whole gemm there.
-template <Scalar T>
-void run_on_host(const BlasCall& call, const BlasArguments<T, Space::host>& x);
 
 /// Overwrites C by the definition, with sums in double precision. Not for trsm.
 template <Scalar T>

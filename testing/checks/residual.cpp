@@ -140,7 +140,29 @@ double triangular_solve_error(Uplo uplo, Op trans, Diag diag, Input<T> a, Input<
   return system_error(Operator<T>::triangular(a, uplo, trans, diag), x, b, method);
 }
 
+template <Scalar T>
+double largest(Input<T> a) {
+  double result = 0;
+  for (Index j = 0; j < a.cols(); ++j) {
+    for (Index i = 0; i < a.rows(); ++i) {
+      result = worse(worse(result, std::abs(std::real(a(i, j)))), std::abs(std::imag(a(i, j))));
+    }
+  }
+  return result;
+}
+
+template <Scalar T>
+double distance(Input<T> found, Input<T> expected) {
+  require_shape(found, expected.rows(), expected.cols());
+  Matrix<T> difference(found.rows(), found.cols());
+  fill_with(difference.view(), [&](Index i, Index j) { return found(i, j) - expected(i, j); });
+  const double rounding = 4 * growth(std::max(found.rows(), found.cols())) * eps<T>;
+  return ratio(largest<T>(difference), largest<T>(expected), rounding);
+}
+
 #define INSTANTIATE(T)                                                                  \
+  template double largest<T>(Input<T>);                                                 \
+  template double distance<T>(Input<T>, Input<T>);                                      \
   template double lu_error<T>(Input<T>, Input<T>, HostView<const Index>, Method);       \
   template double cholesky_error<T>(Uplo, Input<T>, Input<T>, Method);                  \
   template double lauum_error<T>(Uplo, Input<T>, Input<T>, Method);                     \

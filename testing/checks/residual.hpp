@@ -51,4 +51,12 @@ template <Scalar T>
 double triangular_solve_error(Uplo uplo, Op trans, Diag diag, Input<T> a, Input<T> x, Input<T> b,
                               Method method = Method::automatic);
 
+/// The largest real or imaginary part, or NaN if there is one.
+template <Scalar T>
+double largest(Input<T> a);
+
+/// The largest difference against the largest entry expected.
+template <Scalar T>
+double distance(Input<T> found, Input<T> expected);
+
 }  // namespace tandem::testing

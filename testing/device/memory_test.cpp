@@ -11,7 +11,8 @@ constexpr Index megabyte = Index{1} << 20;
 
 /// G serves as a matrix, as factors, and with tau = 0 as reflectors.
 void check_bound(const Call& call) {
-  Matrix<double> a(call.m, call.n), b(call.rows_of_b(), call.cols_of_b());
+  const testing::Argument of_b = arguments_of(call, /*complex=*/false).b;
+  Matrix<double> a(call.m, call.n), b(of_b.rows, of_b.cols);
   std::vector<Index> ipiv(call.k, 1);
   std::vector<double> tau(call.k, 0);
   Numbers<double> numbers{.anorm = 1};
@@ -73,8 +74,8 @@ Index workspace_of(const Call& call, const Setup& setup) {
   CHECK(tandem_memory_usage("pinned_peak") <= 256 * megabyte);
   const auto bytes = [](const Matrix<T>& a) { return a.rows() * a.cols() * Index{sizeof(T)}; };
   const Arrays<T>& input = problem.input();
-  const Index bytes_of_a = call.routine == Routine::stedc ? 0 : bytes(input.a);
-  return tandem_memory_usage("device_peak") - bytes_of_a - bytes(input.b) - bytes(input.z) - bytes(input.u);
+  return tandem_memory_usage("device_peak") - bytes(input.a) - bytes(input.b) - bytes(input.z) -
+         bytes(input.u);
 }
 
 template <Scalar T>

@@ -39,8 +39,16 @@ class Mapped {
       FAIL("mprotect");
   }
 
-  void make_read_only() const {
-    for (Index j = 0; j < view_.cols(); ++j) protect({0, view_.rows()}, j, PROT_READ);
+  /// Applies to each page that has no entry in the region. Columns must start at pages.
+  void make_read_only_outside(const testing::Region& region) const {
+    const Index per_page = page_size() / Index{sizeof(T)};
+    for (Index j = 0; j < view_.cols(); ++j) {
+      for (Range rows; !(rows = rows.following(per_page, view_.rows())).empty();) {
+        bool written = false;
+        for (Index i = rows.begin; region && i < rows.end; ++i) written = written || region(i, j);
+        if (!written) protect(rows, j, PROT_READ);
+      }
+    }
   }
 
  private:
@@ -52,20 +60,20 @@ template <Scalar T>
 struct MappedArrays {
   MappedArrays(const Problem<T>& problem, Index ld)
       : problem(problem),
-        mapped(converted<T, Mapped>(problem.input(), [ld](const auto& array) { return Mapped(array, ld); })) {
-  }
+        mapped(testing::converted<T, Mapped>([ld](const auto& array) { return Mapped(array, ld); },
+                                             problem.input())) {}
 
   [[nodiscard]] Outcome<T> run(const Setup& setup) const {
     const ScopedOptions scope(setup.options());
     Outcome<T> outcome{problem.input()};
-    outcome.info = invoke(problem.call(), operands_of<T>(mapped, outcome));
-    for_each_array([](const char*, const auto& from, auto& to) { testing::copy(from.view(), to.view()); },
-                   mapped, outcome);
+    outcome.info = invoke(problem.call(), testing::operands_of<T>(mapped, outcome));
+    for_each_array([](const auto& from, auto& to) { testing::copy(from.view(), to.view()); }, mapped,
+                   outcome);
     return outcome;
   }
 
   const Problem<T>& problem;
-  ArraySet<T, Mapped> mapped;
+  testing::ArraySet<T, Mapped> mapped;
 };
 
 /// How many entries of those that the call refers to are not 1.
@@ -148,21 +156,13 @@ TEST_CASE("input-only arrays and the other triangle may lie in read-only pages",
       if ((call.diagonalizes() || call.is_general()) && (setup.block == tuned) != (setup.panel == Panel::gpu))
         continue;  // they are slow
       INFO(call << ", " << setup);
-      const MappedArrays arrays(problem, 2 * per_page);
-      for (Index j = 0; j < call.n; ++j) {
-        for (const Range page : {Range{0, per_page}, Range{per_page, call.m}}) {
-          // Refinement converges here, and then only reads A.
-          const bool written = call.writes_a() && !call.refines() &&
-                               (call.refers_to(page.begin, j) || call.refers_to(page.end - 1, j));
-          if (!written) arrays.mapped.a.protect(page, j, PROT_READ);
-          const bool factored =
-              call.diagonalizes() && (call.in_triangle(page.begin, j) || call.in_triangle(page.end - 1, j));
-          if (call.family() == Family::pencil && !factored) arrays.mapped.b.protect(page, j, PROT_READ);
-        }
-      }
-      if (call.has_pivots() && !call.factors() && !call.refines()) arrays.mapped.ipiv.make_read_only();
-      if (call.has_tau() && !call.makes_tau()) arrays.mapped.tau.make_read_only();
-      if (call.routine == Routine::hemv || call.refines()) arrays.mapped.b.make_read_only();
+      const MappedArrays arrays(problem, 4 * per_page);
+      // Refinement converges here, and then only reads A.
+      testing::Regions may = writable(call, is_complex<T>, {.found = n, .rules = Rules::device});
+      // All of gehrd's A is its own, though what lies below the active block keeps its bits.
+      if (call.routine == Routine::gehrd) may.a = testing::everywhere;
+      for_each_array([](const auto& array, const auto& region) { array.make_read_only_outside(region); },
+                     arrays.mapped, may);
       CHECK_THAT(problem.defect(arrays.run(setup)), is_empty());
     }
   }

@@ -11,8 +11,8 @@
 #include "checks/level3.hpp"
 #include "history.hpp"
 #include "on_device.hpp"
+#include "problems/sentinels.hpp"
 #include "process.hpp"
-#include "sentinels.hpp"
 #include "support/random.hpp"
 #include "tandem/tandem.hpp"
 
@@ -20,7 +20,9 @@ namespace tandem::suite {
 namespace {
 
 using testing::BlasCall;
+using testing::padding_of_a, testing::padding_of_b, testing::padding_of_z;
 using testing::same_bits;
+using testing::sentinel, testing::sentinels;
 
 struct Memories {
   Memory a = Memory::host;

@@ -160,7 +160,7 @@ SCALAR_TEST_CASE("unmtr leaves alone the row or column that Q does not reach", "
 
 SCALAR_TEST_CASE("hegst gives the host LAPACK's matrix for each type of problem", "[eigen][compatibility]") {
   using T = TestType;
-  for (const Call& call : every_spectral_variant(70, 0)) {
+  for (const Call& call : every_variant(70, 0)) {
     if (call.routine != hegst) continue;
     const Problem<T> problem(call);
     Arrays<T> expected = problem.input();
@@ -499,7 +499,7 @@ Index copies(const Call& call, const char* direction) {
 }
 
 TEST_CASE("a generalized problem goes up once, and only its results come down", "[eigen][sim]") {
-  for (const Call& call : every_spectral_variant(60, 0)) {
+  for (const Call& call : every_variant(60, 0)) {
     if (call.family() != Family::pencil || !call.diagonalizes()) continue;
     INFO(call);
     CHECK(copies(call, "upload") == 2);

@@ -50,6 +50,7 @@ SCALAR_TEST_CASE("gees undoes its permutation and its scaling", "[gees][hard]") 
     testing::fill_with(a.view(),
                        [&](Index i, Index j) { return a(i, j) * std::ldexp(Real<T>{1}, exponent); });
     for (const Call& call : {sorted(n), Call{Routine::hseqr, n}}) {
+      testing::fill_with(a.view(), [&](Index i, Index j) { return call.reads(i, j) ? a(i, j) : T(0); });
       for (const Setup& setup : {Setup{}, small_on_device}) {
         INFO(call << ", " << setup);
         CHECK_THAT(Problem<T>(call, a).defect_under(setup), is_empty());
@@ -97,7 +98,7 @@ SCALAR_TEST_CASE("gees, geev and geevx agree on the eigenvalues and the Schur fo
   const Setup on_host{7, Panel::gpu};
   const Outcome<T> all = Problem<T>({Routine::gees, n}, a).run(small_on_device);
   for (const Call& call :
-       {Call{.routine = Routine::gees, .n = n, .jobvr = values},
+       {Call{.routine = Routine::gees, .n = n, .jobz = values},
         Call{.routine = Routine::geevx, .n = n, .jobvl = values, .balanc = Balance::permute},
         Call{.routine = Routine::geev, .n = n, .jobvl = values, .jobvr = values}}) {
     INFO(call);
@@ -108,7 +109,7 @@ SCALAR_TEST_CASE("gees, geev and geevx agree on the eigenvalues and the Schur fo
 
   const Outcome<T> with = Problem<T>(sorted(n), a).run(small_on_device);
   const Outcome<T> without =
-      Problem<T>({.routine = Routine::gees, .n = n, .jobvr = values, .sorts = true}, a).run(on_host);
+      Problem<T>({.routine = Routine::gees, .n = n, .jobz = values, .sorts = true}, a).run(on_host);
   CHECK(same_eigenvalues(with, without));
   CHECK(same_bits(with.a.view(), without.a.view()));
 }

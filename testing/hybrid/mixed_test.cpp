@@ -50,13 +50,23 @@ Solver<T> solver_for(const Call& call, MatrixView<const T> a, Options options = 
   return Solver<T>::least_squares(a, options);
 }
 
+/// As if refinement had found this X.
+template <Scalar T>
+std::string defect_of_x(const Problem<T>& problem, const Matrix<T>& x) {
+  Outcome<T> outcome{problem.input()};
+  outcome.z = x;
+  outcome.iter = 0;
+  testing::fill(outcome.ipiv.view(), problem.call().n);
+  return problem.defect(outcome);
+}
+
 /// Solves for the problem's B, and checks X.
 template <Scalar T>
 typename Solver<T>::Report checked_solve(Solver<T>& solver, const Problem<T>& problem, Matrix<T>& x) {
   x = problem.input().z;
   const auto report = solver.solve(problem.input().b.view(), x.view());
   CHECK(report.info.ok());
-  CHECK(problem.error_in_x(x) < testing::error_threshold);
+  CHECK_THAT(defect_of_x(problem, x), is_empty());
   return report;
 }
 
@@ -401,7 +411,7 @@ TEST_CASE("a solver survives a fault at any point of a solve", "[mixed][solver][
         gpu::sim::inject(faults);
         try {
           struck = !solver.solve(problem.input().b.view(), x.view()).info.ok();
-          CHECK(passes(problem.error_in_x(x)));
+          CHECK_THAT(defect_of_x(problem, x), is_empty());
         } catch (const Error& error) {
           CHECK(error.code() == (faults.failing_allocation > 0 ? TANDEM_ERROR_MEMORY : TANDEM_ERROR_DEVICE));
         }

@@ -321,7 +321,7 @@ void check_gels_against_lapack(const Problem<T>& problem, const std::vector<Setu
     CHECK(outcome.info == 0);
     CHECK_THAT(problem.stray_write(outcome), is_empty());
     CHECK(passes(distance_of_factors(call.family(), outcome.a, expected.a)));
-    for (const Range rows : {Range{0, call.rows_of_x()}, Range{call.rows_of_x(), call.rows_of_b()}}) {
+    for (const Range rows : {Range{0, call.unknowns()}, Range{call.unknowns(), outcome.b.rows()}}) {
       INFO("rows " << rows.begin << " to " << rows.end << " of B");
       CHECK(passes(distance<T>(outcome.b.view().row_block(rows), expected.b.view().row_block(rows))));
     }
@@ -347,8 +347,8 @@ SCALAR_TEST_CASE("gels scales A and B near underflow and overflow as LAPACK does
     for (const auto& [of_a, of_b] : exponents) {
       INFO("A times 2^" << of_a << ", B times 2^" << of_b);
       Problem<T> problem(call, scaled<T>(a, of_a));
-      const HostView<T> b = problem.input().b.view().row_block({0, call.rows_given_in_b()});
-      testing::copy(scaled<T>(b, of_b), b);
+      const HostView<T> b = problem.input().b.view().row_block({0, call.equations()});
+      testing::copy(scaled<T>(generate<T>(b.rows(), b.cols(), {.seed = 2}), of_b), b);
       check_gels_against_lapack(problem,
                                 {{7, Panel::gpu, {Memory::host}}, {tuned, Panel::gpu, {Memory::device}}});
     }

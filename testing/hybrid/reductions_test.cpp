@@ -45,6 +45,21 @@ void check_all(const std::vector<Call>& calls) {
   for (const Call& call : calls) check(Problem<T>(call));
 }
 
+/// gehrd, unghr, and unmhr with every side and trans.
+Calls every_hessenberg_variant(Index n, Range active, Index nrhs) {
+  const Call call{.routine = Routine::gehrd, .n = n, .nrhs = nrhs, .active = active};
+  return testing::with_every_option({call, call.as(Routine::unghr), call.as(Routine::unmhr)});
+}
+
+/// gebrd of m x n, ungbr of both factors, thin and whole, and unmbr with every vect, side and trans.
+Calls every_bidiagonal_variant(Index m, Index n, Index nrhs) {
+  using enum Routine;
+  Calls calls = testing::with_every_option({{gebrd, n, 0, m}, {ungbr, n, 0, m}, {unmbr, n, nrhs, m}});
+  const auto larger = m > n ? BidiagonalFactor::q : BidiagonalFactor::p;
+  if (m != n) calls.push_back({.routine = ungbr, .n = n, .m = m, .k = std::max(m, n), .vect = larger});
+  return calls;
+}
+
 /// gehrd of a whole matrix and of an inner block, and gebrd of each kind of shape.
 std::vector<Call> reductions(Index n) {
   using enum Routine;
@@ -119,8 +134,8 @@ SCALAR_TEST_CASE("ungbr forms more vectors than there are reflectors, or has non
   constexpr Index order = 23, count = 17;
   for (const Index k : {0, 1, 8}) {
     check_all<TestType>(
-        {{.routine = Routine::ungbr, .n = count, .m = order, .k = k, .vect = BidiagonalFactor::q},
-         {.routine = Routine::ungbr, .n = order, .m = count, .k = k, .vect = BidiagonalFactor::p}});
+        {{.routine = Routine::ungbr, .n = k, .m = order, .k = count, .vect = BidiagonalFactor::q},
+         {.routine = Routine::ungbr, .n = order, .m = k, .k = count, .vect = BidiagonalFactor::p}});
   }
   check_all<TestType>(every_bidiagonal_variant(5, 0, 2));
   check_all<TestType>(every_bidiagonal_variant(0, 5, 2));
@@ -223,7 +238,7 @@ TEST_CASE("gehrd's first row has no part in the others, however large it is", "[
 SCALAR_TEST_CASE("reflectors with tau = 0 make the identity", "[reductions][hard]") {
   Matrix<TestType> zeros(30, 30);
   testing::fill(zeros.view(), 0);
-  for (const Call& call : only(&Call::has_tau, every_general_routine(19, 2)))
+  for (const Call& call : only(&Call::has_tau, only(&Call::is_general, every_routine(19, 2))))
     check(Problem<TestType>(call, Matrix<TestType>(zeros.view()({0, call.m}, {0, call.n}))));
 }
 

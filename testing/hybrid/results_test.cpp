@@ -114,13 +114,14 @@ SCALAR_TEST_CASE("without reflectors Q is the identity, and gels clears B", "[re
 }
 
 SCALAR_TEST_CASE("the eigensolvers are right at the smallest orders", "[results][eigen]") {
-  for (const Index n : {2, 3}) check<TestType>(every_spectral_variant(n, 2), {1, tuned}, on_host_and_device);
+  for (const Index n : {2, 3})
+    check<TestType>(only(&Call::is_spectral, every_variant(n, 2)), {1, tuned}, on_host_and_device);
 }
 
 SCALAR_TEST_CASE("geev and the SVD are right at the smallest orders", "[results][svd][geev]") {
   for (const Index n : {2, 3})
-    check<TestType>(only(std::not_fn(&Call::has_tau), every_general_variant(n, 2)), {1, tuned},
-                    on_host_and_device);
+    check<TestType>(only(std::not_fn(&Call::has_tau), only(&Call::is_general, every_variant(n, 2))),
+                    {1, tuned}, on_host_and_device);
 }
 
 SCALAR_TEST_CASE("an empty problem succeeds and writes nothing", "[results]") {

@@ -17,7 +17,7 @@ struct Small {
   double rcond = -1;
   std::array<double, 2> w{0, 0};
   std::array<double, 4> z{4, 0, 0, 4};
-  std::array<Index, 4> marks{0, 0, 0, 0};
+  std::array<Index, 4> ifail{0, 0, 0, 0};
   Index found = -1;
 
   bool operator==(const Small&) const = default;

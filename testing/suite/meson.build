@@ -7,10 +7,9 @@ endif
 suite_sources += files('pretence.cpp', 'problem_test.cpp', 'process.cpp')
 
 # These files loop over whole matrices. The cases do not, and optimizing their assertions is slow.
-problems = static_library('problems',
-  'call.cpp', 'general_call.cpp', 'general_problem.cpp', 'judge.cpp', 'problem.cpp', 'qr_matrices.cpp',
+inputs = static_library('inputs', 'problem.cpp', 'qr_matrices.cpp',
   cpp_pch: '../precompiled_standard.hpp',
-  dependencies: checks_dep,
+  dependencies: problems_dep,
   override_options: ['optimization=2'],
 )
 
@@ -22,7 +21,7 @@ runner = static_library('runner', 'main.cpp',
 
 case_options = {
   'cpp_pch': '../precompiled_suite.hpp',
-  'dependencies': [catch_dep, internal_headers_dep, checks_dep, cuda_headers_dep,
+  'dependencies': [catch_dep, internal_headers_dep, problems_dep, cuda_headers_dep,
                    dependency('nlohmann_json', include_type: 'system')],
   'override_options': ['optimization=0'],
 }
@@ -30,7 +29,7 @@ cases = static_library('cases', suite_sources, kwargs: case_options)
 cuda_cases = have_cuda ? static_library('cuda-cases', cuda_suite_sources, kwargs: case_options) : []
 
 # All of the suite but the library under test.
-suite_dep = declare_dependency(link_whole: [cases, runner], link_with: problems, dependencies: [catch_dep, checks_dep])
+suite_dep = declare_dependency(link_whole: [cases, runner], link_with: inputs, dependencies: [catch_dep, problems_dep])
 suite = executable('tandem-suite', link_whole: cuda_cases, dependencies: [suite_dep, tandem_internal_dep])
 
 # A sanitizer's allocator is not ready for a fork beside other threads, and holds on to freed memory. A jump out of a

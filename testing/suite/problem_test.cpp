@@ -35,13 +35,13 @@ SCALAR_TEST_CASE("one wrong entry anywhere in an outcome is a defect", "[problem
     const bool destroyed = call.is_general() && !call.has_tau() && !filled;
     spoil_each_entry(outcome.a, Real<TestType>{0.5}, {0, gels_factors || destroyed ? call.m : 0});
     spoil_each_entry(outcome.tau, Real<TestType>{0.5});
-    spoil_each_entry(outcome.b, Real<TestType>{0.5}, {call.rows_of_x(), gels ? call.rows_of_b() : 0});
+    spoil_each_entry(outcome.b, Real<TestType>{0.5}, {call.unknowns(), gels ? outcome.b.rows() : 0});
     // Without the factors that they belong to, pivots can only be out of range.
     spoil_each_entry(outcome.ipiv, call.refines() && outcome.iter >= 0 ? call.n : 1);
     spoil_each_entry(outcome.d, Real<TestType>{0.5});
     spoil_each_entry(outcome.e, Real<TestType>{0.5}, {0, call.routine == Routine::stedc ? call.n - 1 : 0});
     spoil_each_entry(outcome.z, Real<TestType>{0.5});
-    spoil_each_entry(outcome.marks, 1);
+    spoil_each_entry(outcome.ifail, 1);
     for (auto* array : {&outcome.taup, &outcome.w, &outcome.u}) spoil_each_entry(*array, Real<TestType>{0.5});
     for (auto* array : {&outcome.rconde, &outcome.rcondv}) spoil_each_entry(*array, Real<TestType>{0.5});
     CHECK(unnoticed == 0);

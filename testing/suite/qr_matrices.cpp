@@ -108,27 +108,6 @@ std::vector<std::pair<const char*, Matrix<T>>> hard_panels(Index m, Index n) {
 }
 
 template <Scalar T>
-double largest(testing::Input<T> a) {
-  double result = 0;
-  for (Index j = 0; j < a.cols(); ++j) {
-    for (Index i = 0; i < a.rows(); ++i) {
-      result =
-          testing::worse(testing::worse(result, std::abs(std::real(a(i, j)))), std::abs(std::imag(a(i, j))));
-    }
-  }
-  return result;
-}
-
-template <Scalar T>
-double distance(testing::Input<T> found, testing::Input<T> expected) {
-  testing::require_shape(found, expected.rows(), expected.cols());
-  const Matrix<T> difference = matrix_of<T>(found.rows(), found.cols(),
-                                            [&](Index i, Index j) { return found(i, j) - expected(i, j); });
-  const double rounding = 4 * testing::growth(std::max(found.rows(), found.cols())) * testing::eps<T>;
-  return testing::ratio(largest<T>(difference), largest<T>(expected), rounding);
-}
-
-template <Scalar T>
 double distance_of_factors(Family family, const Matrix<T>& found, const Matrix<T>& expected) {
   const auto reflectors = [family](const Matrix<T>& factors) {
     return matrix_of<T>(factors.rows(), factors.cols(), [&](Index i, Index j) {
@@ -145,8 +124,6 @@ double distance_of_factors(Family family, const Matrix<T>& found, const Matrix<T
   template Matrix<T> triangle_of(Family, const Matrix<T>&);                             \
   template std::vector<Matrix<T>> already_triangular<T>(Index, Index);                  \
   template std::vector<std::pair<const char*, Matrix<T>>> hard_panels<T>(Index, Index); \
-  template double largest<T>(testing::Input<T>);                                        \
-  template double distance<T>(testing::Input<T>, testing::Input<T>);                    \
   template double distance_of_factors(Family, const Matrix<T>&, const Matrix<T>&);
 TANDEM_TESTING_EACH_SCALAR(INSTANTIATE)
 

@@ -8,6 +8,9 @@
 
 namespace tandem::suite {
 
+using testing::distance;
+using testing::largest;
+
 template <Scalar T>
 Matrix<T> adjoint(const Matrix<T>& a);
 
@@ -26,14 +29,6 @@ std::vector<Matrix<T>> already_triangular(Index m, Index n);
 /// Tall matrices whose Gram matrix is singular, or says little about them, each with its name.
 template <Scalar T>
 std::vector<std::pair<const char*, Matrix<T>>> hard_panels(Index m, Index n);
-
-/// The largest real or imaginary part, or NaN if there is one.
-template <Scalar T>
-double largest(testing::Input<T> a);
-
-/// The largest difference against the largest entry expected, in the units of checks/residual.hpp.
-template <Scalar T>
-double distance(testing::Input<T> found, testing::Input<T> expected);
 
 /// The worse of the distances between the triangles and between the reflectors, which differ in scale.
 template <Scalar T>

@@ -6,7 +6,6 @@
 
 #include "tandem/tandem.h"
 #include "testers/flags.hpp"
-#include "testers/routines.hpp"
 
 namespace tandem::testing {
 namespace {
@@ -30,11 +29,7 @@ void add_pairs(CLI::App& app, const std::string& name, Flags::List& values, cons
 
 void add_routines(CLI::App& app, Flags& flags) {
   std::string families;
-  for (const Routine& routine : routines()) {
-    if (routine.precision == 'd') families += ' ' + routine.real_family();
-    if (routine.precision == 'z' && (routine.family == "hemm" || routine.family.starts_with("her")))
-      families += ' ' + std::string(routine.family);
-  }
+  for (const Listing& listed : listings) families += ' ' + std::string(listed.real_name);
   app.add_option("routines", flags.routines,
                  "Such as dgetrf; getrf for all four precisions; or all. Known:" + families)
       ->delimiter(',')
@@ -126,7 +121,7 @@ void add_tandem_flags(CLI::App& app, Flags& flags) {
   add_choices(app, "--memory", flags.memories, {"host", "pinned", "device"},
               "Where the arrays live (default: host)");
   app.add_flag("--drop-in", flags.drop_in,
-               "Call LAPACK's symbols through the preloaded drop-in, which keeps its thresholds");
+               "Run LAPACK's symbols through the preloaded drop-in, which keeps its thresholds");
   add_choices(app, "--panel", flags.panels, {"auto", "cpu", "gpu"},
               "Where panels are factored (default: TANDEM_PANEL)");
   add_choices(app, "--stages", flags.stages, {"auto", "1", "2"},

@@ -6,7 +6,6 @@
 #include <stdexcept>
 
 #include "tandem/tandem.h"
-#include "testers/routines.hpp"
 #include "testers/routing.hpp"
 #include "testers/sizes.hpp"
 
@@ -27,13 +26,20 @@ Flags::List or_environment(const Flags::List& given, const char* variable) {
   return given.empty() ? Flags::List{from_environment(variable)} : given;
 }
 
-std::vector<const Routine*> chosen_routines(const Flags& flags) {
-  std::vector<const Routine*> chosen;
+std::vector<Case> chosen_routines(const Flags& flags) {
+  std::vector<Case> chosen;
   for (const std::string& name : flags.routines) {
     const std::size_t before = chosen.size();
-    for (const Routine& routine : routines()) {
-      const bool in_family = name == routine.family || name == routine.real_family();
-      if (name == routine.name() || in_family || name == "all") chosen.push_back(&routine);
+    for (const Listing& listed : listings) {
+      // Without a precision, symm stands for the complex Hermitian routine too.
+      const bool as_symmetric =
+          listed.name.starts_with("he") && name == "sy" + std::string(listed.name.substr(2));
+      const bool all_precisions =
+          name == listed.name || name == listed.real_name || as_symmetric || name == "all";
+      for (const char scalar : scalar_letters) {
+        const Case spec{{listed.routine}, scalar, flags.matrix};
+        if (!spec.name().empty() && (all_precisions || name == spec.name())) chosen.push_back(spec);
+      }
     }
     if (chosen.size() == before) throw std::invalid_argument("there is no routine '" + name + "'");
   }
@@ -53,11 +59,11 @@ std::vector<Shape> chosen_shapes(const Flags& flags) {
 }
 
 /// Replaces each case by one for each value, if its routine takes the parameter.
-void vary(std::vector<Case>& cases, bool Parameters::* parameter, const Flags::List& values,
+void vary(std::vector<Case>& cases, bool Takes::* parameter, const Flags::List& values,
           void (*set)(Case&, const std::string&)) {
   std::vector<Case> varied;
   for (const Case& spec : cases) {
-    if (parameter != nullptr && !(spec.routine->takes.*parameter)) {
+    if (parameter != nullptr && !(spec.takes().*parameter)) {
       varied.push_back(spec);
     } else {
       for (const std::string& value : values) set(varied.emplace_back(spec), value);
@@ -90,22 +96,21 @@ void vary_condition(std::vector<Case>& cases, const Flags::List& texts) {
 
 /// What the routine would need to take this case. Empty if it takes it.
 std::string unmet_need(const Case& spec) {
-  const Routine& routine = *spec.routine;
-  const Shapes shapes = routine.takes.shapes;
+  const Takes& takes = spec.takes();
+  const Shapes shapes = spec.description().shapes;
   if (shapes == Shapes::square && spec.m != spec.n) return "square matrices";
   if (shapes == Shapes::tall && spec.m < spec.n) return "matrices with m >= n";
   if (shapes == Shapes::wide && spec.m > spec.n) return "matrices with m <= n";
-  if (!routine.takes.any_k && spec.k > std::min(spec.m, spec.n)) return "k <= min(m, n)";
+  if (!takes.depth && spec.k > std::min(spec.m, spec.n)) return "k <= min(m, n)";
   if (const auto* places = std::get_if<Range>(&spec.subset); places != nullptr && places->end > spec.n)
     return "--irange within the order";
-  if (spec.active().end > spec.n) return "--active within the order";
+  if (spec.active.end > spec.n) return "--active within the order";
   if (spec.jobu == SingularVectors::overwrite && spec.jobvt == spec.jobu) return "one job O";
   const bool both_sides = spec.jobvl == Job::vectors && spec.jobvr == Job::vectors;
   if ((spec.sense == Sense::values || spec.sense == Sense::both) && !both_sides)
     return "-LV -RV with --sense E or B";
-  if (routine.takes.unitary && !routine.is_real() && spec.trans == Op::transpose)
-    return "--trans N or C when complex";
-  if (routine.lacks_adjoint() && spec.trans == Op::adjoint) return "--trans N or T when complex";
+  if (takes.unitary && !spec.is_real() && spec.trans == Op::transpose) return "--trans N or C when complex";
+  if (takes.symmetric && !spec.is_real() && spec.trans == Op::adjoint) return "--trans N or T when complex";
   return {};
 }
 
@@ -114,7 +119,7 @@ void leave_out_impossible(std::vector<Case>& cases, std::set<std::string>& notes
   std::erase_if(cases, [&](const Case& spec) {
     const std::string need = unmet_need(spec);
     if (need.empty()) return false;
-    reason = std::string(spec.routine->family) + " takes only " + need;
+    reason = std::string(listing(spec.routine).name) + " takes only " + need;
     notes.insert(reason + ", so other cases are left out");
     return true;
   });
@@ -141,30 +146,42 @@ using Text = const std::string&;
 
 /// The options of the Hessenberg and bidiagonal reductions and of their drivers.
 void vary_two_sided(std::vector<Case>& cases, const Flags& flags) {
-  vary(cases, &Parameters::active, flags.actives, [](Case& c, Text pair) {
-    if (pair != "all") c.unreduced = parse_places(pair);
+  vary(cases, &Takes::active, flags.actives, [](Case& c, Text pair) {
+    if (pair != "all") c.active = parse_places(pair);
   });
-  vary(cases, &Parameters::rcond, flags.rconds, [](Case& c, Text number) { c.rcond = parse_number(number); });
-  vary(cases, &Parameters::factor, flags.factors,
-       [](Case& c, Text letter) { c.factor = BidiagonalFactor{letter[0]}; });
-  vary(cases, &Parameters::jobu, flags.jobu,
-       [](Case& c, Text letter) { c.jobu = SingularVectors{letter[0]}; });
-  vary(cases, &Parameters::jobvt, flags.jobvt,
-       [](Case& c, Text letter) { c.jobvt = SingularVectors{letter[0]}; });
-  vary(cases, &Parameters::sense, flags.balancings,
-       [](Case& c, Text letter) { c.balance = Balance{letter[0]}; });
-  vary(cases, &Parameters::sides, flags.jobvl, [](Case& c, Text letter) { c.jobvl = Job{letter[0]}; });
-  vary(cases, &Parameters::sides, flags.jobvr, [](Case& c, Text letter) { c.jobvr = Job{letter[0]}; });
-  vary(cases, &Parameters::sense, flags.senses, [](Case& c, Text letter) { c.sense = Sense{letter[0]}; });
-  vary(cases, &Parameters::sort, flags.sorts, [](Case& c, Text letter) { c.sort = letter == "S"; });
+  vary(cases, &Takes::rcond, flags.rconds, [](Case& c, Text number) { c.rcond = parse_number(number); });
+  vary(cases, &Takes::vect, flags.factors,
+       [](Case& c, Text letter) { c.vect = BidiagonalFactor{letter[0]}; });
+  vary(cases, &Takes::jobu, flags.jobu, [](Case& c, Text letter) { c.jobu = SingularVectors{letter[0]}; });
+  vary(cases, &Takes::jobvt, flags.jobvt, [](Case& c, Text letter) { c.jobvt = SingularVectors{letter[0]}; });
+  vary(cases, &Takes::balanc, flags.balancings, [](Case& c, Text letter) { c.balanc = Balance{letter[0]}; });
+  vary(cases, &Takes::jobvl, flags.jobvl, [](Case& c, Text letter) { c.jobvl = Job{letter[0]}; });
+  vary(cases, &Takes::jobvr, flags.jobvr, [](Case& c, Text letter) { c.jobvr = Job{letter[0]}; });
+  vary(cases, &Takes::sense, flags.senses, [](Case& c, Text letter) { c.sense = Sense{letter[0]}; });
+  vary(cases, &Takes::sorts, flags.sorts, [](Case& c, Text letter) { c.sorts = letter == "S"; });
+}
+
+/// -J also says whether stedc has vectors, and then --compz which.
+void vary_vectors(std::vector<Case>& cases, const Flags& flags) {
+  std::vector<Case> varied;
+  for (Case spec : cases) {
+    const Takes& takes = spec.takes();
+    for (const std::string& job : takes.jobz || takes.compz ? flags.jobs : Flags::List{"V"}) {
+      spec.jobz = Job{job[0]};
+      for (const std::string& basis : takes.compz&& job == "V" ? flags.bases : Flags::List{"N"}) {
+        spec.compz = Basis{basis[0]};
+        varied.push_back(spec);
+      }
+    }
+  }
+  cases = std::move(varied);
 }
 
 std::vector<Case> chosen_cases(const Flags& flags, std::set<std::string>& notes) {
   std::vector<Case> cases;
   const std::vector<Shape> shapes = chosen_shapes(flags);
-  for (const Routine* routine : chosen_routines(flags)) {
-    for (const auto [m, n] : shapes)
-      cases.push_back({.routine = routine, .m = m, .n = n, .matrix = flags.matrix});
+  for (const Case& spec : chosen_routines(flags)) {
+    for (const auto [m, n] : shapes) cases.push_back({{spec.routine, n, 1, m}, spec.scalar, spec.matrix});
   }
 
   Flags::List triangles;
@@ -173,26 +190,21 @@ std::vector<Case> chosen_cases(const Flags& flags, std::set<std::string>& notes)
 
   vary(cases, nullptr, flags.kinds, [](Case& c, Text name) { c.matrix.kind = kind_named(name); });
   vary_condition(cases, flags.conditions);
-  vary(cases, &Parameters::k, flags.reflectors,
+  vary(cases, &Takes::k, flags.reflectors,
        [](Case& c, Text count) { c.k = count == "all" ? std::min(c.m, c.n) : parse_count(count); });
-  vary(cases, &Parameters::nrhs, flags.nrhs,
+  vary(cases, &Takes::nrhs, flags.nrhs,
        [](Case& c, Text count) { c.nrhs = count == "n" ? c.n : parse_count(count); });
   vary_two_sided(cases, flags);
-  vary(cases, &Parameters::pencil, flags.pencils,
-       [](Case& c, Text digit) { c.pencil = static_cast<Pencil>(parse_count(digit)); });
-  vary(cases, &Parameters::job, flags.jobs, [](Case& c, Text letter) { c.job = Job{letter[0]}; });
-  vary(cases, &Parameters::basis, flags.bases, [](Case& c, Text letter) { c.basis = Basis{letter[0]}; });
-  // Without vectors, one basis is as good as another.
-  std::erase_if(cases, [first = Basis{flags.bases.front()[0]}](const Case& c) {
-    return c.routine->takes.basis && c.job == Job::values && c.basis != first;
-  });
-  vary(cases, &Parameters::subset, chosen_subsets(flags), set_subset);
-  vary(cases, &Parameters::norm, flags.norms,
+  vary(cases, &Takes::itype, flags.pencils,
+       [](Case& c, Text digit) { c.itype = static_cast<Pencil>(parse_count(digit)); });
+  vary_vectors(cases, flags);
+  vary(cases, &Takes::subset, chosen_subsets(flags), set_subset);
+  vary(cases, &Takes::norm, flags.norms,
        [](Case& c, Text letter) { c.norm = letter == "I" ? Norm::infinity : Norm::one; });
-  vary(cases, &Parameters::side, flags.sides, [](Case& c, Text letter) { c.side = Side{letter[0]}; });
-  vary(cases, &Parameters::uplo, triangles, [](Case& c, Text letter) { c.uplo = Uplo{letter[0]}; });
-  vary(cases, &Parameters::trans, flags.trans, [](Case& c, Text letter) { c.trans = Op{letter[0]}; });
-  vary(cases, &Parameters::diag, flags.diag, [](Case& c, Text letter) { c.diag = Diag{letter[0]}; });
+  vary(cases, &Takes::side, flags.sides, [](Case& c, Text letter) { c.side = Side{letter[0]}; });
+  vary(cases, &Takes::uplo, triangles, [](Case& c, Text letter) { c.uplo = Uplo{letter[0]}; });
+  vary(cases, &Takes::trans, flags.trans, [](Case& c, Text letter) { c.trans = Op{letter[0]}; });
+  vary(cases, &Takes::diag, flags.diag, [](Case& c, Text letter) { c.diag = Diag{letter[0]}; });
   leave_out_impossible(cases, notes);
   return cases;
 }

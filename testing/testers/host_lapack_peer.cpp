@@ -10,9 +10,9 @@ class HostLapack final : public Peer {
   [[nodiscard]] bool host_only() const override { return true; }
   [[nodiscard]] bool solves(const Case& /*spec*/) const override { return true; }
 
-  Measurement measure(Problem& problem, Memory memory, const Protocol& protocol) override {
-    return measure_peer(problem, memory, protocol,
-                        [&] { return [&problem] { return problem.run_host_lapack(); }; });
+  Measurement measure(Workload& workload, Memory memory, const Protocol& protocol) override {
+    return measure_peer(workload, memory, protocol,
+                        [&] { return [&workload] { return workload.run_host_lapack(); }; });
   }
 };
 

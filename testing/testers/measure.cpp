@@ -25,24 +25,24 @@ void wait_until_idle() {
   }
 }
 
-void run(Problem& problem, const Protocol& protocol, const Call& call, Measurement& result) {
+void run(Workload& workload, const Protocol& protocol, const Run& call, Measurement& result) {
   if (protocol.settle) wait_until_idle();
   for (int round = -protocol.warmup; round < protocol.iterations; ++round) {
-    problem.restore();
+    workload.restore();
     const Clock::time_point start = Clock::now();
     const Index info = call();
     const std::chrono::duration<double> elapsed = Clock::now() - start;
-    result.iter = problem.iter();
+    if (workload.iter() != no_iter) result.iter = workload.iter();
     if (info != 0) {
       result.failure = "info " + std::to_string(info);
       return;
     }
-    const bool slow = protocol.peer && elapsed.count() > protocol.peer_once;
+    const bool slow = protocol.rules == Rules::peer && elapsed.count() > protocol.peer_once;
     if (round >= 0 || slow) result.samples.push_back(elapsed.count());
     if (slow) break;
   }
   if (!protocol.check) return;
-  result.error = protocol.peer ? problem.peer_error() : problem.error();
+  result.error = workload.error(protocol.rules);
   if (!passes(*result.error)) result.failure = "wrong result";
 }
 
@@ -55,21 +55,21 @@ std::optional<double> Measurement::seconds() const {
   return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
 }
 
-Measurement measure(Problem& problem, const Protocol& protocol, const std::function<Call()>& prepare) {
+Measurement measure(Workload& workload, const Protocol& protocol, const std::function<Run()>& prepare) {
   Measurement result;
   try {
-    run(problem, protocol, prepare(), result);
+    run(workload, protocol, prepare(), result);
   } catch (const std::exception& error) {
     result.failure = error.what();
   }
   return result;
 }
 
-Measurement measure_peer(Problem& problem, Memory memory, Protocol protocol,
-                         const std::function<Call()>& prepare) {
-  protocol.peer = true;
-  return measure(problem, protocol, [&] {
-    problem.place(memory);
+Measurement measure_peer(Workload& workload, Memory memory, Protocol protocol,
+                         const std::function<Run()>& prepare) {
+  protocol.rules = Rules::peer;
+  return measure(workload, protocol, [&] {
+    workload.place(memory);
     return prepare();
   });
 }

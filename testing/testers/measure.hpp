@@ -1,4 +1,4 @@
-// Times and checks one implementation on one problem.
+// Times and checks one implementation on one workload.
 #pragma once
 
 #include <functional>
@@ -7,18 +7,18 @@
 #include <string>
 #include <vector>
 
-#include "testers/problem.hpp"
+#include "testers/workload.hpp"
 
 namespace tandem::testing {
 
 /// Solves a problem from its operands as they stand. Returns LAPACK's `info` once the results are in place.
-using Call = std::function<Index()>;
+using Run = std::function<Index()>;
 
 struct Protocol {
   int warmup = 0;
   int iterations = 1;
   bool check = true;
-  bool peer = false;  ///< the results are a peer's
+  Rules rules = Rules::lapack;
   /// Seconds. A peer's call that takes longer counts even as a warm-up, and is its last.
   double peer_once = std::numeric_limits<double>::infinity();
   bool settle = false;  ///< first let the BLAS threads of earlier work fall asleep
@@ -38,10 +38,10 @@ struct Measurement {
 
 /// Restores the operands before every call, and checks the results of the last. `prepare` is not timed.
 /// An exception from either function becomes the failure.
-Measurement measure(Problem& problem, const Protocol& protocol, const std::function<Call()>& prepare);
+Measurement measure(Workload& workload, const Protocol& protocol, const std::function<Run()>& prepare);
 
 /// The same for a peer, with the operands in `memory`.
-Measurement measure_peer(Problem& problem, Memory memory, Protocol protocol,
-                         const std::function<Call()>& prepare);
+Measurement measure_peer(Workload& workload, Memory memory, Protocol protocol,
+                         const std::function<Run()>& prepare);
 
 }  // namespace tandem::testing

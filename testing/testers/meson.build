@@ -1,9 +1,9 @@
 # What the testers share with tandem-bench. None of its own work is worth the time to optimize it.
 harness = static_library('harness',
   'command_line.cpp', 'flags.cpp', 'host_lapack_peer.cpp', 'measure.cpp', 'program.cpp',
-  'routines.cpp', 'sizes.cpp', 'sweep.cpp', 'report/json.cpp', 'report/table.cpp',
+  'sizes.cpp', 'sweep.cpp', 'workload.cpp', 'report/json.cpp', 'report/table.cpp',
   dependencies: [
-    checks_dep,
+    problems_dep,
     fmt_dep,
     dependency('CLI11', include_type: 'system'),
     dependency('nlohmann_json', include_type: 'system'),
@@ -12,7 +12,7 @@ harness = static_library('harness',
   implicit_include_directories: false,
   override_options: ['optimization=0'],
 )
-harness_dep = declare_dependency(link_with: harness, dependencies: checks_dep)
+harness_dep = declare_dependency(link_with: harness, dependencies: problems_dep)
 
 tester = executable('tandem-tester', 'main.cpp',
   dependencies: harness_dep,

@@ -28,7 +28,7 @@ class Peer {
   [[nodiscard]] virtual bool solves(const Case& spec) const = 0;
 
   /// Leaves untimed the work that a program would do once for many calls.
-  [[nodiscard]] virtual Measurement measure(Problem& problem, Memory memory, const Protocol& protocol) = 0;
+  [[nodiscard]] virtual Measurement measure(Workload& workload, Memory memory, const Protocol& protocol) = 0;
 };
 
 /// How a program offers a peer.

@@ -35,7 +35,7 @@ struct Plan {
   std::string json;          ///< a file, "-" for standard output in place of the table, or empty
 
   [[nodiscard]] bool has_mixed_case() const {
-    return std::any_of(cases.begin(), cases.end(), [](const Case& c) { return c.routine->takes.precision; });
+    return std::any_of(cases.begin(), cases.end(), [](const Case& c) { return c.refines(); });
   }
 };
 

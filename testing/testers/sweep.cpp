@@ -11,14 +11,14 @@ namespace {
 
 /// The rows of one case in one memory, yet to be measured.
 std::vector<Row> rows_for(const Plan& plan, const Case& spec, Memory memory) {
-  const Parameters& takes = spec.routine->takes;
+  const Takes& takes = spec.takes();
   const auto choices = [](const std::vector<std::string>& all, bool matter) {
     return std::span(all).first(matter ? all.size() : 1);
   };
   std::vector<Row> rows;
-  for (const std::string& panel : choices(plan.panels, takes.panel)) {
-    for (const std::string& stages : choices(plan.stages, takes.stages)) {
-      for (const std::string& precision : choices(plan.precisions, takes.precision)) {
+  for (const std::string& panel : choices(plan.panels, takes.panels)) {
+    for (const std::string& stages : choices(plan.stages, spec.has_stages())) {
+      for (const std::string& precision : choices(plan.precisions, spec.refines())) {
         for (const std::optional<Index> block : plan.blocks) {
           rows.push_back({.spec = spec,
                           .memory = memory,
@@ -38,50 +38,52 @@ void apply_settings(const std::string& panel, std::optional<Index> block) {
   checked(tandem_set_option("block", block ? std::to_string(*block).c_str() : "auto"));
 }
 
-Index run_tandem(const Plan& plan, Problem& problem) {
-  if (!plan.drop_in) return problem.run_tandem().value;
+Index run_tandem(const Plan& plan, Workload& workload) {
+  if (!plan.drop_in) return workload.run_tandem();
   use_backend(plan.backend);
-  const Index info = problem.run_host_lapack();
+  const Index info = workload.run_host_lapack();
   use_backend("cpu");
   return info;
 }
 
-void measure_tandem(const Plan& plan, Problem& problem, Row& row) {
-  row.flops = problem.flops();
-  row.tandem = measure(problem, plan.protocol, [&]() -> Call {
+void measure_tandem(const Plan& plan, Workload& workload, Row& row) {
+  row.flops = flops(workload.spec(), !workload.spec().is_real());
+  Protocol protocol = plan.protocol;
+  if (plan.backend != "cpu" && !plan.drop_in) protocol.rules = Rules::device;
+  row.tandem = measure(workload, protocol, [&]() -> Run {
     apply_settings(row.panel, row.block);
     checked(tandem_set_option("stages", row.stages.c_str()));
     checked(tandem_set_option("mixed_precision", row.precision.c_str()));
-    problem.place(row.memory);
+    workload.place(row.memory);
     if (plan.peak_memory) checked(tandem_release_memory());
     return [&] {
-      const Index info = run_tandem(plan, problem);
+      const Index info = run_tandem(plan, workload);
       // Read before the check, whose download would add Tandem's staging buffers.
       if (plan.peak_memory)
         row.peak = {tandem_memory_usage("device_peak"), tandem_memory_usage("pinned_peak")};
-      if (problem.found() >= 0) row.found = problem.found();
+      if (workload.found() >= 0) row.found = workload.found();
       return info;
     };
   });
 }
 
-void sweep_problem(const Plan& plan, const Peers& peers, Problem& problem,
-                   const std::function<void(const Row&)>& deliver) {
+void sweep_workload(const Plan& plan, const Peers& peers, Workload& workload,
+                    const std::function<void(const Row&)>& deliver) {
   std::map<std::string, Measurement> on_host;
   for (const auto& [name, peer] : peers) {
-    if (peer->solves(problem.spec()) && peer->host_only())
-      on_host[name] = peer->measure(problem, Memory::host, plan.protocol);
+    if (peer->solves(workload.spec()) && peer->host_only())
+      on_host[name] = peer->measure(workload, Memory::host, plan.protocol);
   }
   for (const Memory memory : plan.memories) {
     std::map<std::string, Measurement> others = on_host;
     const bool with_peers = std::ranges::count(plan.peer_memories, memory) > 0;
     for (const auto& [name, peer] : peers) {
-      if (with_peers && peer->solves(problem.spec()) && !peer->host_only())
-        others[name] = peer->measure(problem, memory, plan.protocol);
+      if (with_peers && peer->solves(workload.spec()) && !peer->host_only())
+        others[name] = peer->measure(workload, memory, plan.protocol);
     }
-    for (Row& row : rows_for(plan, problem.spec(), memory)) {
+    for (Row& row : rows_for(plan, workload.spec(), memory)) {
       row.peers = others;
-      measure_tandem(plan, problem, row);
+      measure_tandem(plan, workload, row);
       deliver(row);
     }
   }
@@ -91,18 +93,18 @@ void sweep_problem(const Plan& plan, const Peers& peers, Problem& problem,
 
 void sweep(const Plan& plan, const Peers& peers, const Case& spec,
            const std::function<void(const Row&)>& deliver) {
-  std::unique_ptr<Problem> problem;
+  std::unique_ptr<Workload> workload;
   try {
     apply_settings(plan.panels.front(), plan.blocks.front());  // setting up a solve factors the matrix
     force_backend(plan.backend);
-    problem = spec.routine->make(spec);
+    workload = Workload::make(spec);
     if (plan.drop_in) pause_drop_in();
   } catch (const std::exception& error) {
     Row row = rows_for(plan, spec, plan.memories.front()).front();
     row.tandem.failure = std::string("setting up: ") + error.what();
     return deliver(row);
   }
-  sweep_problem(plan, peers, *problem, deliver);
+  sweep_workload(plan, peers, *workload, deliver);
 }
 
 }  // namespace tandem::testing

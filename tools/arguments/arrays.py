@@ -302,6 +302,7 @@ class Workspace(Argument):
     `enough` is what its steps demand, where it accepts less and then fails.
     With `as_queried`, the program's LAPACK accepts no less than it answers, which depends on its build.
     One without a length may have a formula `told`: the length that a query puts in its first element.
+    Otherwise `holds` is a formula for the length that LAPACK takes it to have.
     """
 
     of: str = "scalar"
@@ -310,6 +311,7 @@ class Workspace(Argument):
     enough: str | None = None
     best: str | None = None
     told: str | None = None
+    holds: str | None = None
     as_queried: bool = False
 
     @property

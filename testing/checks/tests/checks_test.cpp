@@ -9,12 +9,10 @@
 #include "checks/refinement_error.hpp"
 #include "checks/residual.hpp"
 #include "checks/tests/expect.hpp"
-#include "support/flops.hpp"
 #include "support/host_lapack.hpp"
 #include "support/scalar.hpp"
 #include "tandem/tandem.h"
 #include "testers/measure.hpp"
-#include "testers/routines.hpp"
 
 namespace tandem::testing {
 namespace {
@@ -232,20 +230,26 @@ void check_deficient_kinds() {
 /// The leading terms, which every textbook has.
 void check_flops() {
   constexpr Index n = 1'000'000;
-  const auto is = [](double count, double cubes) { return std::abs(count / 1e18 / cubes - 1) < 1e-4; };
-  expect(is(flops::geqrf<double>(2 * n, n), 10.0 / 3) && is(flops::geqrf<double>(n, 2 * n), 10.0 / 3),
-         "geqrf's flops");
-  expect(is(flops::ungqr<double>(2 * n, n, n), 10.0 / 3), "ungqr's flops");
-  expect(is(flops::unmqr<std::complex<double>>(2 * n, n, n), 4 * 6), "unmqr's flops");
-  expect(is(flops::getri<double>(n), 4.0 / 3) && is(flops::trtri<double>(n), 1.0 / 3), "the inverses' flops");
-  expect(is(flops::hetrd<double>(n), 4.0 / 3) && is(flops::hegst<double>(n), 1), "the reductions' flops");
-  expect(is(flops::heev<double>(n, n), 14.0 / 3) && is(flops::hegv<double>(n, 0), 8.0 / 3),
-         "the eigensolvers' flops");
-  expect(is(flops::gehrd<double>(n, n), 10.0 / 3) && is(flops::gehrd<double>(2 * n, n), 16.0 / 3),
-         "gehrd's flops");
-  expect(is(flops::gebrd<double>(n, 2 * n), 20.0 / 3) && is(flops::gesvd<double>(n, n, n, n), 28.0 / 3) &&
-             is(flops::gelsd<double>(4 * n, n, 1), 10),
-         "the SVD's flops");
+  const auto leads_with = [](double cubes, const Call& call, bool complex = false) {
+    expect(std::abs(flops(call, complex) / 1e18 / cubes - 1) < 1e-4,
+           std::string(listing(call.routine).name) + "'s flops");
+  };
+  using enum Routine;
+  leads_with(10.0 / 3, {geqrf, n, 0, 2 * n});
+  leads_with(10.0 / 3, {geqrf, 2 * n, 0, n});
+  leads_with(10.0 / 3, {ungqr, n, 0, 2 * n});
+  leads_with(4 * 6, {unmqr, n, n, 2 * n}, true);
+  leads_with(4.0 / 3, {getri, n});
+  leads_with(1.0 / 3, {trtri, n});
+  leads_with(4.0 / 3, {hetrd, n});
+  leads_with(1, {hegst, n});
+  leads_with(14.0 / 3, {heev, n});
+  leads_with(8.0 / 3, {.routine = hegv, .n = n, .jobz = Job::values});
+  leads_with(10.0 / 3, {gehrd, n});
+  leads_with(16.0 / 3, {.routine = gehrd, .n = 2 * n, .active = {0, n}});
+  leads_with(20.0 / 3, {gebrd, 2 * n, 0, n});
+  leads_with(28.0 / 3, {gesvd, n});
+  leads_with(10, {gelsd, n, 1, 4 * n});
 }
 
 /// Singular values are pinned down by the sum of their squares, and by their product, which is |det A|.
@@ -333,51 +337,51 @@ void check_unscaled_system() {
 
 /// Through the testers' own path: each output of each routine is checked, and restored for the next run.
 void check_case(const Case& spec) {
-  const Routine& routine = *spec.routine;
-  const auto problem = routine.make(spec);
-  problem->place(Memory::host);
-  const auto failure_of = [&](const Call& call) {
-    return measure(*problem, {.iterations = 2}, [&] { return call; }).failure;
-  };
-  expect(failure_of([&] { return problem->run_host_lapack(); }).empty(), routine.name() + " passes");
-  expect(failure_of([] { return 0; }) == "wrong result", routine.name() + " fails if nothing is done");
-  for (const auto& [name, operand] : problem->operands()) {
-    const bool output = operand->intent() == Intent::out || operand->intent() == Intent::inout;
-    if (!output || operand->storage().bytes == 0) continue;
-    const auto solve_and_damage = [&, storage = operand->storage()] {
-      const Index info = problem->run_host_lapack();
-      std::memset(storage.data, 0, sizeof(double));
+  const auto workload = Workload::make(spec);
+  workload->place(Memory::host);
+  const auto failure_after = [&](const std::function<void()>& damage) {
+    const Run run = [&] {
+      const Index info = workload->run_host_lapack();
+      damage();
       return info;
     };
-    expect(failure_of(solve_and_damage) == "wrong result", routine.name() + " checks " + std::string(name));
-  }
-  if (!routine.takes.subset && !routine.takes.rcond) return;
-  const auto solve_and_lose_the_last = [&] {
-    const Index info = problem->run_host_lapack();
-    --problem->found();
-    return info;
+    return measure(*workload, {.iterations = 2}, [&] { return run; }).failure;
   };
-  expect(failure_of(solve_and_lose_the_last) == "wrong result", routine.name() + " checks the count");
+  const auto expect_noticed = [&](const std::string& what, const std::function<void()>& damage) {
+    expect(failure_after(damage) == "wrong result", spec.name() + " notices " + what);
+  };
+  expect(failure_after([] {}).empty(), spec.name() + " passes");
+  expect_noticed("that nothing was done", [&] { workload->restore(); });
+  for (const auto& [name, operand] : workload->operands()) {
+    if (operand.empty || operand.intent == Intent::in || operand.intent == Intent::consumed) continue;
+    expect_noticed("a change in " + std::string(name), [data = static_cast<char*>(operand.storage.data)] {
+      std::memset(data, std::count(data, data + sizeof(double), 0) == sizeof(double) ? 0x3f : 0,
+                  sizeof(double));
+    });
+  }
+  if (spec.selects() || spec.takes().rcond) expect_noticed("a wrong count", [&] { --workload->found(); });
 }
 
-void check_routine(const Routine& routine) {
-  Case spec{.routine = &routine, .m = 40, .n = 40, .k = 40, .nrhs = 2, .trans = Op::adjoint};
-  if (routine.lacks_adjoint()) spec.trans = Op::transpose;
+void check_routine(Case spec) {
+  if (spec.name().empty()) return;
+  const Takes& takes = spec.takes();
+  if (takes.trans) spec.trans = takes.symmetric ? Op::transpose : Op::adjoint;
+  spec.jobvl = Job::values;
   check_case(spec);
-  if (routine.takes.jobu || routine.takes.sides) {
+  if (takes.jobu || takes.jobvl) {
     spec.jobu = SingularVectors::overwrite;
     spec.jobvt = SingularVectors::none;
     spec.jobvl = Job::vectors;
     spec.sense = Sense::both;
     check_case(spec);
   }
-  if (!routine.takes.job) return;
-  spec.basis = Basis::given;
-  spec.pencil = Pencil::bax_lx;
+  if (!takes.jobz && !takes.compz) return;
+  spec.itype = Pencil::bax_lx;
   for (const Job job : {Job::vectors, Job::values}) {
-    spec.job = job;
+    spec.jobz = job;
+    spec.compz = job == Job::vectors ? Basis::given : Basis::none;
     for (const Subset& subset : {Subset(Range{3, 9}), Subset(Interval{-1e3, -0.1})}) {
-      if (routine.takes.subset) spec.subset = subset;
+      if (takes.subset) spec.subset = subset;
       check_case(spec);
     }
   }
@@ -411,6 +415,8 @@ int main() {
   check_mixing<std::complex<double>>(190, 129, Form::general);
   check_refinement_limit();
   check_unscaled_system();
-  for (const Routine& routine : routines()) check_routine(routine);
+  for (const Listing& listed : listings) {
+    for (const char scalar : scalar_letters) check_routine({{listed.routine, 40, 2}, scalar});
+  }
   return failures == 0 ? 0 : 1;
 }

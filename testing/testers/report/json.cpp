@@ -36,45 +36,45 @@ void describe_subset(const Row& row, Json& json) {
   const Subset& subset = row.spec.subset;
   const auto* const places = std::get_if<Range>(&subset);
   const auto* const values = std::get_if<Interval>(&subset);
-  json["range"] = when(row.spec.routine->takes.subset, letter("AIV"[subset.index()]));
+  json["range"] = when(row.spec.takes().subset, letter("AIV"[subset.index()]));
   json["il"] = places != nullptr ? Json(places->begin + 1) : Json();
   json["iu"] = places != nullptr ? Json(places->end) : Json();
   json["vl"] = values != nullptr ? Json(values->lower) : Json();
   json["vu"] = values != nullptr ? Json(values->upper) : Json();
-  json["found"] = when(row.spec.routine->takes.subset, or_null(row.found));
+  json["found"] = when(row.spec.takes().subset, or_null(row.found));
 }
 
 void describe_two_sided(const Row& row, Json& json) {
   const Case& spec = row.spec;
-  const Parameters& takes = spec.routine->takes;
-  json["ilo"] = when(takes.active, spec.active().begin + 1);
-  json["ihi"] = when(takes.active, spec.active().end);
-  json["vect"] = when(takes.factor, letter(spec.factor));
+  const Takes& takes = spec.takes();
+  json["ilo"] = when(takes.active, spec.active.begin + 1);
+  json["ihi"] = when(takes.active, spec.active.end);
+  json["vect"] = when(takes.vect, letter(spec.vect));
   if (takes.jobu && !takes.jobvt) json["jobz"] = letter(spec.jobu);
   json["jobu"] = when(takes.jobvt, letter(spec.jobu));
   json["jobvt"] = when(takes.jobvt, letter(spec.jobvt));
   json["rcond"] = when(takes.rcond, spec.rcond);
   json["rank"] = when(takes.rcond, or_null(row.found));
-  json["balanc"] = when(takes.sense, letter(spec.balance));
-  json["jobvl"] = when(takes.sides, letter(spec.jobvl));
-  json["jobvr"] = when(takes.sides, letter(spec.jobvr));
+  json["balanc"] = when(takes.sense, letter(spec.balanc));
+  json["jobvl"] = when(takes.jobvl, letter(spec.jobvl));
+  json["jobvr"] = when(takes.jobvl, letter(spec.jobvr));
   json["sense"] = when(takes.sense, letter(spec.sense));
-  json["sort"] = when(takes.sort, std::string(spec.sort ? "S" : "N"));
-  json["sdim"] = when(takes.sort, or_null(row.found));
+  json["sort"] = when(takes.sorts, std::string(spec.sorts ? "S" : "N"));
+  json["sdim"] = when(takes.sorts, or_null(row.found));
 }
 
 Json describe(const Plan& plan, const Row& row) {
   const Case& spec = row.spec;
-  const Parameters& takes = spec.routine->takes;
+  const Takes& takes = spec.takes();
   Json json;
-  json["routine"] = spec.routine->name();
+  json["routine"] = spec.name();
   json["m"] = spec.m;
   json["n"] = spec.n;
   json["k"] = when(takes.k, spec.k);
   json["nrhs"] = when(takes.nrhs, spec.nrhs);
-  json["itype"] = when(takes.pencil, static_cast<int>(spec.pencil));
-  json["jobz"] = when(takes.job && !takes.basis, letter(spec.job));
-  json["compz"] = when(takes.basis, letter(spec.compz()));
+  json["itype"] = when(takes.itype, static_cast<int>(spec.itype));
+  json["jobz"] = when(takes.jobz && !takes.compz, letter(spec.jobz));
+  json["compz"] = when(takes.compz, letter(spec.compz));
   describe_subset(row, json);
   describe_two_sided(row, json);
   json["norm"] = when(takes.norm, letter(spec.norm));
@@ -87,9 +87,9 @@ Json describe(const Plan& plan, const Row& row) {
   json["seed"] = spec.matrix.seed;
   json["memory"] = name(row.memory);
   json["on"] = plan.backend;
-  json["panel"] = when(takes.panel, row.panel);
-  json["stages"] = when(takes.stages, row.stages);
-  json["precision"] = when(takes.precision, row.precision);
+  json["panel"] = when(takes.panels, row.panel);
+  json["stages"] = when(spec.has_stages(), row.stages);
+  json["precision"] = when(spec.refines(), row.precision);
   json["nb"] = or_null(row.block);
   json["flops"] = row.flops;
   json["ok"] = row.ok();

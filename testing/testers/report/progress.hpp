@@ -21,7 +21,7 @@ class Progress {
     const Clock::time_point now = Clock::now();
     const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(now - start_).count();
     line_ = fmt::format("{}: case {} of {} after {}:{:02}: {} {} x {}", program_, ++begun_, cases_,
-                        seconds / 60, seconds % 60, spec.routine->name(), spec.m, spec.n);
+                        seconds / 60, seconds % 60, spec.name(), spec.m, spec.n);
     show();
     if (terminal_ || now - last_logged_ < std::chrono::seconds(30)) return;
     std::cerr << line_ << '\n';

@@ -36,7 +36,7 @@ struct Row {
 
   /// A peer's refinement is free to fail, which only costs it its time.
   [[nodiscard]] bool ok() const {
-    if (spec.routine->takes.precision) return tandem.ok();
+    if (spec.refines()) return tandem.ok();
     return tandem.ok() &&
            std::all_of(peers.begin(), peers.end(), [](const auto& peer) { return peer.second.ok(); });
   }

@@ -23,16 +23,17 @@ std::string milliseconds(const Measurement& measurement) { return fixed(measurem
 std::string count(std::optional<Index> value) { return value ? std::to_string(*value) : "-"; }
 
 std::string letters(const Case& spec) {
-  const Parameters& takes = spec.routine->takes;
+  const Takes& takes = spec.takes();
   std::string text;
-  if (takes.factor) text += static_cast<char>(spec.factor);
+  if (takes.vect) text += static_cast<char>(spec.vect);
   if (takes.jobu) text += static_cast<char>(spec.jobu);
   if (takes.jobvt) text += static_cast<char>(spec.jobvt);
-  if (takes.sense) text += static_cast<char>(spec.balance);
-  if (takes.sides) text += {static_cast<char>(spec.jobvl), static_cast<char>(spec.jobvr)};
+  if (takes.sense) text += static_cast<char>(spec.balanc);
+  if (takes.jobvl) text += {static_cast<char>(spec.jobvl), static_cast<char>(spec.jobvr)};
   if (takes.sense) text += static_cast<char>(spec.sense);
-  if (takes.pencil) text += std::to_string(static_cast<int>(spec.pencil));
-  if (takes.job) text += takes.basis ? static_cast<char>(spec.compz()) : static_cast<char>(spec.job);
+  if (takes.itype) text += std::to_string(static_cast<int>(spec.itype));
+  if (takes.jobz || takes.compz)
+    text += takes.compz ? static_cast<char>(spec.compz) : static_cast<char>(spec.jobz);
   if (takes.norm) text += static_cast<char>(spec.norm);
   if (takes.side) text += static_cast<char>(spec.side);
   if (takes.uplo) text += static_cast<char>(spec.uplo);
@@ -47,37 +48,37 @@ std::string subset_text(const Case& spec) {
   if (const auto* places = std::get_if<Range>(&spec.subset)) return places_text(*places);
   if (const auto* values = std::get_if<Interval>(&spec.subset))
     return fmt::format("({},{}]", values->lower, values->upper);
-  return spec.routine->takes.subset ? "all" : "-";
+  return spec.takes().subset ? "all" : "-";
 }
 
 std::vector<Cell> cells(const Plan& plan, const Row& row) {
   const Case& spec = row.spec;
-  const Parameters& takes = spec.routine->takes;
+  const Takes& takes = spec.takes();
   const auto any_case = [&](auto holds) { return std::any_of(plan.cases.begin(), plan.cases.end(), holds); };
-  const bool long_name = any_case([](const Case& c) { return c.routine->name().size() > 9; });
+  const bool long_name = any_case([](const Case& c) { return c.name().size() > 9; });
   std::vector<Cell> line{
-      {"# routine", long_name ? 13 : 9, spec.routine->name()},
+      {"# routine", long_name ? 13 : 9, spec.name()},
       {"m", 7, std::to_string(spec.m)},
       {"n", 7, std::to_string(spec.n)},
   };
-  if (any_case([](const Case& c) { return c.routine->takes.k; })) {
+  if (any_case([](const Case& c) { return c.takes().k; })) {
     line.push_back({"k", 5, takes.k ? std::to_string(spec.k) : "-"});
   }
   line.push_back({"nrhs", 5, takes.nrhs ? std::to_string(spec.nrhs) : "-"});
   line.push_back({"opts", 4, letters(spec)});
-  if (any_case([](const Case& c) { return c.routine->takes.subset; })) {
+  if (any_case([](const Case& c) { return c.takes().subset; })) {
     line.push_back({"subset", 11, subset_text(spec)});
     line.push_back({"found", 5, takes.subset ? count(row.found) : "-"});
   }
-  if (any_case([](const Case& c) { return c.unreduced.has_value(); })) {
-    line.push_back({"active", 11, takes.active ? places_text(spec.active()) : "-"});
+  if (any_case([](const Case& c) { return c.active.size() != c.n; })) {
+    line.push_back({"active", 11, takes.active ? places_text(spec.active) : "-"});
   }
-  if (any_case([](const Case& c) { return c.routine->takes.rcond; })) {
+  if (any_case([](const Case& c) { return c.takes().rcond; })) {
     line.push_back({"rcond", 7, takes.rcond ? fmt::format("{:.3g}", spec.rcond) : "-"});
     line.push_back({"rank", 5, takes.rcond ? count(row.found) : "-"});
   }
-  if (any_case([](const Case& c) { return c.sort; }))
-    line.push_back({"sdim", 5, spec.sort ? count(row.found) : "-"});
+  if (any_case([](const Case& c) { return c.sorts; }))
+    line.push_back({"sdim", 5, spec.sorts ? count(row.found) : "-"});
   if (any_case([](const Case& c) { return c.matrix.kind != Kind::random; })) {
     const bool wide = any_case([](const Case& c) { return name(c.matrix.kind).size() > 12; });
     line.push_back({"matrix", wide ? 15 : 12, std::string(name(spec.matrix.kind))});
@@ -88,14 +89,14 @@ std::vector<Cell> cells(const Plan& plan, const Row& row) {
   }
   line.push_back({"memory", 6, std::string(name(row.memory))});
   line.push_back({"on", 4, plan.backend});
-  line.push_back({"panel", 5, takes.panel ? row.panel : "-"});
-  if (any_case([](const Case& c) { return c.routine->takes.stages; })) {
-    line.push_back({"stages", 6, takes.stages ? row.stages : "-"});
+  line.push_back({"panel", 5, takes.panels ? row.panel : "-"});
+  if (any_case([](const Case& c) { return c.has_stages(); })) {
+    line.push_back({"stages", 6, spec.has_stages() ? row.stages : "-"});
   }
   line.push_back({"nb", 4, row.block ? std::to_string(*row.block) : "auto"});
   const bool mixed = plan.has_mixed_case();
   if (mixed) {
-    line.push_back({"precision", 10, takes.precision ? row.precision : "-"});
+    line.push_back({"precision", 10, spec.refines() ? row.precision : "-"});
     line.push_back({"iter", 4, count(row.tandem.iter)});
   }
   line.push_back({"ms", 10, milliseconds(row.tandem)});
