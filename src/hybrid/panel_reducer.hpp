@@ -25,11 +25,11 @@ class PanelReducer {
 };
 
 /// How many of `cols` columns go in panels of that width, before one kernel can hold the rest of the `rows`.
-/// That takes up to `resident_order` of them, and none under the `cpu` policy.
-inline Index panel_columns(const gpu::Tuning& tuning, Index rows, Index cols, Index width,
-                           Index resident_order) {
+/// That takes up to the tuned order and its own limit, and none under the `cpu` policy.
+inline Index panel_columns(const gpu::Tuning& tuning, Index rows, Index cols, Index width, Index tuned_order,
+                           Index kernel_order) {
   if (tuning.panel == core::Panel::cpu) return cols;
-  return std::min(cols, core::round_up(rows - std::min(rows, resident_order), width));
+  return std::min(cols, core::round_up(rows - std::min({rows, tuned_order, kernel_order}), width));
 }
 
 /// Our kernel. The host never waits.

@@ -1,14 +1,10 @@
-// The element-wise operations and trmm, at shapes that reach every edge of their kernels. Small integers make
+// The element-wise operations, at shapes that reach every edge of their kernels. Small integers make
 // each result exact. These are also cases to run under compute-sanitizer.
-
 #include <limits>
 
 #include "catch.hpp"
-#include "gpublas/blas/herk.hpp"
-#include "gpublas/blas/trmm.hpp"
 #include "gpublas/elementwise/norms.hpp"
 #include "on_device.hpp"
-#include "support/host_lapack.hpp"
 
 namespace tandem::suite {
 namespace {
@@ -41,7 +37,7 @@ Real<T> largest_in(OnDevice& device, const Matrix<T>& a) {
 }
 
 template <Scalar T>
-void check_sweeps(Index rows, Index cols) {
+void check_every_element(Index rows, Index cols) {
   INFO(rows << " x " << cols);
   OnDevice device;
   gpu::Queue& queue = device.ctx.update;
@@ -61,14 +57,14 @@ void check_sweeps(Index rows, Index cols) {
 }
 
 SCALAR_TEST_CASE("fill, scale and largest_magnitude reach every element of any shape", "[operations]") {
-  check_sweeps<TestType>(1, 1);
-  check_sweeps<TestType>(67, 45);
-  check_sweeps<TestType>(3, 1500);
-  check_sweeps<TestType>(5003, 2);
+  check_every_element<TestType>(1, 1);
+  check_every_element<TestType>(67, 45);
+  check_every_element<TestType>(3, 1500);
+  check_every_element<TestType>(5003, 2);
 }
 
-TEST_CASE("a sweep reaches more elements than its grid takes at once", "[operations][gpu]") {
-  check_sweeps<float>(2'000'003, 3);
+TEST_CASE("a grid-stride loop reaches more elements than its grid takes at once", "[operations][gpu]") {
+  check_every_element<float>(2'000'003, 3);
 }
 
 TEST_CASE("largest_magnitude takes moduli without squaring, and sees NaN beside infinity", "[operations]") {
@@ -133,41 +129,6 @@ SCALAR_TEST_CASE("permute_columns moves whole columns", "[operations]") {
 
 TEST_CASE("permute_columns moves more than its scratch memory holds", "[operations][gpu]") {
   check_permutation<std::complex<double>>(1100, 1000);
-}
-
-template <Scalar T>
-void check_trmm(OnDevice& device, Side side, Uplo uplo, Op op, Index n) {
-  const bool left = side == Side::left;
-  const auto a =
-      matrix_of<T>(n, n, [&](Index i, Index j) { return inside(uplo, i, j) ? integer_at<T>(i, j) : T{}; });
-  const auto b = matrix_of<T>(left ? n : 3, left ? 3 : n, integer_at<T>);
-  Matrix<T> expected = b;
-  testing::host::gemm<T>(left ? op : Op::none, left ? Op::none : op, 1, left ? a : b, left ? b : a, 0,
-                         expected.view());
-
-  const auto c =
-      device.upload(matrix_of<T>(b.rows(), b.cols(), [](Index, Index) { return testing::poison<T>(); }));
-  gpu::trmm(device.ctx.update, side, uplo, op, device.upload(a), device.upload(b), c);
-  const Matrix<T> found = device.download(c);
-  Index wrong = 0;
-  for (Index j = 0; j < b.cols(); ++j) {
-    for (Index i = 0; i < b.rows(); ++i) wrong += found(i, j) == expected(i, j) ? 0 : 1;
-  }
-  INFO(char(side) << char(uplo) << char(op) << " n=" << n);
-  CHECK((wrong == 0 && found.padding_intact()));
-}
-
-TEST_CASE("trmm multiplies from either side, with every level of its triangle", "[operations]") {
-  using T = std::complex<float>;
-  OnDevice device;
-  const Index tile = gpu::herk_tile(device.ctx.update);
-  for (const Side side : {Side::left, Side::right}) {
-    for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
-      for (const Op op : {Op::none, Op::adjoint}) {
-        for (const Index n : {Index{1}, 5 * tile + 2}) check_trmm<T>(device, side, uplo, op, n);
-      }
-    }
-  }
 }
 
 }  // namespace

@@ -65,5 +65,18 @@ SCALAR_TEST_CASE("the kernels that share a matrix among the multiprocessors are 
   }
 }
 
+SCALAR_TEST_CASE("the panel kernels are right at every height", "[operations][gpu]") {
+  // One block, clusters of a few and of many, a cooperative grid, and more rows than the GPU has threads.
+  const std::vector<Call> calls{{.n = 70, .m = 200},   {.n = 70, .m = 530},    {.n = 3, .m = 4099},
+                                {.n = 37, .m = 8193},  {.n = 5, .m = 100'001}, {Routine::potrf, 125},
+                                {Routine::trtrs, 9, 1}};
+  for (const Call& call : calls) {
+    for (const Setup& setup : setups(call, {tuned}, {{Memory::device}})) {
+      INFO(call << ", " << setup);
+      CHECK_THAT(Problem<TestType>(call).defect_under(setup), is_empty());
+    }
+  }
+}
+
 }  // namespace
 }  // namespace tandem::suite

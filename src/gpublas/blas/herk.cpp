@@ -25,7 +25,7 @@ void herk_by_levels(Queue& queue, Uplo uplo, Op op, T alpha, DeviceView<const T>
   };
   const auto down_the_diagonal = [&](Index step) -> Batch {
     const auto within = [&](DeviceView<const T> x) { return op == Op::none ? step : step * x.ld(); };
-    return {n / step, within(a), within(b), step * (c.ld() + 1)};
+    return {n / step, within(a), within(b), step * c.diagonal().ld()};
   };
 
   // A small triangle is one tile: twice the flops take less time than the launches for its levels.

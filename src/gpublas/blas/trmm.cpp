@@ -23,7 +23,7 @@ void trmm_by_levels(Stream& stream, Side side, Triangular form, Index tile, Devi
     return {Op::none, form.op, 1, b.col_block(rows), block, beta, c.col_block(cols)};
   };
   const auto down_the_diagonal = [&](Index step) -> Batch {
-    const Index in_a = step * (a.ld() + 1);
+    const Index in_a = step * a.diagonal().ld();
     return left ? Batch{n / step, in_a, step, step} : Batch{n / step, step * b.ld(), in_a, step * c.ld()};
   };
 

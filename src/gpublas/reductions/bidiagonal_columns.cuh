@@ -158,7 +158,7 @@ class ColumnOwner {
         [&](int i) { return run.is_open(i) ? load_shared_by_blocks(&panel_.a(j, run.left + i)) : T{}; });
   }
 
-  /// Stores y and the updated row, and adds that to the partial sums, which waits on the board between runs.
+  /// Stores y and the updated row, and adds that to the partial sums, which wait on the board between runs.
   __device__ void finish_run(const Run& run, int j, bool first) const {
     Board<T>& board = panel_.exchange->of_row;
     Bundle<T> yu = load_yu(run, j);

@@ -282,7 +282,7 @@ class PartialSums {
   Dots<T> dots_{};
 };
 
-/// The sums of the partial sums in the first `places` of a board, as one warp finds them.
+/// The totals of the partial sums in the first `places` of a board, as one warp finds them.
 template <class T>
 class Totals {
   using R = math::RealOf<T>;

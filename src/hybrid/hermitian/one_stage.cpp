@@ -31,9 +31,10 @@ class OneStage final : public Reduction<T> {
   void reduce() override {
     const DeviceView<T> a = a_.matrix();
     const Index n = a.rows();
-    const Index resident_order =
-        std::min(ctx_.tuning.tridiagonal.resident_order, gpu::tridiagonalize_order<T>(ctx_.panel));
-    const Range last{panel_columns(ctx_.tuning, n, n, panels_->width(), resident_order), n};
+    const Range last{
+        panel_columns(ctx_.tuning, n, n, panels_->width(), ctx_.tuning.tridiagonal.resident_order,
+                      gpu::tridiagonalize_order<T>(ctx_.panel)),
+        n};
     for (const Range now : core::Blocks(last.begin, panels_->width())) {
       const Range trailing{now.begin, n};
       const Range rest{now.end, n};

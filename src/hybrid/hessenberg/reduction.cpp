@@ -11,12 +11,10 @@ namespace {
 
 template <Scalar T>
 Range last_block(gpu::Context& ctx, Range active, Index width, HessenbergMethod method) {
-  const Index resident_order =
-      method == HessenbergMethod::quick
-          ? std::min(ctx.tuning.hessenberg.resident_order, gpu::reduce_whole_order<T>(ctx.panel))
-          : 0;
+  const Index kernel_order = method == HessenbergMethod::quick ? gpu::reduce_whole_order<T>(ctx.panel) : 0;
   const Index reflectors = std::max<Index>(active.size() - 1, 0);
-  return {active.begin + panel_columns(ctx.tuning, active.size(), reflectors, width, resident_order),
+  return {active.begin + panel_columns(ctx.tuning, active.size(), reflectors, width,
+                                       ctx.tuning.hessenberg.resident_order, kernel_order),
           active.end};
 }
 

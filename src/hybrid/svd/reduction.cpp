@@ -24,9 +24,10 @@ void BidiagonalReduction<T>::reduce() {
   const Index n = a.cols();
   gpu::clear(ctx_.panel, a.row_block({a_.rows(), m}));  // Rows of zeros change nothing.
 
-  const Index resident_order =
-      std::min(ctx_.tuning.bidiagonal.resident_order, gpu::reduce_whole_order<T>(ctx_.panel));
-  const Range last{panel_columns(ctx_.tuning, a_.rows(), n, panels_->width(), resident_order), n};
+  const Range last{
+      panel_columns(ctx_.tuning, a_.rows(), n, panels_->width(), ctx_.tuning.bidiagonal.resident_order,
+                    gpu::reduce_whole_order<T>(ctx_.panel)),
+      n};
   for (const Range now : core::Blocks(last.begin, panels_->width())) {
     const Range down{now.begin, m};
     const Range across{now.begin, n};

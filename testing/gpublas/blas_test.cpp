@@ -1,17 +1,17 @@
-// The device's operations on their own, at sizes that reach every kernel and every edge of its tiles. Small
+// The BLAS operations on their own, at sizes that reach every kernel and every edge of its tiles. Small
 // integers make each result exact. These are also the cases to run under compute-sanitizer.
-
-#include <random>
-
+#include "cpu/blas.hpp"
 #include "catch.hpp"
+#include "gpublas/blas/gemv.hpp"
 #include "gpublas/blas/herk.hpp"
 #include "gpublas/blas/triangle_product.hpp"
-#include "gpublas/cholesky/cholesky_panel.hpp"
-#include "gpublas/lu/swap_rows.hpp"
-#include "gpublas/math/arithmetic.hpp"
+#include "gpublas/blas/trmm.hpp"
+#include "gpublas/blas/trsm.hpp"
+#include "gpublas/elementwise/rearrange.hpp"
 #include "on_device.hpp"
-#include "problem.hpp"
+#include "on_gpu.hpp"
 #include "small_integers.hpp"
+#include "support/host_lapack.hpp"
 
 namespace tandem::suite {
 namespace {
@@ -119,76 +119,61 @@ SCALAR_TEST_CASE("a triangle is multiplied by its adjoint, and the other one is 
   }
 }
 
-SCALAR_TEST_CASE("a Cholesky panel is factored with the rows below it", "[operations][cholesky]") {
-  using T = TestType;
-  using gpu::math::conj;
-  const Uplo uplo = GENERATE(Uplo::lower, Uplo::upper);
-  // On a GPU the last has more tiles than blocks, and a ragged one on the diagonal and at the end.
-  for (const auto& [m, n] : {std::pair<Index, Index>{1, 1}, {33, 33}, {70, 7}, {64, 64}, {301, 170}}) {
-    Matrix<T> l = small_integers<T>(m, n, 7);
-    for (Index k = 0; k < n; ++k) l(k, k) = 2;
-    const auto stored = [&, m = m, n = n](auto element) {
-      const bool lower = uplo == Uplo::lower;
-      return matrix_of<T>(lower ? m : n, lower ? n : m, [&](Index i, Index j) {
-        if (!inside(uplo, i, j)) return poison<T>();
-        return lower ? element(i, j) : conj(element(j, i));
-      });
-    };
-    const Matrix<T> a = stored([&](Index i, Index j) {
-      T sum{};
-      for (Index k = 0; k <= j; ++k) sum += l(i, k) * conj(l(j, k));
-      return sum;
-    });
+template <Scalar T>
+void check_trmm(OnDevice& device, Side side, Uplo uplo, Op op, Index n) {
+  const bool left = side == Side::left;
+  const Matrix<T> full = small_integers<T>(n, n, 1);
+  const auto a = matrix_of<T>(n, n, [&](Index i, Index j) { return inside(uplo, i, j) ? full(i, j) : T{}; });
+  const auto b = small_integers<T>(left ? n : 3, left ? 3 : n, 2);
+  Matrix<T> expected = b;
+  testing::host::gemm<T>(left ? op : Op::none, left ? Op::none : op, 1, left ? a : b, left ? b : a, 0,
+                         expected.view());
 
-    OnDevice device;
-    const auto result = device.upload(a);
-    const auto info = device.upload(matrix_of<Index>(1, 1, [](Index, Index) { return 0; }));
-    gpu::cholesky_panel(device.ctx.panel, uplo, result, 0, info);
-    INFO(char(uplo) << ' ' << m << " x " << n);
-    CHECK(same(device.download(result), stored([&](Index i, Index j) { return l(i, j); })));
-    CHECK(device.download(info)(0) == 0);
+  const auto c =
+      device.upload(matrix_of<T>(b.rows(), b.cols(), [](Index, Index) { return testing::poison<T>(); }));
+  gpu::trmm(device.ctx.update, side, uplo, op, device.upload(a), device.upload(b), c);
+  const Matrix<T> found = device.download(c);
+  Index wrong = 0;
+  for (Index j = 0; j < b.cols(); ++j) {
+    for (Index i = 0; i < b.rows(); ++i) wrong += found(i, j) == expected(i, j) ? 0 : 1;
   }
+  INFO(char(side) << char(uplo) << char(op) << " n=" << n);
+  CHECK((wrong == 0 && found.padding_intact()));
 }
 
-SCALAR_TEST_CASE("swap_rows makes any interchanges in order, and undoes them", "[operations]") {
-  using T = TestType;
-  constexpr Index origin = 40;
-  const Index count = GENERATE(1, 130, 600);
-  const Index rows = GENERATE_COPY(count + 9, 5 * count);
-  const Range except{3, 14};
-  const Matrix<T> a = small_integers<T>(rows, 45, 5);
-
-  // Unlike getrf's, these also point upwards, and at the same row many times.
-  std::minstd_rand random(6);
-  Matrix<Index> ipiv(count, 1);
-  Matrix<T> expected = a;
-  for (Index k = 0; k < count; ++k) {
-    const Index other = k % 5 == 0 ? rows - 1 : static_cast<Index>(random()) % rows;
-    ipiv(k) = origin + other + 1;
-    for (Index j = 0; j < a.cols(); ++j) {
-      if (j < except.begin || j >= except.end) std::swap(expected(k, j), expected(other, j));
-    }
-  }
-
+TEST_CASE("trmm multiplies from either side, with every level of its triangle", "[operations]") {
+  using T = std::complex<float>;
   OnDevice device;
-  const auto result = device.upload(a);
-  const gpu::Pivots pivots{device.upload(ipiv), origin};
-  gpu::swap_rows(device.ctx.update, result, pivots, gpu::Direction::forward, except);
-  CHECK(same(device.download(result), expected));
-  gpu::swap_rows(device.ctx.ahead, result, pivots, gpu::Direction::backward, except);
-  CHECK(same(device.download(result), a));
+  const Index tile = gpu::herk_tile(device.ctx.update);
+  for (const Side side : {Side::left, Side::right}) {
+    for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
+      for (const Op op : {Op::none, Op::adjoint}) {
+        for (const Index n : {Index{1}, 5 * tile + 2}) check_trmm<T>(device, side, uplo, op, n);
+      }
+    }
+  }
 }
 
-SCALAR_TEST_CASE("the panel kernels are right at every height", "[operations][gpu]") {
-  // One block, clusters of a few and of many, a cooperative grid, and more rows than the GPU has threads.
-  const std::vector<Call> calls{{.n = 70, .m = 200},   {.n = 70, .m = 530},    {.n = 3, .m = 4099},
-                                {.n = 37, .m = 8193},  {.n = 5, .m = 100'001}, {Routine::potrf, 125},
-                                {Routine::trtrs, 9, 1}};
-  for (const Call& call : calls) {
-    for (const Setup& setup : setups(call, {tuned}, {{Memory::device}})) {
-      INFO(call << ", " << setup);
-      CHECK_THAT(Problem<TestType>(call).defect_under(setup), is_empty());
+SCALAR_TEST_CASE("a general matrix is multiplied by a vector, and copied as its adjoint", "[operations]") {
+  using T = TestType;
+  for (const auto& [m, n] : {std::pair<Index, Index>{1, 1}, {70, 33}, {3, 601}, {on_gpu() ? 4001 : 601, 5}}) {
+    OnDevice device;
+    const Matrix<T> a = small_integers<T>(m, n, 1);
+    INFO("m=" << m << " n=" << n);
+    for (const Op op : {Op::none, Op::adjoint}) {
+      const Matrix<T> x = small_integers<T>(op == Op::none ? n : m, 1, 2);
+      Matrix<T> expected = small_integers<T>(op == Op::none ? m : n, 1, 3);
+      const auto y = device.upload(expected);
+      gpu::gemv<T>(device.ctx.panel, op, device.upload(a), device.upload(x), y);
+      cpu::gemv<T>(op, 1, a.view(), x.view(), 0, expected.view());
+      CHECK(same(device.download(y), expected));
     }
+
+    Matrix<T> expected = small_integers<T>(n, m, 4);
+    const auto adjoint = device.upload(expected);
+    gpu::copy_oriented<T>(device.ctx.panel, {device.upload(a), Op::adjoint}, {adjoint});
+    testing::fill_with(expected.view(), [&](Index i, Index j) { return gpu::math::conj(a(j, i)); });
+    CHECK(same(device.download(adjoint), expected));
   }
 }
 

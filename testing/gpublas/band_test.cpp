@@ -1,7 +1,7 @@
 // The kernels for a Hermitian band on their own, at sizes that reach every edge of their tiles and that
 // compute-sanitizer can bear.
-#include "catch.hpp"
 #include "gpublas/band/band.hpp"
+#include "catch.hpp"
 #include "gpublas/math/arithmetic.hpp"
 #include "on_device.hpp"
 #include "on_gpu.hpp"

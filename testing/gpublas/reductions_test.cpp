@@ -2,9 +2,6 @@
 // compute-sanitizer can bear.
 #include "catch.hpp"
 #include "cpu/blas.hpp"
-#include "gpublas/blas/gemv.hpp"
-#include "gpublas/elementwise/rearrange.hpp"
-#include "gpublas/math/arithmetic.hpp"
 #include "gpublas/reductions/host_panels.hpp"
 #include "on_device.hpp"
 #include "on_gpu.hpp"
@@ -83,6 +80,68 @@ bool untouched(const Matrix<T>& found, const Matrix<T>& before, Index top, Index
          same_in({before.rows(), before.ld()}, {0, before.cols()});
 }
 
+/// A panel of that width on the device, not yet reduced, and what the host makes of it.
+template <Scalar T>
+struct HessenbergCase {
+  HessenbergCase(OnDevice& device, const Matrix<T>& a, Index width)
+      : device(device), a(a), tau(width, 1), v(a.rows(), width, 1) {
+    Original<T> original(a);
+    gpu::reduce_on_host(on_host, original);
+  }
+
+  /// The columns from `left` on are only read.
+  void check(Index left) {
+    const Matrix<T> result = device.download(panel.a);
+    CHECK(agree(result, reduced));
+    CHECK(untouched(result, a, 0, left));
+    CHECK(agree(device.download(panel.tau), tau));
+  }
+
+  OnDevice& device;
+  Matrix<T> a;
+  Matrix<T> reduced = a;
+  Matrix<T> tau;
+  Matrix<T> v;
+  Matrix<T> z = v;
+  Matrix<T> y = v;
+  gpu::HessenbergPanel<T> panel{device.upload(a), device.upload(tau), device.upload(v), device.upload(z),
+                                device.upload(y)};
+  gpu::HessenbergPanel<T, Space::host> on_host{reduced.view(), tau.view(), v.view(), z.view(), y.view()};
+};
+
+template <Scalar T>
+struct BidiagonalCase {
+  BidiagonalCase(OnDevice& device, const Matrix<T>& a, Index width) : device(device), a(a), width(width) {
+    Original<T> original(a);
+    gpu::reduce_on_host<T>(
+        {reduced.view(), d.view(), e.view(), tauq.view(), taup.view(), vx.view(), yu.view()}, reduced.view(),
+        original);
+  }
+
+  void check() {
+    const Matrix<T> result = device.download(panel.a);
+    CHECK(agree(result, reduced));
+    CHECK(untouched(result, a, width, width));
+    CHECK(agree(device.download(panel.d), d));
+    CHECK(agree(device.download(panel.e), e));
+    CHECK(agree(device.download(panel.tauq), tauq));
+    CHECK(agree(device.download(panel.taup), taup));
+  }
+
+  OnDevice& device;
+  Matrix<T> a;
+  Index width;
+  Matrix<T> reduced = a;
+  Matrix<Real<T>> d{width, 1};
+  Matrix<Real<T>> e{std::min(width, a.cols() - 1), 1};
+  Matrix<T> tauq{width, 1};
+  Matrix<T> taup{width, 1};
+  Matrix<T> vx{a.rows(), 2 * width, 1};
+  Matrix<T> yu{a.cols(), 2 * width, 1};
+  gpu::BidiagonalPanel<T> panel{device.upload(a),    device.upload(d),  device.upload(e), device.upload(tauq),
+                                device.upload(taup), device.upload(vx), device.upload(yu)};
+};
+
 SCALAR_TEST_CASE("a Hessenberg panel agrees with the host's, and leaves the rest alone", "[operations]") {
   using T = TestType;
   // On a GPU the last has more batches than stages, and in double complex several windows and runs.
@@ -92,33 +151,19 @@ SCALAR_TEST_CASE("a Hessenberg panel agrees with the host's, and leaves the rest
     const Index n =
         rows_for_card(order, [&](Index rows) { return gpu::hessenberg_width<T>(device.ctx.panel, rows); });
     const Index width = std::min(order == large ? 3 : n - 1, gpu::hessenberg_width<T>(device.ctx.panel, n));
-    const Matrix<T> a = aligned_matrix<T>(n, n, order == large ? 3 : 0);
-    Matrix<T> reduced = a;
-    Matrix<T> tau(width, 1);
-    Matrix<T> v(n, width, 1);
-    Matrix<T> z = v;
-    Matrix<T> y = v;
-    const gpu::HessenbergPanel<T> panel{device.upload(a), device.upload(tau), device.upload(v),
-                                        device.upload(z), device.upload(y)};
-    gpu::reduce_panel(device.ctx.panel, panel);
-    Original<T> original(a);
-    gpu::reduce_on_host<T>({reduced.view(), tau.view(), v.view(), z.view(), y.view()}, original);
-
     INFO("n=" << n);
-    const Matrix<T> result = device.download(panel.a);
-    CHECK(agree(result, reduced));
-    CHECK(untouched(result, a, 0, width));
-    CHECK(agree(device.download(panel.tau), tau));
-    CHECK(agree(device.download(panel.v), v));
-    CHECK(agree(device.download(panel.z), z));
-    CHECK(agree(device.download(panel.y), y));
+    HessenbergCase<T> c(device, aligned_matrix<T>(n, n, order == large ? 3 : 0), width);
+    gpu::reduce_panel(device.ctx.panel, c.panel);
+    c.check(width);
+    CHECK(agree(device.download(c.panel.v), c.v));
+    CHECK(agree(device.download(c.panel.z), c.z));
+    CHECK(agree(device.download(c.panel.y), c.y));
   }
 }
 
 SCALAR_TEST_CASE("a bidiagonal panel agrees with the host's, and leaves the rest alone", "[operations]") {
   using T = TestType;
-  using R = Real<T>;
-  // On a GPU the tall ones have batches of 4, 2 and 1 columns, and then teams: clusters of 2, 3 and 8, and
+  // On a GPU the tall ones have batches of 4, 2 and 1 columns, and then groups: clusters of 2, 3 and 8, and
   // one too large for a cluster.
   constexpr Index layer = 4096 / sizeof(T);
   std::vector<std::pair<Index, Index>> shapes{{4, 1}, {4, 4}, {8, 7}, {40, 40}};
@@ -137,33 +182,12 @@ SCALAR_TEST_CASE("a bidiagonal panel agrees with the host's, and leaves the rest
     const Index m =
         rows_for_card(height, [&](Index rows) { return gpu::bidiagonal_width<T>(device.ctx.panel, rows); });
     const Index width = std::min(m > 700 ? 5 : n, gpu::bidiagonal_width<T>(device.ctx.panel, m));
-    const Matrix<T> a = aligned_matrix<T>(m, n, m > 700 ? 3 : 0);
-    Matrix<T> reduced = a;
-    Matrix<R> d(width, 1);
-    Matrix<R> e(std::min(width, n - 1), 1);
-    Matrix<T> tauq(width, 1);
-    Matrix<T> taup(width, 1);
-    Matrix<T> vx(m, 2 * width, 1);
-    Matrix<T> yu(n, 2 * width, 1);
-    const gpu::BidiagonalPanel<T> panel{device.upload(a),    device.upload(d),    device.upload(e),
-                                        device.upload(tauq), device.upload(taup), device.upload(vx),
-                                        device.upload(yu)};
-    gpu::reduce_panel(device.ctx.panel, panel);
-    Original<T> original(a);
-    gpu::reduce_on_host<T>(
-        {reduced.view(), d.view(), e.view(), tauq.view(), taup.view(), vx.view(), yu.view()}, reduced.view(),
-        original);
-
     INFO("m=" << m << " n=" << n);
-    const Matrix<T> result = device.download(panel.a);
-    CHECK(agree(result, reduced));
-    CHECK(untouched(result, a, width, width));
-    CHECK(agree(device.download(panel.d), d));
-    CHECK(agree(device.download(panel.e), e));
-    CHECK(agree(device.download(panel.tauq), tauq));
-    CHECK(agree(device.download(panel.taup), taup));
-    CHECK((width == n || agree(device.download(panel.vx), vx, width)));
-    CHECK(agree(device.download(panel.yu), yu, width));
+    BidiagonalCase<T> c(device, aligned_matrix<T>(m, n, m > 700 ? 3 : 0), width);
+    gpu::reduce_panel(device.ctx.panel, c.panel);
+    c.check();
+    CHECK((width == n || agree(device.download(c.panel.vx), c.vx, width)));
+    CHECK(agree(device.download(c.panel.yu), c.yu, width));
   }
 }
 
@@ -171,77 +195,22 @@ SCALAR_TEST_CASE("a bidiagonal panel agrees with the host's, and leaves the rest
 // square ones are small.
 SCALAR_TEST_CASE("whole matrices are reduced as by one panel on the host", "[operations]") {
   using T = TestType;
-  using R = Real<T>;
   OnDevice device;
   const Index tallest = gpu::reduce_whole_order<T>(device.ctx.panel);
   for (const auto& [m, n] : {std::pair<Index, Index>{1, 1}, {2, 2}, {9, 1}, {9, 9}, {tallest, 5}}) {
     INFO("m=" << m << " n=" << n);
-    const Matrix<T> a = aligned_matrix<T>(m, n, 0);
-    Original<T> original(a);
-    Matrix<T> reduced = a;
-    Matrix<R> d(n, 1);
-    Matrix<R> e(n - 1, 1);
-    Matrix<T> tauq(n, 1);
-    Matrix<T> taup(n, 1);
-    Matrix<T> vx(m, 2 * n, 1);
-    Matrix<T> yu(n, 2 * n, 1);
-    const gpu::WholeBidiagonal<T> whole{device.upload(a), device.upload(d), device.upload(e),
-                                        device.upload(tauq), device.upload(taup)};
-    gpu::reduce_whole(device.ctx.panel, whole);
-    gpu::reduce_on_host<T>(
-        {reduced.view(), d.view(), e.view(), tauq.view(), taup.view(), vx.view(), yu.view()}, reduced.view(),
-        original);
-    const Matrix<T> result = device.download(whole.a);
-    CHECK(agree(result, reduced));
-    CHECK(untouched(result, a, m, n));
-    CHECK(agree(device.download(whole.d), d));
-    CHECK(agree(device.download(whole.e), e));
-    CHECK(agree(device.download(whole.tauq), tauq));
-    CHECK(agree(device.download(whole.taup), taup));
+    BidiagonalCase<T> c(device, aligned_matrix<T>(m, n, 0), n);
+    gpu::reduce_whole(device.ctx.panel,
+                      gpu::WholeBidiagonal<T>{c.panel.a, c.panel.d, c.panel.e, c.panel.tauq, c.panel.taup});
+    c.check();
   }
 
   for (const Index n : {2, 9}) {
     INFO("n=" << n);
-    const Matrix<T> a = aligned_matrix<T>(n, n, 0);
-    Original<T> original(a);
-    Matrix<T> reduced = a;
-    Matrix<T> tau(n - 1, 1);
-    Matrix<T> v(n, n - 1, 1);
-    Matrix<T> z = v;
-    Matrix<T> y = v;
-    const gpu::WholeHessenberg<T> whole{device.upload(a), device.upload(tau)};
-    gpu::reduce_whole(device.ctx.panel, whole);
-    const gpu::HessenbergPanel<T, Space::host> panel{reduced.view(), tau.view(), v.view(), z.view(),
-                                                     y.view()};
-    gpu::reduce_on_host(panel, original);
-    gpu::finish_column_on_host(panel);
-    const Matrix<T> result = device.download(whole.a);
-    CHECK(agree(result, reduced));
-    CHECK(untouched(result, a, n, n));
-    CHECK(agree(device.download(whole.tau), tau));
-  }
-}
-
-SCALAR_TEST_CASE("a general matrix is multiplied by a vector, and copied as its adjoint", "[operations]") {
-  using T = TestType;
-  for (const auto& [m, n] : {std::pair<Index, Index>{1, 1}, {70, 33}, {3, 601}, {on_gpu() ? 4001 : 601, 5}}) {
-    OnDevice device;
-    const Matrix<T> a = small_integers<T>(m, n, 1);
-    INFO("m=" << m << " n=" << n);
-    for (const Op op : {Op::none, Op::adjoint}) {
-      const Matrix<T> x = small_integers<T>(op == Op::none ? n : m, 1, 2);
-      Matrix<T> expected = small_integers<T>(op == Op::none ? m : n, 1, 3);
-      const auto y = device.upload(expected);
-      gpu::gemv<T>(device.ctx.panel, op, device.upload(a), device.upload(x), y);
-      cpu::gemv<T>(op, 1, a.view(), x.view(), 0, expected.view());
-      CHECK(same(device.download(y), expected));
-    }
-
-    Matrix<T> expected = small_integers<T>(n, m, 4);
-    const auto adjoint = device.upload(expected);
-    gpu::copy_oriented<T>(device.ctx.panel, {device.upload(a), Op::adjoint}, {adjoint});
-    fill_with(expected.view(), [&](Index i, Index j) { return gpu::math::conj(a(j, i)); });
-    CHECK(same(device.download(adjoint), expected));
+    HessenbergCase<T> c(device, aligned_matrix<T>(n, n, 0), n - 1);
+    gpu::finish_column_on_host(c.on_host);
+    gpu::reduce_whole(device.ctx.panel, gpu::WholeHessenberg<T>{c.panel.a, c.panel.tau});
+    c.check(n);
   }
 }
 

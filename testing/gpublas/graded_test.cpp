@@ -4,7 +4,6 @@
 #include "catch.hpp"
 #include "device/copy.hpp"
 #include "gpublas/graded/graded.hpp"
-#include "gpublas/lu/swap_rows.hpp"
 #include "on_device.hpp"
 #include "small_integers.hpp"
 #include "support/generate.hpp"
@@ -84,23 +83,6 @@ TEMPLATE_TEST_CASE("bisection finds the eigenvalues of a string, and the singula
                                      : static_cast<double>(k + 1) / static_cast<double>(n + 1));
     CHECK(std::abs(found(k) - std::pow(2 * std::sin(angle), bidiagonal ? 1 : 2)) < 4e-15);
   }
-}
-
-SCALAR_TEST_CASE("interchanges reach the rows of an adjoint, and can be undone", "[operations][graded]") {
-  using T = TestType;
-  const Matrix<T> a = small_integers<T>(70, 9, 1);
-  const std::array<Index, 9> sources{4, 1, 0, 8, 2, 5, 6, 7, 3};
-  const std::array<Index, 4> pivots{5, 2, 5, 9};
-  OnDevice device;
-  const DeviceView<T> x = device.upload(a);
-  const gpu::ConstPivots steps{
-      device.upload(matrix_of<Index>(4, 1, [&](Index k, Index) { return pivots.at(k); }))};
-
-  gpu::swap_rows<T>(device.ctx.panel, {x, Op::adjoint}, steps, gpu::Direction::forward);
-  const auto expected = matrix_of<T>(70, 9, [&](Index i, Index j) { return a(i, sources.at(j)); });
-  CHECK(testing::same_bits(device.download(x).view(), expected.view()));
-  gpu::swap_rows<T>(device.ctx.panel, {x, Op::adjoint}, steps, gpu::Direction::backward);
-  CHECK(testing::same_bits(device.download(x).padded(), a.padded()));
 }
 
 }  // namespace
