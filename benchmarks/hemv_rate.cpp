@@ -96,7 +96,7 @@ class Copies {
 
 class Bench {
  public:
-  explicit Bench(gpu::Card card) : lease_(card, core::settings(), "hemv_rate") {
+  explicit Bench(gpu::CardId card) : lease_(card, core::settings(), "hemv_rate") {
     check(cudaSetDevice(card.ordinal), "cudaSetDevice");
     check(cudaDeviceGetAttribute(&cache_bytes_, cudaDevAttrL2CacheSize, card.ordinal),
           "asking for L2's size");

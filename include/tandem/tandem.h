@@ -58,6 +58,10 @@ TANDEM_API const char* tandem_get_option(const char* name);
 TANDEM_API void tandem_set_stream(void* stream);
 TANDEM_API void* tandem_get_stream(void);
 
+/* The same, and until the next tandem_set_stream a level-3 BLAS call whose arrays are all on the device
+ * returns as soon as its work is queued. What is queued on `stream` afterwards follows that work. */
+TANDEM_API void tandem_queue_on_stream(void* stream);
+
 /* Device memory and pinned host memory, for programs that do not use CUDA themselves. */
 TANDEM_API int64_t tandem_malloc_device(void** pointer, int64_t bytes);
 TANDEM_API int64_t tandem_malloc_pinned(void** pointer, int64_t bytes);

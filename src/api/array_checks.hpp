@@ -5,7 +5,7 @@
 #include <span>
 
 #include "api/arguments.hpp"
-#include "device/runtime.hpp"
+#include "device/lease.hpp"
 
 namespace tandem::api {
 

@@ -8,13 +8,13 @@
 
 #include "api/arguments.hpp"
 #include "core/error.hpp"
-#include "device/runtime.hpp"
+#include "device/lease.hpp"
 
 namespace tandem::api {
 
 /// Where a solver object keeps its factors.
 struct Home {
-  std::optional<gpu::Card> card;  ///< none for the CPU
+  std::optional<gpu::CardId> card;  ///< none for the CPU
 };
 
 /// What the arguments are.
@@ -41,7 +41,7 @@ struct Description {
 struct Call : Description {
   std::function<void()> quick_return = {};  ///< all that an empty call does
   std::function<core::Info()> on_cpu = {};
-  std::function<core::Info(gpu::Card, const gpu::Lease&)> on_device = {};
+  std::function<core::Info(gpu::CardId, const gpu::Lease&)> on_device = {};
   std::optional<Home> home = {};              ///< if the call can run nowhere else
   std::function<std::string()> outcome = {};  ///< for the log, after a result that is not negative: "iter=3"
   std::function<void()> refuse_norm = {};     ///< throws ArgumentError for a norm that is not finite

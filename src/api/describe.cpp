@@ -11,7 +11,7 @@
 #include "core/per_thread.hpp"
 #include "core/settings.hpp"
 #include "cpu/host_library.hpp"
-#include "device/runtime.hpp"
+#include "device/lease.hpp"
 #include "tandem/tandem.h"
 
 namespace tandem::api {
@@ -20,11 +20,11 @@ namespace {
 std::string describe_gpu() try {
   const core::Settings& settings = core::settings();
   if (settings.backend == core::Backend::cpu) return "gpu: not in use: TANDEM_BACKEND is cpu\n";
-  const gpu::Card card = gpu::card_for_host_arrays(settings);
+  const gpu::CardId card = gpu::card_for_host_arrays(settings);
   const gpu::Lease lease(card, settings, "describe");
-  return fmt::format("gpu: {}\nbackend: {}, card {}\npanel: {}\nmixed precision: {}\n", lease.describe(),
-                     name_of(card.backend), card.ordinal, name_of(lease.panel()),
-                     name_of(settings.mixed_precision));
+  return fmt::format("gpu: {}\nbackend: {}, card {}\npanel: {}\nmixed precision: {}\n",
+                     lease.properties().description, name_of(card.backend), card.ordinal,
+                     name_of(lease.panel()), name_of(settings.mixed_precision));
 } catch (const core::Error& error) {
   return fmt::format("gpu: not in use: {}\n", error.what());
 }

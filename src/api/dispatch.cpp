@@ -5,12 +5,12 @@
 #include <atomic>
 #include <cstdlib>
 #include <optional>
-#include <tuple>
 #include <utility>
 
 #include "api/array_checks.hpp"
 #include "api/boundary.hpp"
 #include "api/calls.hpp"
+#include "api/options.hpp"
 #include "api/placement.hpp"
 #include "api/prediction.hpp"
 #include "api/tally.hpp"
@@ -18,7 +18,8 @@
 #include "core/log.hpp"
 #include "core/process.hpp"
 #include "core/settings.hpp"
-#include "device/runtime.hpp"
+#include "device/context.hpp"
+#include "device/lease.hpp"
 #include "tandem/tandem.h"
 
 namespace tandem::api {
@@ -104,20 +105,23 @@ class Dispatcher {
 
   Index at_home(Home home) {
     if (!home.card) return on_cpu("the solver is on the CPU");
-    const std::optional<gpu::Card> card = card_of(call_.arrays);
+    const std::optional<gpu::CardId> card = card_of(call_.arrays);
     if (!card) return on_device(*home.card, gpu::Lease(*home.card, settings_, call_.title()));
     if (card != home.card)
       throw core::Error(core::Failure::unsupported, "the solver and its arrays are on two cards");
     return on_device_arrays(*card);
   }
 
-  Index on_device_arrays(gpu::Card card) {
-    const Forecast forecast(call_, settings_);
-    const Forecast::Turn turn(forecast);
-    const gpu::Lease lease(card, settings_, call_.title());
+  Index on_device_arrays(gpu::CardId card) {
+    gpu::Demand demand = Forecast(call_, settings_).demand(card);
+    const bool left_queued =
+        thread_queues_on_stream() && entries.at(call_.entry).is_blas && all_on_device(call_.arrays);
+    // A solver object is shared by the threads that use it.
+    if (left_queued || call_.home) demand.elements.reset();
+    const gpu::Lease lease(card, settings_, call_.title(), demand);
     lease.start_after(tandem_get_stream());
     check_pivots(call_.arrays, lease);
-    return on_device(card, lease);
+    return on_device(card, lease, left_queued);
   }
 
   Index on_host_arrays() {
@@ -128,13 +132,15 @@ class Dispatcher {
     std::optional<gpu::Lease> lease;
     std::string obstacle;
     try {
-      const gpu::Card card = gpu::card_for_host_arrays(settings_);
-      if (const char* const reason = program_has_lapack() ? dropin_->prepare(dropin_->closure) : nullptr) {
+      const gpu::CardId card = gpu::card_for_host_arrays(settings_);
+      if (forecast.finds_busy(card, settings_)) {
+        obstacle = Forecast::card_is_busy;
+      } else if (const char* const reason =
+                     program_has_lapack() ? dropin_->prepare(dropin_->closure) : nullptr) {
         obstacle = reason;
       } else {
-        const Forecast::Turn turn(forecast);
-        lease.emplace(card, settings_, call_.title());
-        if (forecast.holds_for(lease->product_rates())) return on_device(card, *lease);
+        lease.emplace(card, settings_, call_.title(), forecast.demand(card));
+        if (forecast.holds_for(lease->properties().product_rates)) return on_device(card, *lease);
         obstacle = Forecast::cpu_is_quicker;
       }
     } catch (const std::exception& error) {
@@ -145,12 +151,14 @@ class Dispatcher {
     return on_cpu(std::move(obstacle));
   }
 
-  Index on_device(gpu::Card card, const gpu::Lease& lease) {
-    std::ignore = lease.context();  // may still refuse the call, which then has no place
+  Index on_device(gpu::CardId card, const gpu::Lease& lease, bool left_queued = false) {
+    gpu::Context& ctx = lease.context();  // may still refuse the call, which then has no place
     place_ = card.backend == core::Backend::sim ? Place::sim : Place::cuda;
     panel_ = lease.panel();
     const OnDevice counted;
-    return call_.on_device(card, lease).value;
+    const core::Info info = call_.on_device(card, lease);
+    left_queued ? lease.leave_queued_on(tandem_get_stream()) : ctx.finish();
+    return info.value;
   }
 
   Index on_cpu(std::string reason) {
@@ -198,12 +206,13 @@ Index run_inside(const Call& call, std::optional<dropin::ProgramLapack> dropin) 
   return Dispatcher(call, core::thread_reading(), dropin).run_and_report();
 }
 
-/// The drop-in forwards small calls by itself, unless the environment has a TANDEM_MIN_SIZE. Those that come
+/// The drop-in forwards small calls by itself, unless the environment changes the thresholds. Those that come
 /// here only to be logged or tallied must fare the same: blind to overrides, and with steps that may reach a
 /// device.
 Index run_or_watch(const Call& call, dropin::ProgramLapack lapack) {
   const core::Reading& environment = core::environment_reading();
-  const bool only_watched = lapack && !call.over_threshold && !environment.settings.min_size;
+  const bool only_watched =
+      lapack && !call.over_threshold && !environment.settings.min_size && !environment.settings.tuning;
   return only_watched ? Dispatcher(call, environment, lapack).run_and_report() : run_inside(call, lapack);
 }
 

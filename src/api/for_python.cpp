@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <complex>
-#include <future>
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include "api/boundary.hpp"
 #include "core/blocks.hpp"
 #include "device/copy.hpp"
-#include "device/runtime.hpp"
+#include "device/lease.hpp"
 #include "device/transfer/staged.hpp"
 #include "gpublas/elementwise/rearrange.hpp"
 
@@ -25,19 +23,15 @@ template <Scalar T>
 void upload_adjoint(gpu::Context& ctx, HostView<T> a, DeviceView<T> to, DeviceView<T> spare) {
   const bool pinned = gpu::memory_of(gpu::as_bytes(a)) == gpu::Memory::pinned;
   const core::Blocks strips(a.cols(), spare.cols());
-  std::vector<gpu::Arrival> arrivals;
   ctx.transfers.reserve(ctx.tuning.transfers);
   for (const Range strip : strips) {
-    arrivals.push_back(ctx.transfers.upload(
-        {gpu::as_bytes(a.col_block(strip)), gpu::as_bytes(to.col_block(strip)), pinned, {}}));
+    ctx.transfers.upload({gpu::as_bytes(a.col_block(strip)), gpu::as_bytes(to.col_block(strip)), pinned, {}});
   }
 
-  auto arrival = arrivals.begin();
   for (const Range strip : strips) {
     const Range before{0, strip.begin};
     const Range square{0, strip.end};
     const DeviceView<T> columns = spare(square, {0, strip.size()});
-    ctx.update.wait((arrival++)->get());
     gpu::copy(ctx.update, to(square, strip), columns);
     gpu::copy_oriented<T>(ctx.update, {to(strip, before), Op::adjoint}, {to(before, strip)});
     gpu::copy_oriented<T>(ctx.update, {columns, Op::adjoint}, {to(strip, square)});
@@ -50,7 +44,7 @@ void upload_adjoint(gpu::Context& ctx, HostView<T> a, DeviceView<T> to, DeviceVi
 template <Scalar T>
 void* uploaded_adjoint(Index n, const void* a, Index lda) {
   const core::Settings& settings = core::settings();
-  const gpu::Card card = gpu::card_for_host_arrays(settings);
+  const gpu::CardId card = gpu::card_for_host_arrays(settings);
   // Declared first, so that after a failure it is freed when the lease has waited for the transfers.
   std::unique_ptr<void, decltype(&tandem_free)> memory(nullptr, tandem_free);
   const gpu::Lease lease(card, settings, "upload");

@@ -10,7 +10,8 @@
 #include "api/boundary.hpp"
 #include "api/placement.hpp"
 #include "core/settings.hpp"
-#include "device/runtime.hpp"
+#include "device/lease.hpp"
+#include "device/memory/cache.hpp"
 #include "tandem/tandem.h"
 
 using namespace tandem;

@@ -23,6 +23,7 @@ api_sources = files(
   'solver.cpp',
   'sorting.cpp',
   'tally.cpp',
+  'thresholds.cpp',
 )
 routines_source = custom_target('routines_source', output: 'routines.cpp', depfile: 'routines.cpp.d', kwargs: generate)
 layer_parts += {'api': {

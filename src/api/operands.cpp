@@ -2,7 +2,7 @@
 
 #include "device/context.hpp"
 #include "device/copy.hpp"
-#include "device/runtime.hpp"
+#include "device/lease.hpp"
 
 namespace tandem::api {
 

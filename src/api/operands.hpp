@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "api/arguments.hpp"
-#include "device/pool.hpp"
+#include "device/lease.hpp"
+#include "device/memory/pool.hpp"
 #include "tandem/eigen.hpp"
 
 namespace tandem::api {

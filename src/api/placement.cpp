@@ -8,6 +8,7 @@
 
 #include "api/calls.hpp"
 #include "api/for_python.hpp"
+#include "api/thresholds.hpp"
 #include "core/loaded_libraries.hpp"
 #include "core/process.hpp"
 #include "core/threads.hpp"
@@ -16,8 +17,6 @@
 namespace tandem::api {
 namespace {
 
-constexpr double start_up_seconds = 0.4;
-constexpr double flops_per_core_second = 20e9;
 /// The CPU does a product's flops more quickly than a factorization's.
 constexpr double weight_of_blas = 0.4;
 /// Beyond this, more cores do little for the matrices that finish within the start-up time.
@@ -57,8 +56,8 @@ bool framework_has_yet_to_start_cuda() {
 
 }  // namespace
 
-std::optional<gpu::Card> card_of(std::span<const Array> arrays) {
-  std::optional<gpu::Card> card;
+std::optional<gpu::CardId> card_of(std::span<const Array> arrays) {
+  std::optional<gpu::CardId> card;
   const char* first = nullptr;
   for (const Array& array : arrays) {
     if (array.empty()) continue;
@@ -75,13 +74,19 @@ std::optional<gpu::Card> card_of(std::span<const Array> arrays) {
   return card;
 }
 
+bool all_on_device(std::span<const Array> arrays) {
+  return std::ranges::all_of(arrays, [](const Array& array) {
+    return array.empty() || gpu::locate(array.data).memory == gpu::Memory::device;
+  });
+}
+
 const char* reason_to_stay_on_cpu(const Call& call, const Forecast& forecast, const core::Settings& settings,
                                   bool through_dropin) {
   if (settings.backend == core::Backend::cpu) return "TANDEM_BACKEND is cpu";
   if (through_dropin && !settings.blas && entries.at(call.entry).is_blas) return "TANDEM_BLAS is off";
   if (settings.min_size && call.size < *settings.min_size) return "below TANDEM_MIN_SIZE";
-  if (!settings.min_size && !call.over_threshold) return "below the threshold";
-  if (const char* const reason = forecast.reason_for_cpu()) return reason;
+  if (!settings.min_size && !is_over_threshold(call, settings)) return "below the threshold";
+  if (forecast.prefers_cpu()) return Forecast::cpu_is_quicker;
   if (settings.backend != core::Backend::automatic) return nullptr;
 
   const bool pays = settings.min_size || start_up_pays(call);

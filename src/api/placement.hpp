@@ -8,12 +8,14 @@
 #include "api/call.hpp"
 #include "api/prediction.hpp"
 #include "core/settings.hpp"
-#include "device/runtime.hpp"
+#include "device/lease.hpp"
 
 namespace tandem::api {
 
 /// The card that owns the device arrays among these, if there are any. Throws Failure::unsupported for two.
-std::optional<gpu::Card> card_of(std::span<const Array> arrays);
+std::optional<gpu::CardId> card_of(std::span<const Array> arrays);
+
+bool all_on_device(std::span<const Array> arrays);
 
 /// Why a call on host arrays should not try a device, or null. Counts the call towards starting CUDA.
 const char* reason_to_stay_on_cpu(const Call& call, const Forecast& forecast, const core::Settings& settings,

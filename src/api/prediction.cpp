@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "api/thresholds.hpp"
 #include "core/loaded_libraries.hpp"
 #include "core/per_thread.hpp"
 #include "core/threads.hpp"
@@ -30,14 +31,13 @@ constexpr double seconds_per_call = 150e-6;
 /// Where other calls' threads crowd the cores, ours wait for the scheduler's time slices.
 constexpr double seconds_per_crowded_call = 5e-3;
 
-constexpr double margin = 1.2;
+constexpr double safety_factor = 1.2;
 
-/// A rough rate for LAPACK's routines, of which only the wait that they cause is predicted.
+/// Rough figures for LAPACK's routines, which only a busy card keeps on the CPU above their thresholds.
 constexpr double lapack_flops_per_second = 5e12;
 constexpr double lapack_seconds_per_call = 2e-3;
 
 constinit std::atomic<int> callers = 0;
-constinit std::atomic<std::int64_t> nanoseconds_of_turns = 0;
 
 /// Those of the last card that a call has had.
 constinit std::atomic<double> single_rate = gpu::ProductRates{}.single_precision;
@@ -87,8 +87,10 @@ double seconds_on_card(Work work, Cores cores, gpu::ProductRates rates) {
 
 Forecast::Forecast(const Description& call, const core::Settings& settings)
     : work_{call.flops, call.traffic, call.single_precision},
-      decides_(call.traffic > 0 && call.over_threshold && !settings.min_size) {
-  if (!decides_) return;
+      is_counted_(!settings.min_size && is_over_threshold(call, settings)),
+      decides_(is_counted_ && call.traffic > 0) {
+  for (const Array& array : call.arrays) elements_ += array.rows * array.cols;
+  if (!is_counted_) return;
   const auto& found = core::per_thread<Surroundings>();
   // Ranks that compute the same thing must get the same bits, and so may a program that names its device.
   heeds_load_ = settings.backend != core::Backend::cuda && !found.under_launcher;
@@ -100,15 +102,20 @@ Forecast::Forecast(const Description& call, const core::Settings& settings)
 }
 
 Forecast::~Forecast() {
-  if (decides_) --callers;
+  if (is_counted_) --callers;
 }
 
-const char* Forecast::reason_for_cpu() const {
-  if (!decides_) return nullptr;
-  const gpu::ProductRates rates{single_rate, double_rate};
-  if (!card_wins(rates, 0)) return cpu_is_quicker;
-  const double wait = static_cast<double>(nanoseconds_of_turns) / 1e9;
-  return heeds_load_ && !card_wins(rates, wait) ? card_is_busy : nullptr;
+bool Forecast::prefers_cpu() const { return decides_ && !card_wins({single_rate, double_rate}, 0); }
+
+bool Forecast::finds_busy(gpu::CardId card, const core::Settings& settings) const {
+  if (!heeds_load_) return false;
+  const double wait = gpu::Lease::expected_wait(card, settings, demand(card));
+  return wait > 0 && !card_wins({single_rate, double_rate}, wait);
+}
+
+gpu::Demand Forecast::demand(gpu::CardId card) const {
+  const bool starts_cuda = card.backend == core::Backend::cuda && !gpu::cuda_started();
+  return {elements_, card_seconds({single_rate, double_rate}) + (starts_cuda ? start_up_seconds : 0)};
 }
 
 bool Forecast::holds_for(gpu::ProductRates rates) const {
@@ -118,19 +125,14 @@ bool Forecast::holds_for(gpu::ProductRates rates) const {
 }
 
 bool Forecast::card_wins(gpu::ProductRates rates, double wait) const {
+  if (!decides_) return wait + card_seconds(rates) < work_.flops / (flops_per_core_second * cores_.computing);
   if (crowded_) wait += seconds_per_crowded_call;
-  return margin * (wait + seconds_on_card(work_, cores_, rates)) < seconds_on_host(work_, cores_);
+  return safety_factor * (wait + card_seconds(rates)) < seconds_on_host(work_, cores_);
 }
 
-Forecast::Turn::Turn(const Forecast& forecast) {
-  const Work& work = forecast.work_;
-  const double seconds = forecast.decides_
-                             ? seconds_on_card(work, forecast.cores_, {single_rate, double_rate})
-                             : lapack_seconds_per_call + work.flops / lapack_flops_per_second;
-  nanoseconds_ = static_cast<std::int64_t>(1e9 * std::min(seconds, 1e3));
-  nanoseconds_of_turns += nanoseconds_;
+double Forecast::card_seconds(gpu::ProductRates rates) const {
+  return decides_ ? seconds_on_card(work_, cores_, rates)
+                  : lapack_seconds_per_call + work_.flops / lapack_flops_per_second;
 }
-
-Forecast::Turn::~Turn() { nanoseconds_of_turns -= nanoseconds_; }
 
 }  // namespace tandem::api

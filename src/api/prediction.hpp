@@ -1,11 +1,11 @@
-// Predicts the time of a BLAS call on the host and on a card, from its shape.
+// Predicts the time of a call on the host and on a card, from its shape.
 #pragma once
 
 #include <cstdint>
 
 #include "api/call.hpp"
 #include "core/settings.hpp"
-#include "device/runtime.hpp"
+#include "device/lease.hpp"
 
 namespace tandem::api {
 
@@ -21,7 +21,12 @@ struct Cores {
   double copying;    ///< the cores that the transfer threads may run on
 };
 
-/// Both err in favour of the host.
+inline constexpr double start_up_seconds = 0.4;
+
+/// For LAPACK's routines, whose slow kinds of flops the routine list counts several times.
+inline constexpr double flops_per_core_second = 20e9;
+
+/// For BLAS. Both err in favour of the host.
 double seconds_on_host(Work work, Cores cores);
 double seconds_on_card(Work work, Cores cores, gpu::ProductRates rates);
 
@@ -31,33 +36,29 @@ class Forecast {
   static constexpr const char* cpu_is_quicker = "the CPU is predicted to be quicker";
   static constexpr const char* card_is_busy = "the GPU is busy with other threads' calls";
 
-  /// While it lives, other threads' predictions count the call's time as a wait for the card.
-  class Turn {
-   public:
-    explicit Turn(const Forecast& forecast);
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn();
-
-   private:
-    std::int64_t nanoseconds_;
-  };
-
   Forecast(const Description& call, const core::Settings& settings);
   Forecast(const Forecast&) = delete;
   Forecast& operator=(const Forecast&) = delete;
   ~Forecast();
 
-  /// One of the two above, or null. Always null where thresholds or TANDEM_MIN_SIZE decide.
-  [[nodiscard]] const char* reason_for_cpu() const;
+  /// Against an idle card. Always false where thresholds or TANDEM_MIN_SIZE decide.
+  [[nodiscard]] bool prefers_cpu() const;
+
+  /// Whether the caller's own share of the cores is quicker than its turn on that card.
+  [[nodiscard]] bool finds_busy(gpu::CardId card, const core::Settings& settings) const;
+
+  [[nodiscard]] gpu::Demand demand(gpu::CardId card) const;
 
   /// Whether the card is still the quicker, now that its rates are known. Later predictions use them.
   [[nodiscard]] bool holds_for(gpu::ProductRates rates) const;
 
  private:
   [[nodiscard]] bool card_wins(gpu::ProductRates rates, double wait) const;
+  [[nodiscard]] double card_seconds(gpu::ProductRates rates) const;
 
   Work work_;
+  Index elements_ = 0;
+  bool is_counted_;
   bool decides_;
   bool crowded_ = false;
   bool heeds_load_ = false;

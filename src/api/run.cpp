@@ -19,7 +19,7 @@ Index run(const Description& description, const Actions& actions, const dropin::
     reserve();
     return actions.on_cpu(actions.arguments);
   };
-  call.on_device = [&](gpu::Card, const gpu::Lease& lease) {
+  call.on_device = [&](gpu::CardId, const gpu::Lease& lease) {
     reserve();
     if (sorting) lease.context().transfers.reserve(lease.context().tuning.transfers);
     return actions.on_device(lease.context(), actions.arguments);

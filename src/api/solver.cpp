@@ -71,7 +71,7 @@ class TypedSolver final : public tandem_solver {
     return on_host_.emplace(system.structure, system.uplo, a).info();
   }
 
-  core::Info factor(gpu::Card card, const gpu::Lease& lease, const System<T>& system) {
+  core::Info factor(gpu::CardId card, const gpu::Lease& lease, const System<T>& system) {
     core::Info info;
     home.card = card;
     device_ = &lease.context().device;
@@ -155,7 +155,9 @@ Index run_factor(const Arguments& arguments) {
   return with_description(arguments, [&](Call& call) {
     call.quick_return = [&] { (void)factor(arguments); };
     call.on_cpu = [&] { return factor(arguments); };
-    call.on_device = [&](gpu::Card card, const gpu::Lease& lease) { return factor(arguments, card, lease); };
+    call.on_device = [&](gpu::CardId card, const gpu::Lease& lease) {
+      return factor(arguments, card, lease);
+    };
     call.outcome = [&] {
       const tandem_solver* const solver = *arguments.solver;
       return fmt::format("precision={}", solver != nullptr ? tandem_solver_precision(solver) : "fp64");
@@ -177,7 +179,7 @@ Index run_solve(tandem_solver* solver, Index nrhs, const T* b, Index ldb, T* x, 
     call.home = solver->home;
     call.quick_return = [&] { (void)typed->note({}, {}); };
     call.on_cpu = [&] { return solve(arguments); };
-    call.on_device = [&](gpu::Card, const gpu::Lease& lease) { return solve(arguments, lease); };
+    call.on_device = [&](gpu::CardId, const gpu::Lease& lease) { return solve(arguments, lease); };
     call.outcome = [&] {
       return fmt::format("precision={} steps={}", tandem_solver_precision(solver),
                          tandem_solver_steps(solver));

@@ -5,8 +5,8 @@
 #include "api/boundary.hpp"
 #include "api/memory.hpp"
 #include "cpu/reordering.hpp"
+#include "device/lease.hpp"
 #include "device/queue.hpp"
-#include "device/runtime.hpp"
 
 namespace tandem::api {
 namespace {

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <fstream>
 #include <limits>
 #include <memory>
 
@@ -71,6 +72,13 @@ bool parse_bytes(std::string_view text, std::optional<Index>& result) {
   return true;
 }
 
+bool read_tuning(std::string_view name, Settings& into) {
+  std::string text;
+  if (!std::getline(std::ifstream(std::string(name)), text, '\0')) return false;
+  into.tuning = std::make_shared<const TuningFile>(parse_tuning(text));
+  return true;
+}
+
 struct Variable {
   const char* name;
   const char* allowed;
@@ -115,6 +123,7 @@ constexpr std::array variables{
                s.trace = text;
                return true;
              }},
+    Variable{"TANDEM_TUNING", "the name of a readable file of tuned numbers", read_tuning},
 };
 
 std::optional<std::size_t> find_variable(std::string_view name) {

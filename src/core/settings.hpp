@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "core/tuning_file.hpp"
 #include "tandem/view.hpp"
 
 namespace tandem::core {
@@ -29,6 +31,7 @@ struct Settings {
   bool blas = true;                   ///< whether the drop-in may take the program's BLAS calls
   bool log = false;
   std::string trace;  ///< a file name, or empty
+  std::shared_ptr<const TuningFile> tuning;
 };
 
 /// The settings in force on this thread. Throws Failure::setting if a variable has a bad value.

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "device/runtime.hpp"
+#include "device/location.hpp"
 #include "device/stream.hpp"
 
 namespace tandem::gpu {
@@ -16,6 +16,14 @@ enum class Role : std::uint8_t {
   bulk,
   copies,  ///< no kernels
 };
+
+/// The flops in a second of a large product. The defaults are Hopper's.
+struct ProductRates {
+  double single_precision = 50e12;
+  double double_precision = 50e12;
+};
+
+struct Session;
 
 struct Properties {
   std::string description;
@@ -42,7 +50,7 @@ class Device {
   /// Throws Failure::unsupported unless the streams can work on this device memory of the caller's.
   virtual void admit(const void* array) const = 0;
 
-  virtual std::unique_ptr<Stream> make_stream(const char* name, Role role) = 0;
+  virtual std::unique_ptr<Stream> make_stream(const char* name, Role role, const Session* session) = 0;
 
   /// Whether a use of the program's stream would join or end the capture of a graph.
   [[nodiscard]] virtual bool meets_capture(void* stream) const = 0;
@@ -50,17 +58,22 @@ class Device {
   /// An event after what the program has queued on one of its own streams, or null if it can have none.
   virtual std::shared_ptr<const NativeEvent> record_on_callers(void* stream) = 0;
 
+  /// Holds back what the program queues on that stream from now on.
+  virtual void hold_callers(void* stream, const NativeEvent& until) = 0;
+
   [[nodiscard]] virtual Index free_bytes() const = 0;
 
   /// Device or pinned memory. Throws Failure::memory.
   virtual void* allocate(Memory memory, Index bytes) = 0;
+
+  /// Waits for all work that has been queued on the card, as cudaFree does.
   virtual void free(Memory memory, void* pointer) noexcept = 0;
 
   /// Announces what this thread is about to do to memory that streams also use.
-  virtual void declare_on_host(const Footprint& footprint) = 0;
+  virtual void declare_on_host(const Footprint& footprint, const Session* session) = 0;
 
-  /// Says that every stream and every worker thread is idle.
-  virtual void declare_idle() = 0;
+  /// Says that every stream and every worker thread of the session is idle.
+  virtual void declare_idle(const Session* session) = 0;
 };
 
 }  // namespace tandem::gpu

@@ -1,7 +1,15 @@
+configure_file(input: 'tuning/tables.hpp.in', output: 'tables.hpp', configuration: {
+  'hopper': fs.read('tuning/hopper.toml'),
+  'weak_fp64': fs.read('tuning/weak_fp64.toml'),
+})
+
 device_sources = files(
-  'context.cpp', 'pool.cpp', 'presence.cpp', 'ranks.cpp', 'runtime.cpp', 'timeline.cpp', 'tuning.cpp',
+  'card.cpp', 'context.cpp', 'dependencies.cpp', 'lease.cpp', 'location.cpp', 'presence.cpp', 'ranks.cpp',
+  'timeline.cpp', 'turns.cpp',
+  'memory/cache.cpp', 'memory/pool.cpp',
   'cuda/driver.cpp',
   'sim/checker.cpp', 'sim/device.cpp', 'sim/machine.cpp', 'sim/stream.cpp',
+  'tuning/keys.cpp', 'tuning/tuning.cpp',
   'transfer/copy_anywhere.cpp', 'transfer/staged.cpp', 'transfer/transfers.cpp',
 )
 layer_parts += {'device': {'sources': device_sources + files('cuda/absent.cpp'), 'dependencies': layer_deps}}

@@ -1,30 +1,40 @@
-// Named queues of device work, and the events that order them.
+// Where a call's work goes: named queues on the device, and the host.
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "device/backend.hpp"
+#include "device/dependencies.hpp"
 #include "device/timeline.hpp"
 
 namespace tandem::gpu {
 
-/// The fact that some queued work is done. The default event has always happened.
-class Event {
- public:
-  Event() = default;
-  explicit Event(std::shared_ptr<const NativeEvent> event) : event_(std::move(event)) {}
+/// What the queues and threads of one call have in common.
+struct Session {
+  Device& device;
+  Timeline timeline;
+  Dependencies dependencies = {};
 
-  /// Blocks the calling thread.
-  void synchronize() const {
-    if (event_ != nullptr) event_->synchronize();
+  /// Gives the stream one operation, which waits for nothing else.
+  template <class Work>
+  void launch(Stream& stream, const char* lane, const Footprint& footprint, Work work) {
+    Event begin = timeline.recording() ? stream.record(Wait::timed) : nullptr;
+    stream.declare(footprint);
+    work(stream);
+    if (begin != nullptr) timeline.add(lane, footprint.name, std::move(begin), stream.record(Wait::timed));
   }
 
- private:
-  friend class Queue;
-  std::shared_ptr<const NativeEvent> event_;
+  /// Likewise runs `work()` now, on this thread.
+  template <class Work>
+  void run(const char* lane, const Footprint& footprint, Work work) {
+    device.declare_on_host(footprint, this);
+    const double begin = Timeline::now();
+    work();
+    if (timeline.recording()) timeline.add(lane, footprint.name, begin, Timeline::now());
+  }
 };
 
 /// How a queue takes large single-precision products while an UpdatePolicy is in force.
@@ -34,39 +44,27 @@ struct Rounding {
   DeviceView<std::byte> workspace;  ///< a column, which is the queue's alone
 };
 
-/// Any thread may use it.
+/// Its operations run in order, each after the uploads and the other queues' work that it depends on.
 class Queue {
  public:
-  Queue(Device& device, Timeline& timeline, const char* name, Role role)
-      : name_(name), timeline_(timeline), stream_(device.make_stream(name, role)) {}
-
-  /// The event that everything queued here so far is done.
-  [[nodiscard]] Event record(Wait wait = Wait::spinning) {
-    const std::scoped_lock lock(mutex_);
-    return Event(stream_->record(wait));
-  }
-
-  /// Holds back what is queued from now on. The calling thread does not wait.
-  void wait(const Event& event, Site site = {}) {
-    const std::scoped_lock lock(mutex_);
-    if (event.event_ != nullptr) stream_->wait(*event.event_, site);
-  }
-
-  void synchronize() {
-    const std::scoped_lock lock(mutex_);
-    stream_->synchronize();
-  }
+  Queue(Session& session, const char* name, Role role)
+      : name_(name),
+        session_(session),
+        stream_(session.device.make_stream(name, role, &session)),
+        number_(session.dependencies.enroll(*stream_)) {}
 
   /// Queues one operation: `work(stream)` may touch only what `footprint` names.
   template <class Work>
   void submit(const Footprint& footprint, Work work) {
-    const std::scoped_lock lock(mutex_);
-    auto begin = timeline_.recording() ? stream_->record(Wait::timed) : nullptr;
-    stream_->declare(footprint);
-    work(*stream_);
-    if (begin != nullptr)
-      timeline_.add(name_, footprint.name, std::move(begin), stream_->record(Wait::timed));
+    session_.dependencies.order(number_, footprint);
+    session_.launch(*stream_, name_, footprint, work);
   }
+
+  /// For speed alone: what needs only the operations so far will not wait for the next ones too.
+  void checkpoint() { session_.dependencies.end_task(number_); }
+
+  /// Blocks the calling thread.
+  void synchronize() { session_.dependencies.synchronize(number_); }
 
   [[nodiscard]] Stream& stream() const { return *stream_; }
 
@@ -74,30 +72,27 @@ class Queue {
 
  private:
   const char* name_;
-  Timeline& timeline_;
+  Session& session_;
   std::unique_ptr<Stream> stream_;
-  std::mutex mutex_;
+  std::size_t number_;
 };
 
-/// The host's side of `Queue::submit`, for work on memory that queues also use.
+/// The calling thread, for its work on memory that queues also use.
 class Host {
  public:
-  Host(Device& device, Timeline& timeline, std::string lane)
-      : lane_(std::move(lane)), device_(device), timeline_(timeline) {}
+  explicit Host(Session& session) : session_(session) {}
 
-  /// Runs `work()` now, on the calling thread.
+  /// Runs `work()` as soon as the queued work that it depends on is done.
   template <class Work>
   void run(const Footprint& footprint, Work work) {
-    device_.declare_on_host(footprint);
-    const double begin = Timeline::now();
-    work();
-    if (timeline_.recording()) timeline_.add(lane_.c_str(), footprint.name, begin, Timeline::now());
+    wait_for(footprint.accesses);
+    session_.run("host", footprint, work);
   }
 
+  void wait_for(std::initializer_list<Access> accesses) { session_.dependencies.wait_on_host(accesses); }
+
  private:
-  std::string lane_;
-  Device& device_;
-  Timeline& timeline_;
+  Session& session_;
 };
 
 }  // namespace tandem::gpu

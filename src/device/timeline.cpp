@@ -95,6 +95,7 @@ void Timeline::finish() {
   auto spans = std::exchange(spans_, {});
   spans.push_back({"calls", title_, origin_time_, now(), nullptr, nullptr});
   for (Span& span : spans) {
+    span.lane += suffix_;
     if (span.device_begin == nullptr) continue;
     span.begin = origin_time_ + span.device_begin->seconds_since(*origin);
     span.end = origin_time_ + span.device_end->seconds_since(*origin);

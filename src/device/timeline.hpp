@@ -12,6 +12,9 @@ namespace tandem::gpu {
 
 class Timeline {
  public:
+  /// The lanes of every context but a card's first have its number in their names.
+  explicit Timeline(int context) : suffix_(context > 0 ? " #" + std::to_string(context + 1) : "") {}
+
   /// Seconds on the host's steady clock.
   static double now();
 
@@ -38,6 +41,7 @@ class Timeline {
     std::shared_ptr<const NativeEvent> device_end;
   };
 
+  std::string suffix_;
   std::string file_;
   std::string title_;
   std::shared_ptr<const NativeEvent> origin_;

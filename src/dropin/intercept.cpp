@@ -85,7 +85,8 @@ const Environment& environment() {
     known.device_required = has_value("TANDEM_BACKEND", "cuda") || has_value("TANDEM_BACKEND", "sim");
     known.cpu_required = has_value("TANDEM_BACKEND", "cpu");
     known.blas_is_off = has_value("TANDEM_BLAS", "off");
-    known.sees_small_calls = known.log || !has_value("TANDEM_MIN_SIZE", "");
+    known.sees_small_calls =
+        known.log || !has_value("TANDEM_MIN_SIZE", "") || !has_value("TANDEM_TUNING", "");
     forward_small_calls = !known.sees_small_calls && !tally_is_kept();
   });
   return known;

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "device/tuning.hpp"
+#include "device/tuning/tuning.hpp"
 
 namespace tandem::hybrid {
 

@@ -5,10 +5,22 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <utility>
 
-#include "device/tuning.hpp"
+#include "device/transfer/staged.hpp"
 
 namespace tandem::hybrid {
+
+/// The columns that one step of a right-looking factorization works on.
+struct Step {
+  Range now;   ///< are factored
+  Range next;  ///< are updated first, since the next step factors them
+  Range late;  ///< have just arrived, and have yet to get the updates of all columns before `now`
+  Range near;  ///< this and `far` are the rest of the update
+  Range far;
+
+  [[nodiscard]] Range before() const { return {0, now.begin}; }
+};
 
 class Schedule {
  public:
@@ -25,12 +37,26 @@ class Schedule {
     return block.following(remaining <= rest_ ? remaining : tuning_.blocks.at(remaining), steps_);
   }
 
-  /// How many columns have been updated with `block` when its step ends. That includes the two blocks that
-  /// the next step's panel queue works on. The others join later, and catch up in one wide update.
-  [[nodiscard]] Index reach(Range block) const {
-    const Range second_next = after(after(block));
-    if (!arriving_ || second_next.end == steps_) return cols_;
-    return std::min(cols_, std::max(second_next.end, tuning_.intake_ratio * block.end));
+  /// Calls `take(step)` for each step. Its columns are then final, and leave `a`.
+  template <class Take>
+  void by_columns(gpu::Staging& a, Take take) const {
+    for_each_step([&](const Step& step) {
+      take(step);
+      a.deliver_strip(step.now);
+    });
+    a.deliver_strip({steps_, cols_});
+  }
+
+  /// Likewise where a step finishes rows, as soon as all columns have arrived.
+  template <class Take>
+  void by_rows(gpu::Staging& a, Index rows, Take take) const {
+    Index delivered = 0;
+    for_each_step([&](const Step& step) {
+      take(step);
+      if (step.late.end < cols_) return;
+      const Index final_rows = step.next.empty() ? rows : step.now.end;
+      a.deliver({std::exchange(delivered, final_rows), final_rows}, {0, cols_});
+    });
   }
 
   /// The near and the far part of an update, which overlap each other; a narrow one is all near. The border
@@ -44,6 +70,25 @@ class Schedule {
   }
 
  private:
+  /// How many columns have been updated with `block` when its step ends. That includes the two blocks that
+  /// the next step's panel queue works on. The others join later, and catch up in one wide update.
+  [[nodiscard]] Index reach(Range block) const {
+    const Range second_next = after(after(block));
+    if (!arriving_ || second_next.end == steps_) return cols_;
+    return std::min(cols_, std::max(second_next.end, tuning_.intake_ratio * block.end));
+  }
+
+  template <class Take>
+  void for_each_step(Take take) const {
+    Index joined = reach({});
+    for (Range now = first(); !now.empty(); now = after(now)) {
+      const Range late{joined, reach(now)};
+      const auto [near, far] = parts({after(now).end, late.end});
+      take(Step{now, after(now), late, near, far});
+      joined = late.end;
+    }
+  }
+
   gpu::FactorizationTuning tuning_;
   Index steps_;
   Index cols_;

@@ -19,28 +19,23 @@ inline Index slab_width(const gpu::Tuning& tuning, Index sides, bool on_host) {
 
 /// Calls `work(queue, slab)` for ranges of the strips of B, which has been fetched, and delivers each when it
 /// is done. Two queues take turns, so that one's GEMMs fill the device while the other is at a small
-/// triangle. `factors_ready` orders all of them after the factors.
+/// triangle.
 template <class Work>
-void for_each_slab(gpu::Context& ctx, gpu::Staging& b, const gpu::Event& factors_ready, const Work& work) {
+void for_each_slab(gpu::Context& ctx, gpu::Staging& b, const Work& work) {
   const Index width = slab_width(ctx.tuning, b.extent(), b.on_host());
 
   std::array queues{&ctx.update, &ctx.background};
-  ctx.panel.wait(factors_ready);
   for (const Range slab : core::Blocks(b.extent(), width)) {
-    gpu::Queue& queue = *queues[0];
-    b.await(ctx.panel, slab.end);
-    queue.wait(ctx.panel.record());
-    work(queue, slab);
-    b.deliver_strip(slab, queue.record());
+    work(*queues[0], slab);
+    b.deliver_strip(slab);
     std::swap(queues[0], queues[1]);
   }
 }
 
 /// Likewise calls `solve(queue, columns)`.
 template <Scalar T, class Solve>
-void solve_by_slabs(gpu::Context& ctx, gpu::Staged<T>& b, const gpu::Event& factors_ready, Solve solve) {
-  for_each_slab(ctx, b, factors_ready,
-                [&](gpu::Queue& queue, Range slab) { solve(queue, b.view().col_block(slab)); });
+void solve_by_slabs(gpu::Context& ctx, gpu::Staged<T>& b, Solve solve) {
+  for_each_slab(ctx, b, [&](gpu::Queue& queue, Range slab) { solve(queue, b.view().col_block(slab)); });
 }
 
 /// A driver's right-hand sides and the place of its solution, which may be the same array.
@@ -52,12 +47,9 @@ class Sides {
 
   void fetch() { in_place_ ? x_.fetch() : b_.fetch(); }
 
-  /// X, which holds B in the order of the panel queue, for `solve_by_slabs`.
+  /// X, which now holds B, for `solve_by_slabs`.
   gpu::Staged<T>& begin_solve(gpu::Context& ctx) {
-    if (!in_place_) {
-      b_.await_all(ctx.panel);
-      gpu::copy(ctx.panel, b_.view(), x_.view());
-    }
+    if (!in_place_) gpu::copy(ctx.panel, b_.view(), x_.view());
     return x_;
   }
 

@@ -11,8 +11,8 @@
 
 #include "catch.hpp"
 #include "core/threads.hpp"
+#include "device/lease.hpp"
 #include "device/presence.hpp"
-#include "device/runtime.hpp"
 #include "problem.hpp"
 #include "process.hpp"
 

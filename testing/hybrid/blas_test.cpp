@@ -482,16 +482,18 @@ TEST_CASE("a busy card sends a product to the CPU, unless its place must be repe
     call.traffic = work.traffic;
     return call;
   };
+  const gpu::CardId card{core::Backend::sim, 0};
   const auto reason = [&](double n, core::Backend backend = core::Backend::automatic) {
     core::Settings settings;
     settings.backend = backend;
-    const char* const text = api::Forecast(described(n), settings).reason_for_cpu();
-    return std::string(text != nullptr ? text : "");
+    const api::Forecast forecast(described(n), settings);
+    if (forecast.prefers_cpu()) return std::string(api::Forecast::cpu_is_quicker);
+    return std::string(forecast.finds_busy(card, settings) ? api::Forecast::card_is_busy : "");
   };
   CHECK(reason(1000).empty());
   {
     const api::Forecast other(described(10000), {});
-    const api::Forecast::Turn turn(other);
+    const gpu::Lease turn(card, {}, "other", other.demand(card));
     const bool repeatable = std::getenv("OMPI_COMM_WORLD_LOCAL_RANK") != nullptr;
     CHECK(reason(1000) == (repeatable ? "" : api::Forecast::card_is_busy));
     CHECK(reason(1000, core::Backend::cuda).empty());

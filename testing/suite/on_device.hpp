@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/context.hpp"
-#include "device/runtime.hpp"
+#include "device/lease.hpp"
 #include "support/matrix.hpp"
 
 namespace tandem::suite {

@@ -75,7 +75,7 @@ class CudaDevice final : public Device {
   [[nodiscard]] const Properties& properties() const override { return properties_; }
   [[nodiscard]] std::shared_ptr<void> make_current() const override { return enter(); }
 
-  std::unique_ptr<Stream> make_stream(const char* /*name*/, Role role) override {
+  std::unique_ptr<Stream> make_stream(const char* /*name*/, Role role, const Session* /*session*/) override {
     return cuda::make_stream(hardware_, role);
   }
 
@@ -92,6 +92,10 @@ class CudaDevice final : public Device {
     auto event = std::make_shared<CudaEvent>();
     event->record(static_cast<cudaStream_t>(stream), Wait::spinning);
     return event;
+  }
+
+  void hold_callers(void* stream, const NativeEvent& until) override {
+    static_cast<const CudaEvent&>(until).impose_on(static_cast<cudaStream_t>(stream));
   }
 
   [[nodiscard]] bool was_reset() const override { return current_context_id() != context_id_; }
@@ -127,8 +131,8 @@ class CudaDevice final : public Device {
     (memory == Memory::pinned ? cudaFreeHost : cudaFree)(pointer);
   }
 
-  void declare_on_host(const Footprint& /*footprint*/) override {}
-  void declare_idle() override {}
+  void declare_on_host(const Footprint& /*footprint*/, const Session* /*session*/) override {}
+  void declare_idle(const Session* /*session*/) override {}
 
  private:
   /// Three quarters of the peak. A multiprocessor has 128 FP32 lanes, but for the A100's 64. Where FP64 is

@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "device/runtime.hpp"
+#include "device/location.hpp"
 
 namespace tandem::gpu::cuda {
 

@@ -2,23 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cstdint>
+#include "device/overlap.hpp"
 
 namespace tandem::gpu::sim {
-
-bool overlap(MatrixView<const std::byte> a, MatrixView<const std::byte> b) {
-  if (a.empty() || b.empty()) return false;
-  if (a.cols() > b.cols()) std::swap(a, b);
-  const Index offset = reinterpret_cast<std::intptr_t>(a.data()) - reinterpret_cast<std::intptr_t>(b.data());
-  if (offset >= b.cols() * b.ld() || offset + a.cols() * a.ld() <= 0) return false;
-  for (Index j = 0; j < a.cols(); ++j) {
-    const Index begin = offset + j * a.ld();
-    // The first column of b that ends after this one begins.
-    const Index col = begin < b.rows() ? 0 : (begin - b.rows()) / b.ld() + 1;
-    if (col < b.cols() && col * b.ld() < begin + a.rows()) return true;
-  }
-  return false;
-}
 
 Agent Checker::add_agent(std::string name) {
   agents_.push_back({std::move(name), Clock(agents_.size() + 1), {}});
@@ -31,7 +17,7 @@ void Checker::learn(Agent agent, const Clock& done) {
   for (Agent other = 0; other < done.size(); ++other) clock[other] = std::max(clock[other], done[other]);
 }
 
-void Checker::step(Agent agent, const Footprint& footprint) {
+void Checker::step(Agent agent, const Footprint& footprint, const Session* session) {
   State& self = agents_[agent];
   for (Agent other = 0; other < agents_.size(); ++other) {
     const Index done = other < self.clock.size() ? self.clock[other] : 0;
@@ -50,12 +36,18 @@ void Checker::step(Agent agent, const Footprint& footprint) {
   }
   const Index now = ++self.clock[agent];
   for (const Access& access : footprint.accesses) {
-    self.records.push_back({now, footprint.name, footprint.site, access});
+    self.records.push_back({now, footprint.name, footprint.site, access, session});
   }
 }
 
-void Checker::forget_accesses() {
-  for (State& agent : agents_) agent.records.clear();
+void Checker::forget_accesses(const Session* session) {
+  for (State& agent : agents_)
+    std::erase_if(agent.records, [&](const Record& r) { return r.session == session; });
+}
+
+void Checker::forget_accesses(MatrixView<const std::byte> freed) {
+  for (State& agent : agents_)
+    std::erase_if(agent.records, [&](const Record& r) { return overlap(r.access.bytes, freed); });
 }
 
 }  // namespace tandem::gpu::sim

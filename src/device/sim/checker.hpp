@@ -14,9 +14,6 @@ using Agent = std::size_t;
 /// For each agent, how many of its steps are known to be done. Missing entries are 0.
 using Clock = std::vector<Index>;
 
-/// Whether two matrices share a byte.
-bool overlap(MatrixView<const std::byte> a, MatrixView<const std::byte> b);
-
 class Checker {
  public:
   Agent add_agent(std::string name);
@@ -29,10 +26,11 @@ class Checker {
 
   /// Takes the agent's next step. Throws Failure::internal, naming both source lines, if it races with
   /// another.
-  void step(Agent agent, const Footprint& footprint);
+  void step(Agent agent, const Footprint& footprint, const Session* session);
 
-  /// For when everything is known to be done.
-  void forget_accesses();
+  /// For when all of a session's work is known to be done, and for memory that has been freed.
+  void forget_accesses(const Session* session);
+  void forget_accesses(MatrixView<const std::byte> freed);
 
  private:
   struct Record {
@@ -40,6 +38,7 @@ class Checker {
     const char* name;
     Site site;
     Access access;
+    const Session* session;
   };
   struct State {
     std::string name;

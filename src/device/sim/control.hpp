@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tandem/view.hpp"
+#include "device/backend.hpp"
 
 namespace tandem::gpu::sim {
 
@@ -27,6 +27,9 @@ struct Counts {
 void inject(Faults faults, bool keep_history = false);
 
 Counts counts();
+
+/// Gives a card that has yet to be opened another size or kind.
+void describe_card(int ordinal, const Properties& properties);
 
 /// A queued operation, some work on the host, or a wait.
 struct Step {

@@ -29,8 +29,8 @@ Agent Machine::host() {
   return entry->second;
 }
 
-void Machine::step(Agent agent, const Footprint& footprint) {
-  checker.step(agent, footprint);
+void Machine::step(Agent agent, const Footprint& footprint, const Session* session) {
+  checker.step(agent, footprint, session);
   if (!keeps_history) return;
   Index written = 0;
   for (const Access& each : footprint.accesses)
@@ -39,22 +39,22 @@ void Machine::step(Agent agent, const Footprint& footprint) {
       {footprint.name, checker.name(agent), footprint.site.text(), agent, checker.clock(agent), written});
 }
 
-Memory Machine::memory_of(MatrixView<const std::byte> bytes) const {
+Location Machine::locate(MatrixView<const std::byte> bytes) const {
   const auto after = allocations.upper_bound(bytes.data());
-  if (after == allocations.begin()) return Memory::pageable;
+  if (after == allocations.begin()) return {};
   const auto& [start, allocation] = *std::prev(after);
   const Index offset = bytes.data() - start;
-  if (offset >= allocation.bytes) return Memory::pageable;
+  if (offset >= allocation.bytes) return {};
   core::require(offset + (bytes.cols() - 1) * bytes.ld() + bytes.rows() <= allocation.bytes,
                 "an access runs past the end of its allocation");
-  return allocation.memory;
+  return {allocation.memory, {core::Backend::sim, allocation.card}};
 }
 
 Location locate(const void* pointer) {
   if (!exists) return {};
   Machine& machine = Machine::instance();
   const std::scoped_lock lock(machine.mutex);
-  return {machine.memory_of({static_cast<const std::byte*>(pointer), 1, 1}), {core::Backend::sim, 0}};
+  return machine.locate({static_cast<const std::byte*>(pointer), 1, 1});
 }
 
 void inject(Faults faults, bool keep_history) {
@@ -65,6 +65,12 @@ void inject(Faults faults, bool keep_history) {
   machine.injector = std::this_thread::get_id();
   machine.keeps_history = keep_history;
   machine.history.clear();
+}
+
+void describe_card(int ordinal, const Properties& properties) {
+  Machine& machine = Machine::instance();
+  const std::scoped_lock lock(machine.mutex);
+  machine.cards[ordinal] = properties;
 }
 
 Counts counts() {

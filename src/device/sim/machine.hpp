@@ -1,4 +1,4 @@
-// The state of the simulated device, which its streams and the tests' controls share.
+// The state of the simulated cards, which their streams and the tests' controls share.
 #pragma once
 
 #include <cstddef>
@@ -16,6 +16,7 @@ struct Machine {
   struct Allocation {
     Memory memory;
     Index bytes;
+    int card;
   };
 
   /// Made at first use and never destroyed.
@@ -27,22 +28,28 @@ struct Machine {
   Checker checker;
   std::map<const std::byte*, Allocation> allocations;
 
+  std::map<int, Properties> cards;      ///< those that a test has described
+  std::multimap<int, Stream*> streams;  ///< by their cards
+
   Faults faults;
   Counts counts;
   std::thread::id injector;
   bool keeps_history = false;
   std::vector<Step> history;
 
-  std::unique_ptr<Stream> make_stream(const char* name);
+  std::unique_ptr<Stream> make_stream(const char* name, int card, const Session* session);
+
+  /// Runs all that has been queued on that card. The machine is locked.
+  void run_all(int card);
 
   /// The calling thread's agent.
   Agent host();
 
   /// Checks a step, and notes it in the history.
-  void step(Agent agent, const Footprint& footprint);
+  void step(Agent agent, const Footprint& footprint, const Session* session);
 
-  /// The kind of memory that holds all of `bytes`. Throws if it starts in an allocation and leaves it.
-  [[nodiscard]] Memory memory_of(MatrixView<const std::byte> bytes) const;
+  /// Where all of `bytes` lie. Throws if it starts in an allocation and leaves it.
+  [[nodiscard]] Location locate(MatrixView<const std::byte> bytes) const;
 
  private:
   std::map<std::thread::id, Agent> hosts_;

@@ -1,7 +1,8 @@
-// The way into the simulated back end, which has one card.
+// The way into the simulated back end.
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "device/backend.hpp"
 
@@ -10,6 +11,9 @@ namespace tandem::gpu::sim {
 /// Pageable, unless the simulated device allocated it.
 Location locate(const void* pointer);
 
-std::unique_ptr<Device> open_device();
+/// Checks `wanted`, as for CUDA.
+int choose_card(std::optional<int> wanted);
+
+std::unique_ptr<Device> open_device(int ordinal);
 
 }  // namespace tandem::gpu::sim

@@ -35,9 +35,17 @@ class SimEvent final : public NativeEvent {
 
 class SimStream final : public Stream {
  public:
-  SimStream(Machine& machine, const char* name) : machine_(machine) {
+  SimStream(Machine& machine, const char* name, int card, const Session* session)
+      : machine_(machine), card_(card), session_(session) {
     const std::scoped_lock lock(machine.mutex);
     agent_ = machine.checker.add_agent(name);
+    listed_ = machine.streams.emplace(card, this);
+  }
+  SimStream(const SimStream&) = delete;
+  SimStream& operator=(const SimStream&) = delete;
+  ~SimStream() override {
+    const std::scoped_lock lock(machine_.mutex);
+    machine_.streams.erase(listed_);
   }
 
   void declare(const Footprint& footprint) override {
@@ -46,12 +54,15 @@ class SimStream final : public Stream {
       throw Error(Failure::device,
                   fmt::format("the simulated device was told to fail in {}", footprint.name));
     }
+    reaches_other_card_.reset();
     for (const Access& access : footprint.accesses) {
-      require(access.bytes.empty() || machine_.memory_of(access.bytes) != Memory::pageable,
-              "a queue was given pageable memory", footprint.site);
+      if (access.bytes.empty()) continue;
+      const auto [memory, card] = machine_.locate(access.bytes);
+      require(memory != Memory::pageable, "a queue was given pageable memory", footprint.site);
+      if (memory == Memory::device && card.ordinal != card_) reaches_other_card_ = footprint.site;
     }
     follow_host();
-    machine_.step(agent_, footprint);
+    machine_.step(agent_, footprint, session_);
   }
 
   std::shared_ptr<const NativeEvent> record(Wait wait) override {
@@ -69,7 +80,7 @@ class SimStream final : public Stream {
     const std::scoped_lock lock(machine_.mutex);
     if (std::this_thread::get_id() == machine_.injector) {
       if (++machine_.counts.waits == machine_.faults.dropped_wait) return;
-      machine_.step(agent_, {"wait", site, {}});
+      machine_.step(agent_, {"wait", site, {}}, session_);
     }
     const auto& point = static_cast<const SimEvent&>(event);
     machine_.checker.learn(agent_, point.clock);
@@ -79,6 +90,7 @@ class SimStream final : public Stream {
   void synchronize() override { record(Wait::spinning)->synchronize(); }
 
   void copy(MatrixView<const std::byte> from, MatrixView<std::byte> to) override {
+    reaches_other_card_.reset();
     defer([from, to] {
       for (Index j = 0; j < to.cols(); ++j) {
         std::memcpy(to.data() + j * to.ld(), from.data() + j * from.ld(),
@@ -99,6 +111,8 @@ class SimStream final : public Stream {
   [[nodiscard]] const cuda::Launch* cuda_launch() const override { return nullptr; }
 
   void defer(std::function<void()> work) override {
+    require(!reaches_other_card_, "only a copy may touch another card's memory",
+            reaches_other_card_.value_or(Site{}));
     const std::scoped_lock lock(machine_.mutex);
     work_.push_back(std::move(work));
   }
@@ -113,9 +127,9 @@ class SimStream final : public Stream {
     }
   }
 
- private:
   [[nodiscard]] Index queued() const { return done_ + std::ssize(work_); }
 
+ private:
   /// What a thread queues comes after all that it has done or waited for.
   void follow_host() {
     const Agent host = machine_.host();
@@ -123,6 +137,10 @@ class SimStream final : public Stream {
   }
 
   Machine& machine_;
+  int card_;
+  const Session* session_;
+  std::multimap<int, Stream*>::iterator listed_;
+  std::optional<Site> reaches_other_card_;  ///< the last operation, if it does
   Agent agent_ = 0;
   std::deque<std::function<void()>> work_;
   Index done_ = 0;
@@ -137,8 +155,15 @@ void SimEvent::synchronize() const {
 
 }  // namespace
 
-std::unique_ptr<Stream> Machine::make_stream(const char* name) {
-  return std::make_unique<SimStream>(*this, name);
+std::unique_ptr<Stream> Machine::make_stream(const char* name, int card, const Session* session) {
+  return std::make_unique<SimStream>(*this, name, card, session);
+}
+
+void Machine::run_all(int card) {
+  for (const auto& [owner, each] : streams) {
+    auto& stream = static_cast<SimStream&>(*each);
+    if (owner == card) stream.run_to(stream.queued());
+  }
 }
 
 }  // namespace tandem::gpu::sim

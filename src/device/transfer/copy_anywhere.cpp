@@ -27,7 +27,7 @@ void copy_anywhere(Context& ctx, MatrixView<const std::byte> from, MatrixView<st
   if (upload) {
     ctx.transfers.upload(transfer);
   } else {
-    ctx.transfers.download(transfer, {});
+    ctx.transfers.download(transfer);
   }
   ctx.finish();
 }

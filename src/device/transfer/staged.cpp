@@ -63,29 +63,20 @@ void Staging::fetch(Site site) {
   // Short columns go in wider strips, so that a very wide array is not cut into a million copies.
   const Index width = std::max(ctx_.tuning.transfers.strip, extent() / 256);
   for (const Range strip : core::Blocks(extent(), width)) {
-    for (const Transfer& part : transfers_of(strip)) {
-      if (!part.host.empty()) pending_.push_back({strip.begin, ctx_.transfers.upload(part, site)});
-    }
+    for (const Transfer& part : transfers_of(strip)) ctx_.transfers.upload(part, site);
   }
 }
 
-void Staging::await(Queue& queue, Index count, Site site) {
-  for (; !pending_.empty() && pending_.front().first < count; pending_.pop_front()) {
-    queue.wait(pending_.front().arrival.get(), site);
-  }
+void Staging::deliver(Range rows, Range cols, Site site) {
+  if (on_host() && !withheld) ctx_.transfers.download(transfer(rows, cols), site);
 }
 
-void Staging::deliver(Range rows, Range cols, const Event& ready, Site site) {
-  if (on_host() && !withheld) ctx_.transfers.download(transfer(rows, cols), ready, site);
-}
-
-void Staging::deliver_strip(Range strip, const Event& ready, Site site) {
+void Staging::deliver_strip(Range strip, Site site) {
   if (!on_host() || withheld) return;
-  for (const Transfer& part : transfers_of(strip)) ctx_.transfers.download(part, ready, site);
+  for (const Transfer& part : transfers_of(strip)) ctx_.transfers.download(part, site);
 }
 
 void Staging::reuse(Index rows, Index cols) {
-  core::require(pending_.empty(), "an array cannot be reused while it arrives");
   device_ = device_({0, rows * element_}, {0, cols});
   rows_ = rows;
   cols_ = cols;

@@ -1,7 +1,6 @@
 // A caller's array as an algorithm sees it: always a device matrix, with its trips from and to the host.
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <vector>
 
@@ -26,26 +25,21 @@ class Staging {
   /// The columns or rows that the strips divide.
   [[nodiscard]] Index extent() const { return op_ == Op::none ? cols_ : rows_; }
 
-  /// Starts to upload the array, after those that were started earlier.
+  /// Starts to upload the array, after those that were started earlier. An operation waits for the strips
+  /// that it touches.
   void fetch(Site site = {});
 
-  /// Makes `queue` wait for the first `count` columns or rows. Whoever waits for
-  /// strips first passes them on to other queues by its own events.
-  void await(Queue& queue, Index count, Site site = {});
-  void await_all(Queue& queue, Site site = {}) { await(queue, extent(), site); }
-
-  /// Sends a block to the caller once `ready` has happened.
-  void deliver(Range rows, Range cols, const Event& ready, Site site = {});
-  void deliver_all(const Event& ready, Site site = {}) { deliver({0, rows_}, {0, cols_}, ready, site); }
+  /// Sends a block to the caller, as the work that has been queued so far leaves it.
+  void deliver(Range rows, Range cols, Site site = {});
+  void deliver(Site site = {}) { deliver({0, rows_}, {0, cols_}, site); }
 
   /// Likewise some whole strips, within the triangle if there is one.
-  void deliver_strip(Range strip, const Event& ready, Site site = {});
+  void deliver_strip(Range strip, Site site = {});
 
   /// While this is set, nothing is delivered.
   bool withheld = false;
 
-  /// For an array that has arrived, or is only written: from now on it is that leading block, with both
-  /// triangles.
+  /// From now on the array is that leading block, with both triangles.
   void reuse(Index rows, Index cols);
 
  protected:
@@ -56,11 +50,6 @@ class Staging {
   [[nodiscard]] Op op() const { return op_; }
 
  private:
-  struct Pending {
-    Index first;
-    Arrival arrival;
-  };
-
   [[nodiscard]] Transfer transfer(Range rows, Range cols, std::optional<Uplo> triangle = {}) const;
   [[nodiscard]] std::vector<Transfer> transfers_of(Range strip) const;
 
@@ -74,8 +63,13 @@ class Staging {
   HostView<std::byte> host_;
   DeviceBuffer<std::byte> buffer_;
   DeviceView<std::byte> device_;
-  std::deque<Pending> pending_;
 };
+
+/// In that order.
+template <class... Arrays>
+void fetch(Arrays&... arrays) {
+  (arrays.fetch(), ...);
+}
 
 template <class T>
 class Staged : public Staging {
@@ -96,7 +90,7 @@ class Staged : public Staging {
   template <class U, Space S>
   void deliver_copy(Queue& queue, View<U, S> ours, Site site = {}) {
     copy(queue, ours, view(), site);
-    deliver_all(queue.record(), site);
+    deliver(site);
   }
 
   [[nodiscard]] Oriented<T> oriented() const { return {view(), op()}; }

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/scalar.hpp"
-#include "device/pool.hpp"
+#include "device/memory/pool.hpp"
 
 namespace tandem::gpu {
 

@@ -18,19 +18,21 @@ namespace {
 /// Direct copies are cut too, so that a CPU panel's small copy never waits long for the copy engine.
 constexpr Index direct_bytes = Index{16} << 20;
 
-void copy(Queue& queue, const char* name, MatrixView<const std::byte> from, MatrixView<std::byte> to,
-          Site site) {
-  queue.submit({name, site, {reads(from), writes(to)}}, [&](Stream& stream) { stream.copy(from, to); });
-}
+/// A thread's part in a session.
+struct Packer {
+  Session& session;
+  std::string lane;
 
-void pack(Host& host, const Chunk& chunk, HostView<std::byte> packed, Site site) {
-  host.run({"pack", site, {reads(chunk.host()), writes(packed)}}, [&] { chunk.copy(chunk.host(), packed); });
-}
+  void pack(const Chunk& chunk, HostView<std::byte> packed, Site site) const {
+    session.run(lane.c_str(), {"pack", site, {reads(chunk.host()), writes(packed)}},
+                [&] { chunk.copy(chunk.host(), packed); });
+  }
 
-void unpack(Host& host, const Chunk& chunk, HostView<std::byte> packed, Site site) {
-  host.run({"unpack", site, {reads(packed), writes(chunk.host())}},
-           [&] { chunk.copy(packed, chunk.host()); });
-}
+  void unpack(const Chunk& chunk, HostView<std::byte> packed, Site site) const {
+    session.run(lane.c_str(), {"unpack", site, {reads(packed), writes(chunk.host())}},
+                [&] { chunk.copy(packed, chunk.host()); });
+  }
+};
 
 }  // namespace
 
@@ -40,16 +42,13 @@ class Transfers::Workers {
   /// The half of a chunk's work that needs its copy to be done.
   using Completion = std::function<void()>;
   /// The half that ends by queueing that copy.
-  using Task = std::function<Completion(Host&, std::byte* slot)>;
+  using Task = std::function<Completion(const Packer&, std::byte* slot)>;
 
   Workers(Transfers& engine, const char* name, const TransferTuning& tuning)
       : slot_bytes(tuning.slot_bytes), ring_(engine.pinned_.take(2 * slot_bytes * tuning.threads)) {
     for (int i = 0; i < tuning.threads; ++i) {
-      threads_.push_back({this,
-                          &engine.device_,
-                          {engine.device_, engine.timeline_, fmt::format("{} {}", name, i + 1)},
-                          ring_.get() + 2 * slot_bytes * i,
-                          {}});
+      threads_.push_back(
+          {this, {engine.session_, fmt::format("{} {}", name, i + 1)}, ring_.get() + 2 * slot_bytes * i, {}});
     }
     for (Worker& worker : threads_) {
       worker.thread = core::start_thread(work_as, &worker);
@@ -90,15 +89,14 @@ class Transfers::Workers {
  private:
   struct Worker {
     Workers* workers;
-    const Device* device;
-    Host host;
+    Packer packer;
     std::byte* slots;
     std::optional<pthread_t> thread;
   };
 
   static void* work_as(void* worker) {
-    auto& [workers, device, host, slots, thread] = *static_cast<Worker*>(worker);
-    workers->work(*device, host, slots);
+    auto& [workers, packer, slots, thread] = *static_cast<Worker*>(worker);
+    workers->work(packer, slots);
     return nullptr;
   }
 
@@ -113,16 +111,16 @@ class Transfers::Workers {
     }
   }
 
-  void work(const Device& device, Host& host, std::byte* slots) {
+  void work(const Packer& packer, std::byte* slots) {
     const core::InsideTandem inside;
     std::shared_ptr<void> current;
-    attempt([&] { current = device.make_current(); });
+    attempt([&] { current = packer.session.device.make_current(); });
     std::optional<Completion> pending;
     for (Index turn = 0; !stopped_; ++turn) {
       std::optional<Completion> begun;
       if (const Task task = take(!pending.has_value())) {
         begun.emplace();
-        attempt([&] { begun = task(host, slots + turn % 2 * slot_bytes); });
+        attempt([&] { begun = task(packer, slots + turn % 2 * slot_bytes); });
       }
       if (pending.has_value()) {
         if (*pending) attempt(*pending);
@@ -162,13 +160,8 @@ class Transfers::Workers {
   std::vector<Worker> threads_;
 };
 
-Transfers::Transfers(Device& device, Timeline& timeline, Pool& pinned)
-    : up(device, timeline, "up", Role::copies),
-      down(device, timeline, "down", Role::copies),
-      device_(device),
-      timeline_(timeline),
-      pinned_(pinned),
-      caller_(device, timeline, "host") {}
+Transfers::Transfers(Session& session, Pool& pinned)
+    : session_(session), pinned_(pinned), up_(session, "up"), down_(session, "down") {}
 
 Transfers::~Transfers() = default;
 
@@ -195,7 +188,14 @@ void Transfers::release() noexcept {
   down_buffer_.reset();
 }
 
-Arrival Transfers::upload(const Transfer& transfer, Site site) {
+void Transfers::upload(const Transfer& transfer, Site site) {
+  if (transfer.host.empty()) return;
+  const std::array accesses{reads(transfer.host), writes(transfer.device)};
+  up_.wait(session_.dependencies.events_before_upload(accesses), site);
+  session_.dependencies.expect(accesses, start_upload(transfer, site));
+}
+
+Arrival Transfers::start_upload(const Transfer& transfer, Site site) {
   struct Progress {
     std::promise<Event> arrived;
     std::atomic<std::size_t> unqueued;
@@ -204,71 +204,81 @@ Arrival Transfers::upload(const Transfer& transfer, Site site) {
   const auto progress = std::make_shared<Progress>();
   Arrival arrival = progress->arrived.get_future();
 
-  if (transfer.pinned || transfer.host.empty()) {
+  if (transfer.pinned) {
     for (const Chunk& chunk : Chunk::cut(transfer, direct_bytes)) {
-      copy(up, "upload", chunk.host(), chunk.device(), site);
+      up_.copy("upload", chunk.host(), chunk.device(), site);
     }
-    progress->arrived.set_value(up.record());
+    progress->arrived.set_value(up_.record());
     return arrival;
   }
 
   if (const auto packed = up_buffer_->place(transfer.host.rows(), transfer.host.cols())) {
-    pack(caller_, Chunk(transfer), *packed, site);
-    copy(up, "upload", *packed, transfer.device, site);
-    progress->arrived.set_value(up.record());
+    Packer{session_, "host"}.pack(Chunk(transfer), *packed, site);
+    up_.copy("upload", *packed, transfer.device, site);
+    progress->arrived.set_value(up_.record());
     return arrival;
   }
 
   const std::vector<Chunk> chunks = Chunk::cut(transfer, packers_->slot_bytes);
   progress->unqueued = chunks.size();
+  up_.record();  // so that the workers' copies follow what this thread has waited for
   for (const Chunk& chunk : chunks) {
-    packers_->add([this, chunk, progress, site](Host& host, std::byte* slot) -> Workers::Completion {
-      try {
-        const auto packed = chunk.in(slot);
-        pack(host, chunk, packed, site);
-        copy(up, "upload", packed, chunk.device(), site);
-        const Event slot_free = up.record(Wait::sleeping);
-        if (--progress->unqueued == 0) progress->arrived.set_value(up.record());
-        return [slot_free] { slot_free.synchronize(); };
-      } catch (...) {
-        if (!progress->failed.test_and_set()) progress->arrived.set_exception(std::current_exception());
-        throw;
-      }
-    });
+    packers_->add(
+        [this, chunk, progress, site](const Packer& packer, std::byte* slot) -> Workers::Completion {
+          try {
+            const auto packed = chunk.in(slot);
+            packer.pack(chunk, packed, site);
+            up_.copy("upload", packed, chunk.device(), site);
+            const Event slot_free = up_.record(Wait::sleeping);
+            if (--progress->unqueued == 0) progress->arrived.set_value(up_.record());
+            return [slot_free] { slot_free->synchronize(); };
+          } catch (...) {
+            if (!progress->failed.test_and_set()) progress->arrived.set_exception(std::current_exception());
+            throw;
+          }
+        });
   }
   return arrival;
 }
 
-void Transfers::download(const Transfer& transfer, const Event& ready, Site site) {
+void Transfers::download(const Transfer& transfer, Site site) {
   if (transfer.host.empty()) return;
+  const std::vector<Event> ready =
+      session_.dependencies.events_before_download(std::array{reads(transfer.device), writes(transfer.host)});
   if (transfer.callers) wrote_host_ = true;
 
   if (transfer.pinned && !transfer.triangle.has_value()) {
-    down.wait(ready, site);
+    down_.wait(ready, site);
     for (const Chunk& chunk : Chunk::cut(transfer, direct_bytes)) {
-      copy(down, "download", chunk.device(), chunk.host(), site);
+      down_.copy("download", chunk.device(), chunk.host(), site);
     }
     return;
   }
 
   if (const auto packed = down_buffer_->place(transfer.host.rows(), transfer.host.cols())) {
-    down.wait(ready, site);
-    copy(down, "download", transfer.device, *packed, site);
-    left_to_unpack_.emplace_back([=, this] { unpack(caller_, Chunk(transfer), *packed, site); });
+    down_.wait(ready, site);
+    down_.copy("download", transfer.device, *packed, site);
+    left_to_unpack_.emplace_back(
+        [=, this] { Packer{session_, "host"}.unpack(Chunk(transfer), *packed, site); });
     return;
   }
 
+  down_.record();  // as for an upload
   for (const Chunk& chunk : Chunk::cut(transfer, unpackers_->slot_bytes)) {
-    unpackers_->add([this, chunk, ready, site](Host& host, std::byte* slot) -> Workers::Completion {
+    unpackers_->add([this, chunk, ready, site](const Packer& packer, std::byte* slot) -> Workers::Completion {
       const auto packed = chunk.in(slot);
-      down.wait(ready, site);
-      copy(down, "download", chunk.device(), packed, site);
-      return [&host, chunk, packed, site, landed = down.record(Wait::sleeping)] {
-        landed.synchronize();
-        unpack(host, chunk, packed, site);
+      down_.wait(ready, site);
+      down_.copy("download", chunk.device(), packed, site);
+      return [&packer, chunk, packed, site, landed = down_.record(Wait::sleeping)] {
+        landed->synchronize();
+        packer.unpack(chunk, packed, site);
       };
     });
   }
+}
+
+void Transfers::start_after(const Event& event) {
+  for (CopyQueue* queue : {&up_, &down_}) queue->wait({&event, 1}, {});
 }
 
 void Transfers::finish() {
@@ -276,14 +286,14 @@ void Transfers::finish() {
     if (workers == nullptr) continue;
     if (const auto failure = workers->finish()) std::rethrow_exception(failure);
   }
-  up.synchronize();
-  down.synchronize();
+  up_.synchronize();
+  down_.synchronize();
   for (const auto& step : std::exchange(left_to_unpack_, {})) step();
   if (up_buffer_) up_buffer_->clear();
   if (down_buffer_) down_buffer_->clear();
 }
 
-void Transfers::reset() noexcept {
+void Transfers::abandon() noexcept {
   for (Workers* workers : {packers_.get(), unpackers_.get()}) {
     if (workers == nullptr) continue;
     workers->drop_waiting();
@@ -291,7 +301,6 @@ void Transfers::reset() noexcept {
   }
   // Copies may still be using the staging buffers, which the next `finish` clears.
   left_to_unpack_.clear();
-  wrote_host_ = false;
 }
 
 }  // namespace tandem::gpu

@@ -6,15 +6,14 @@
 #pragma once
 
 #include <functional>
-#include <future>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "device/pool.hpp"
-#include "device/queue.hpp"
+#include "device/memory/pool.hpp"
+#include "device/transfer/copy_queue.hpp"
 #include "device/transfer/staging_buffer.hpp"
-#include "device/tuning.hpp"
+#include "device/tuning/tuning.hpp"
 
 namespace tandem::gpu {
 
@@ -28,12 +27,9 @@ struct Transfer {
   bool callers = true;  ///< or else the host matrix is the library's own
 };
 
-/// Yields the event that a block is on the device, as soon as all of its copies have been queued.
-using Arrival = std::shared_future<Event>;
-
 class Transfers {
  public:
-  Transfers(Device& device, Timeline& timeline, Pool& pinned);
+  Transfers(Session& session, Pool& pinned);
   Transfers(const Transfers&) = delete;
   Transfers& operator=(const Transfers&) = delete;
   ~Transfers();
@@ -48,30 +44,34 @@ class Transfers {
   /// Stops the threads and gives the ring and the staging buffers back. Nothing is in flight.
   void release() noexcept;
 
-  Arrival upload(const Transfer& transfer, Site site = {});
-  void download(const Transfer& transfer, const Event& ready, Site site = {});
+  /// Each follows the queued work that it depends on, and later work waits for an upload that it needs. Only
+  /// `finish` waits for a download.
+  void upload(const Transfer& transfer, Site site = {});
+  void download(const Transfer& transfer, Site site = {});
+
+  /// Holds back all later transfers.
+  void start_after(const Event& event);
 
   /// Waits until everything is in place, and throws the first failure of a worker.
   void finish();
 
-  /// Drops the chunks that have not begun, waits for the others, and forgets this call's failures and writes.
-  void reset() noexcept;
+  /// Drops the chunks that have not begun, waits for the workers, and forgets their failures.
+  void abandon() noexcept;
 
-  /// Whether a download may have written to the caller's arrays since `reset`.
+  /// Whether a download may have written to the caller's arrays since `forget_writes`.
   [[nodiscard]] bool wrote_host() const { return wrote_host_; }
-
-  Queue up;
-  Queue down;
+  void forget_writes() { wrote_host_ = false; }
 
  private:
   class Workers;
 
+  Arrival start_upload(const Transfer& transfer, Site site);
   void reserve_buffers(const TransferTuning& tuning);
 
-  Device& device_;
-  Timeline& timeline_;
+  Session& session_;
   Pool& pinned_;
-  Host caller_;
+  CopyQueue up_;
+  CopyQueue down_;
   std::optional<StagingBuffer> up_buffer_;
   std::optional<StagingBuffer> down_buffer_;
   std::vector<std::function<void()>> left_to_unpack_;  ///< from the staging buffer, by `finish`

@@ -41,25 +41,26 @@ class Agenda {
 
   void add(Step step) { steps_.push_back(std::move(step)); }
 
-  /// Later steps wait for it.
   void upload(const gpu::Transfer& transfer) {
-    add([arrival = ctx_.transfers.upload(transfer)](gpu::Queue& queue) { queue.wait(arrival.get()); });
+    ctx_.transfers.upload(transfer);
+    has_transfers_ = true;
   }
 
-  /// It waits for the earlier steps.
   void download(const gpu::Transfer& transfer) {
-    add([this, transfer](gpu::Queue& queue) { ctx_.transfers.download(transfer, queue.record()); });
+    add([this, transfer](gpu::Queue&) { ctx_.transfers.download(transfer); });
+    has_transfers_ = true;
   }
 
-  /// Returns when all is done.
+  /// Work on device arrays alone is left queued.
   void run() {
     for (const Step& step : std::exchange(steps_, {})) step(ctx_.update);
-    ctx_.finish();
+    if (has_transfers_) ctx_.finish();
   }
 
  private:
   gpu::Context& ctx_;
   std::vector<Step> steps_;
+  bool has_transfers_ = false;
 };
 
 /// One of the caller's matrices. Only the result is ever written.

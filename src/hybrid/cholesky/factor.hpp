@@ -10,9 +10,8 @@
 namespace tandem::hybrid {
 
 /// Queues the factorization of `a`, which has been fetched, and the delivery of the factor.
-/// Returns the event that it is complete on the device.
 template <Scalar T>
-gpu::Event factor_cholesky(gpu::Context& ctx, Uplo uplo, gpu::Staged<T>& a, CholeskyLeaf<T>& leaf);
+void factor_cholesky(gpu::Context& ctx, Uplo uplo, gpu::Staged<T>& a, CholeskyLeaf<T>& leaf);
 
 /// L and L^H, in that order, as solves take them from the triangle that is stored.
 constexpr std::array<gpu::Triangular, 2> cholesky_triangles(Uplo uplo) {

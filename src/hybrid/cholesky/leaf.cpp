@@ -50,8 +50,6 @@ class CpuCholeskyLeaf final : public CholeskyLeaf<T> {
     if (!info_.ok()) return;
     const auto a = block_.view()({0, block.rows()}, {0, block.cols()});
     gpu::copy(ctx_.panel, block, a);
-    ctx_.panel.synchronize();
-
     ctx_.host.run({"cpu panel", {}, {gpu::writes(a)}}, [&] {
       const cpu::ThreadCap cap(ctx_.tuning.cholesky.cpu_threads);
       if (const Info info = cpu::potrf(uplo, a); !info.ok()) info_ = {origin + info.value};

@@ -11,9 +11,8 @@ namespace {
 using gpu::Staged;
 
 template <Scalar T>
-void solve_cholesky(Context& ctx, Uplo uplo, gpu::In<T> factor, Staged<T>& b,
-                    const gpu::Event& factor_ready) {
-  solve_by_slabs(ctx, b, factor_ready,
+void solve_cholesky(Context& ctx, Uplo uplo, gpu::In<T> factor, Staged<T>& b) {
+  solve_by_slabs(ctx, b,
                  [&](gpu::Queue& queue, DeviceView<T> x) { solve_with_cholesky(queue, uplo, factor, x); });
 }
 
@@ -30,10 +29,8 @@ Info potrs(Context& ctx, Uplo uplo, Given<MatrixView<const T>> a, MatrixView<T> 
   Staged factor(ctx, a, uplo);
   Staged x(ctx, b);
 
-  factor.fetch();
-  x.fetch();
-  factor.await_all(ctx.update);
-  solve_cholesky(ctx, uplo, factor.view(), x, ctx.update.record());
+  gpu::fetch(factor, x);
+  solve_cholesky(ctx, uplo, factor.view(), x);
   ctx.finish();
   return {};
 }
@@ -49,11 +46,10 @@ Info posv_into(Context& ctx, Uplo uplo, MatrixView<T> a, MatrixView<const T> b, 
   Sides<T> sides(ctx, b, x);
   const auto leaf = CholeskyLeaf<T>::make(ctx);
 
-  factor.fetch();
-  sides.fetch();
-  const gpu::Event factored = factor_cholesky(ctx, uplo, factor, *leaf);
+  gpu::fetch(factor, sides);
+  factor_cholesky(ctx, uplo, factor, *leaf);
   const Info info = leaf->info();
-  if (info.ok()) solve_cholesky(ctx, uplo, factor.view(), sides.begin_solve(ctx), factored);
+  if (info.ok()) solve_cholesky(ctx, uplo, factor.view(), sides.begin_solve(ctx));
   ctx.finish();
   return info;
 }

@@ -39,7 +39,6 @@ Real<T> condition_of_factored(Context& ctx, Norm norm, MatrixView<const T> a, st
   const ResultCell<Real<T>> cell(ctx, ctx.update);
 
   factored.fetch();
-  factored.await_all(ctx.update);
   const Real<T> inverse_norm = estimate_inverse_norm(solver, norm);
   const auto has_nan = [&](Triangular factor) {
     return std::isnan(one_norm<T>(cell, factor, factored.view()));
@@ -78,7 +77,6 @@ Info trcon(Context& ctx, Norm norm, Uplo uplo, Diag diag, MatrixView<const T> a,
   const ResultCell<R> cell(ctx, ctx.update);
 
   triangle.fetch();
-  triangle.await_all(ctx.update);
   const Triangular form{uplo, norm == Norm::one ? Op::none : Op::adjoint, diag};
   const R rough_norm = one_norm<T>(cell, form, triangle.view());
   // A norm that has overflowed, or is a sum of subnormal moduli, is taken again of a multiple of the

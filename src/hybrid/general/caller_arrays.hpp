@@ -18,16 +18,14 @@ class WorkedMatrix : public gpu::Staged<T> {
 
   [[nodiscard]] DeviceView<T> ours() const { return this->on_host() ? this->view() : own_.view(); }
 
-  // Both on the panel queue.
   void load() {
     this->fetch();
-    this->await_all(ctx_.panel);
     if (!this->on_host()) gpu::copy(ctx_.panel, this->view(), ours());
   }
 
   void store() {
     if (!this->on_host()) gpu::copy(ctx_.panel, ours(), this->view());
-    this->deliver_all(ctx_.panel.record());
+    this->deliver();
   }
 
  private:

@@ -29,10 +29,10 @@ class HostMatrix {
 
   /// Both wait for all earlier work, and return when the copy is complete.
   void download(DeviceView<T> from) const {
-    copy([&] { ctx_.transfers.download(transfer(from), {}); });
+    copy([&] { ctx_.transfers.download(transfer(from)); });
   }
   void upload(DeviceView<T> to) const {
-    copy([&] { (void)ctx_.transfers.upload(transfer(to)); });
+    copy([&] { ctx_.transfers.upload(transfer(to)); });
   }
 
  private:

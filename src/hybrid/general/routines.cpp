@@ -158,7 +158,6 @@ class GeneralEigensolver {
     gpu::copy(ctx_.panel, reduction.matrix(), vectors_->storage.matrix());
     gpu::copy(ctx_.panel, reduction.tau(), vectors_->storage.tau());
     vectors_->reflectors.generate(vectors_->z);
-    ctx_.finish();
     reduction.restore_rows(vectors_->z.view());
   }
 
@@ -177,7 +176,7 @@ class GeneralEigensolver {
     });
     stage("geev: results", [&] {
       if (leaves_by_spare(result)) gpu::copy(ctx_.panel, x, result.view());
-      result.deliver_all(ctx_.panel.record());
+      result.deliver();
     });
   }
 

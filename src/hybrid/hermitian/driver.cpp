@@ -34,7 +34,6 @@ class Driver {
 
   EigenOutcome standard() {
     request_.a.fetch();
-    request_.a.await_all(ctx_.panel);
     solver().input().expand(a());
     std::optional<ScaledValues> values = solver().find_values();
     if (values && wants_small(*values)) values = improve_standard(*values);
@@ -43,13 +42,11 @@ class Driver {
   }
 
   EigenOutcome generalized(Pencil pencil, PencilFactor<T>& b) {
-    b.fetch();
-    request_.a.fetch();
+    gpu::fetch(b, request_.a);
     if (const core::Info info = b.factor(); !info.ok()) return {{n_ + info.value}};
     // Cholesky notices every NaN and infinity in B but one on the diagonal.
     if (!solver().finite_norm({b.view().data(), 1, n_, b.view().ld() + 1})) return {not_finite};
 
-    request_.a.await_all(ctx_.panel);
     const auto graded = [&] { return is_graded<T>(ctx_, request_.uplo, a(), b.view(), pencil); };
     // To defer a small factor is quicker than to ask whether that is needed.
     const bool deferred = n_ <= ctx_.tuning.tridiagonal.standard_form_block || graded();
@@ -132,7 +129,7 @@ class Driver {
     z.reuse(n_, places.size());
     if (refinement_) {
       gpu::copy(ctx_.panel, refinement_->vectors(Side::right).col_block(places), z.view());
-      for_each_slab(ctx_, z, {}, last_step ? last_step : [](gpu::Queue&, Range) {});
+      for_each_slab(ctx_, z, last_step ? last_step : [](gpu::Queue&, Range) {});
     } else {
       solver().find_vectors(places, z, last_step);
     }

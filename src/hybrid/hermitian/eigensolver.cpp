@@ -63,7 +63,7 @@ void Eigensolver<T>::find_vectors(TridiagonalSolver<T>& tridiagonal, Range place
                                   const LastStep& last_step) {
   tridiagonal.eigenvectors(places, z.view());
   reduction_->apply_inner(z.view());
-  for_each_slab(ctx_, z, {}, [&](gpu::Queue& queue, Range slab) {
+  for_each_slab(ctx_, z, [&](gpu::Queue& queue, Range slab) {
     reduction_->apply_outer(queue, z.view().col_block(slab));
     a_.template mirror_rows<T>(queue, {z.view().col_block(slab)});
     if (last_step) last_step(queue, slab);

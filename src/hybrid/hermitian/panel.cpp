@@ -65,7 +65,6 @@ class CpuTridiagonalReducer final : public TridiagonalReducer<T> {
       gpu::hemv<T>(ctx_.panel, Uplo::lower, 1, panel.a(rows, rows), v, 0, y);
       gpu::copy(ctx_.panel, y, product);
       ctx_.host.run({"cpu panel", {}, {writes(host.a), writes(steps.w(j))}}, [&] { steps.prepare(j); });
-      ctx_.panel.synchronize();
       ctx_.host.run({"cpu panel", {}, {reads(product), writes(host.a), writes(steps.w(j)), writes(host.d)}},
                     [&] { steps.finish(j, product); });
     }

@@ -46,7 +46,7 @@ template <Scalar T>
 void PencilFactor<T>::deliver() {
   if (!std::exchange(b_.withheld, false)) return;
   if (!b_.on_host()) gpu::copy_triangle<T>(ctx_.panel, uplo_, factor_, b_.view());
-  b_.deliver_strip({0, factor_.rows()}, ctx_.panel.record());
+  b_.deliver_strip({0, factor_.rows()});
 }
 
 template <Scalar T>

@@ -29,7 +29,6 @@ class Column {
 
   void load() {
     given_.fetch();
-    given_.await_all(ctx_.panel);
     if (increment_ != 1) gpu::copy(ctx_.panel, given_.view(), shaped_as_given());
     if (increment_ < 0) gpu::reverse_rows<T>(ctx_.panel, {copy_.view()});
   }
@@ -37,7 +36,7 @@ class Column {
   void store() {
     if (increment_ < 0) gpu::reverse_rows<T>(ctx_.panel, {copy_.view()});
     if (increment_ != 1) gpu::copy(ctx_.panel, shaped_as_given(), given_.view());
-    if (given_.on_host()) given_.deliver_all(ctx_.panel.record());
+    given_.deliver();
   }
 
  private:
@@ -64,7 +63,6 @@ Info hemv(Context& ctx, Uplo uplo, Given<T> alpha, Given<MatrixView<const T>> a,
   if (alpha != T{}) {
     factor.load();
     matrix.fetch();
-    matrix.await_all(ctx.panel);
   }
   gpu::hemv<T>(ctx.panel, uplo, alpha, matrix.view(), factor.view(), beta, result.view());
   result.store();

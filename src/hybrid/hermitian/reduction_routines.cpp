@@ -13,8 +13,6 @@ using gpu::Staged;
 /// Takes reflectors from hetrd, which have been fetched.
 template <Scalar T, class Element>
 void load_reflectors(Context& ctx, const WorkingCopy<T>& copy, Staged<Element>& a, Staged<const T>& tau) {
-  tau.await_all(ctx.panel);
-  a.await_all(ctx.panel);
   copy.expand(a.view());
   copy.mirror(copy.matrix());
   gpu::copy(ctx.panel, tau.view(), copy.tau());
@@ -41,14 +39,13 @@ Info hetrd(Context& ctx, Uplo uplo, MatrixView<T> a, MatrixView<Real<T>> d, Matr
   const auto reduction = in_one_stage(ctx, copy);
 
   matrix.fetch();
-  matrix.await_all(ctx.panel);
   copy.expand(matrix.view());
   copy.mirror(copy.matrix());
   reduction->reduce();
 
   copy.mirror(copy.matrix());
   gpu::copy_triangle<T>(ctx.panel, uplo, copy.matrix(), matrix.view());
-  matrix.deliver_strip({0, a.rows()}, ctx.panel.record());
+  matrix.deliver_strip({0, a.rows()});
   hand_over(ctx, copy, reduction->d(), diagonal);
   hand_over(ctx, copy, reduction->e(), subdiagonal);
   hand_over(ctx, copy, copy.tau(), scalars);
@@ -64,11 +61,9 @@ Info ungtr(Context& ctx, Uplo uplo, MatrixView<T> a, Given<MatrixView<const T>> 
   Staged<T> q(ctx, copy.q());
   Reflectors<T> reflectors = copy.reflectors(a.rows());
 
-  scalars.fetch();
-  matrix.fetch();
+  gpu::fetch(scalars, matrix);
   load_reflectors(ctx, copy, matrix, scalars);
   reflectors.generate(q);
-  ctx.panel.wait(ctx.update.record());
   hand_over(ctx, copy, copy.q(), matrix);
   ctx.finish();
   return {};
@@ -88,11 +83,9 @@ Info unmtr(Context& ctx, Side side, Uplo uplo, Op trans, Given<MatrixView<const 
   Reflectors<T> q(ctx, {copy.matrix()(reached, reflectors)}, copy.tau(), x.extent(), reached.begin);
   const bool adjoint = (trans != Op::none) != (side == Side::right);
 
-  scalars.fetch();
-  v.fetch();
-  x.fetch();
+  gpu::fetch(scalars, v, x);
   load_reflectors(ctx, copy, v, scalars);
-  for_each_slab(ctx, x, {}, [&](gpu::Queue& queue, Range cols) {
+  for_each_slab(ctx, x, [&](gpu::Queue& queue, Range cols) {
     const Oriented<T> slab = x.oriented().col_block(cols);
     copy.mirror_rows(queue, slab);
     q.apply(queue, adjoint ? Op::adjoint : Op::none, slab.row_block(reached));

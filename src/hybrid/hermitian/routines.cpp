@@ -50,14 +50,11 @@ Info hegst(Context& ctx, Pencil itype, Uplo uplo, MatrixView<T> a, Given<MatrixV
   const gpu::DeviceBuffer<T> whole(ctx.device_memory, a.rows(), a.cols());
   const StandardForm<T> form(ctx, itype, uplo, factor.view());
 
-  factor.fetch();
-  matrix.fetch();
-  factor.await_all(ctx.panel);
-  matrix.await_all(ctx.panel);
+  gpu::fetch(factor, matrix);
   gpu::expand_hermitian<T>(ctx.panel, uplo, matrix.view(), whole.view());
   form.transform(whole.view());
   gpu::copy_triangle<T>(ctx.panel, uplo, whole.view(), matrix.view());
-  matrix.deliver_strip({0, a.rows()}, ctx.panel.record());
+  matrix.deliver_strip({0, a.rows()});
   ctx.finish();
   return {};
 }

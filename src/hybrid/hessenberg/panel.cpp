@@ -38,7 +38,6 @@ class CpuHessenbergReducer : public HessenbergReducer<T> {
                                                part(3)};
 
     gpu::copy(ctx_.panel, panel.a.col_block(cols), host.a);
-    ctx_.panel.synchronize();
     ctx_.host.run({"cpu panel", {}, {writes(columns_.view()), writes(host.tau)}}, [&] {
       const cpu::ThreadCap cap(ctx_.tuning.hessenberg.cpu_threads);
       take_steps(panel.a, host, products_.with(panel.a));

@@ -22,8 +22,6 @@ Info gehrd(Context& ctx, Range active, MatrixView<T> a, MatrixView<T> tau) {
   };
 
   matrix.fetch();
-  matrix.await_all(ctx.panel);
-  ctx.update.wait(ctx.panel.record());
   // Beside the quick method, the question costs an ordinary matrix nothing.
   reduce();
   if (has_graded_lines<T>(ctx, ctx.update, matrix.view()(active, active))) {

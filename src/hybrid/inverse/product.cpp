@@ -6,6 +6,7 @@
 #include "gpublas/blas/herk.hpp"
 #include "gpublas/blas/triangle_product.hpp"
 #include "gpublas/blas/trmm.hpp"
+#include "hybrid/lower_triangle.hpp"
 
 namespace tandem::hybrid {
 namespace {
@@ -13,35 +14,27 @@ namespace {
 using core::Site;
 using gpu::Queue;
 
-/// The steps of C = L^H L. Only here does it matter whether L or U = L^H is stored.
+/// The steps of C = L^H L.
 template <Scalar T>
 struct AdjointProduct {
-  Uplo uplo;
-  DeviceView<const T> x;
-  DeviceView<T> c;
+  gpu::Oriented<const T> l;
+  gpu::Oriented<T> c;
   Index leaf;
 
   /// C(cols, cols) += L(rows, cols)^H L(rows, cols)
   void add_to_diagonal(Queue& queue, Range cols, Range rows, Site site = {}) const {
-    if (uplo == Uplo::lower) {
-      gpu::herk(queue, uplo, Op::adjoint, 1, x(rows, cols), c(cols, cols), site);
-    } else {
-      gpu::herk(queue, uplo, Op::none, 1, x(cols, rows), c(cols, cols), site);
-    }
+    add_gram<T>(queue, 1, l(rows, cols).adjoint(), c(cols, cols), site);
   }
 
   /// C(rows, cols) = L(rows, rows)^H L(rows, cols)
   void set_below(Queue& queue, Range cols, Range rows, Site site = {}) const {
-    if (uplo == Uplo::lower) {
-      gpu::trmm(queue, Side::left, uplo, Op::adjoint, x(rows, rows), x(rows, cols), c(rows, cols), site);
-    } else {
-      gpu::trmm(queue, Side::right, uplo, Op::adjoint, x(rows, rows), x(cols, rows), c(cols, rows), site);
-    }
+    adjoint_times<T>(queue, l(rows, rows), l(rows, cols), c(rows, cols), site);
   }
 
   /// C(block, block) = L(block, block)^H L(block, block), by halves.
   void set_diagonal(Queue& queue, Range block) const {
-    if (block.size() <= leaf) return gpu::triangle_product(queue, uplo, x(block, block), c(block, block));
+    if (block.size() <= leaf)
+      return gpu::triangle_product(queue, uplo_of(l), l(block, block).stored, c(block, block).stored);
     const Range first{block.begin, block.begin + gpu::split_point(block.size(), leaf)};
     const Range second{first.end, block.end};
     set_diagonal(queue, first);
@@ -59,28 +52,23 @@ struct AdjointProduct {
 template <Scalar T>
 void multiply_by_adjoint(gpu::Context& ctx, Uplo uplo, DeviceView<const T> x, gpu::Staged<T>& c) {
   const gpu::InverseTuning& tuning = ctx.tuning.inverse;
-  const AdjointProduct<T> product{uplo, x, c.view(), tuning.product_leaf};
+  const AdjointProduct<T> product{as_lower(uplo, x), as_lower(uplo, c.view()), tuning.product_leaf};
   const Index n = x.rows();
   if (is_one_leaf(ctx, n)) {
     product.set_diagonal(ctx.panel, {0, n});
-    if (c.on_host()) c.deliver_strip({0, n}, ctx.panel.record());
-    return;
+    return c.deliver_strip({0, n});
   }
   const Index strips = c.on_host() ? tuning.host_strips : 2;
 
   Queue* diagonal = &ctx.update;
   Queue* beside = &ctx.background;
-  const gpu::Event x_ready = ctx.panel.record();
-  for (Queue* queue : {diagonal, beside}) queue->wait(x_ready);
 
   for (const Range strip : core::Blocks(n, core::round_up(core::ceil_div(n, strips), product.leaf))) {
     const Range below{strip.end, n};
     product.set_below(*beside, strip, below);
     product.set_diagonal(*diagonal, strip);
     product.add_to_diagonal(*diagonal, strip, below);
-
-    for (Queue* queue : {diagonal, beside}) ctx.ahead.wait(queue->record());
-    c.deliver_strip(strip, ctx.ahead.record());
+    c.deliver_strip(strip);
     std::swap(diagonal, beside);
   }
 }

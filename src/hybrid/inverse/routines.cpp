@@ -11,6 +11,7 @@
 #include "gpublas/elementwise/triangle.hpp"
 #include "hybrid/inverse/product.hpp"
 #include "hybrid/inverse/triangle.hpp"
+#include "hybrid/lower_triangle.hpp"
 #include "hybrid/solve.hpp"
 
 namespace tandem::hybrid {
@@ -27,15 +28,14 @@ Side side_for(Uplo uplo) { return uplo == Uplo::lower ? Side::right : Side::left
 /// Copies a strip of a triangle, without a unit diagonal.
 template <Scalar T>
 void copy_strip(Queue& queue, Uplo uplo, Diag diag, Range strip, gpu::In<T> from, DeviceView<T> to) {
-  const auto as_stored = [&](auto a, Range rows, Range cols) {
-    return uplo == Uplo::lower ? a(rows, cols) : a(cols, rows);
-  };
+  const auto source = as_lower(uplo, from);
+  const auto target = as_lower(uplo, to);
   const Index skipped = diag == Diag::unit ? 1 : 0;
   const Range rows{strip.begin + skipped, strip.end};
   const Range cols{strip.begin, strip.end - skipped};
   const Range below{strip.end, to.rows()};
-  gpu::copy_triangle(queue, uplo, as_stored(from, rows, cols), as_stored(to, rows, cols));
-  gpu::copy(queue, as_stored(from, below, strip), as_stored(to, below, strip));
+  gpu::copy_triangle(queue, uplo, source(rows, cols).stored, target(rows, cols).stored);
+  gpu::copy(queue, source(below, strip).stored, target(below, strip).stored);
 }
 
 /// getrf's row interchanges, as the permutation that they make of the inverse's columns.
@@ -52,7 +52,6 @@ class ColumnOrder {
     const HostView<Index> pivots = pivots_.view();
     const HostView<Index> sources = host_.view();
     gpu::copy(queue, ipiv, pivots);
-    queue.synchronize();
     ctx_.host.run({"compose", {}, {gpu::reads(pivots), gpu::writes(sources)}}, [&] {
       std::iota(sources.data(), sources.data() + sources.rows(), Index{0});
       for (Index j = sources.rows() - 1; j >= 0; --j) std::swap(sources(j, 0), sources(pivots(j, 0) - 1, 0));
@@ -77,15 +76,12 @@ Info trtri(Context& ctx, Uplo uplo, Diag diag, MatrixView<T> a) {
   const TriangleInverter<T> inverter(ctx, uplo, diag);
 
   triangle.fetch();
-  triangle.await_all(ctx.panel);
   const Info info = inverter.inspect(triangle.view());
   if (info.ok()) {
-    inverter.invert(side_for(uplo), triangle.view(), inverse.view(),
-                    [&](Range strip, const gpu::Event& solved) {
-                      ctx.ahead.wait(solved);
-                      copy_strip(ctx.ahead, uplo, diag, strip, inverse.view(), triangle.view());
-                      triangle.deliver_strip(strip, ctx.ahead.record());
-                    });
+    inverter.invert(side_for(uplo), triangle.view(), inverse.view(), [&](Range strip) {
+      copy_strip(ctx.ahead, uplo, diag, strip, inverse.view(), triangle.view());
+      triangle.deliver_strip(strip);
+    });
   }
   ctx.finish();
   return info;
@@ -99,7 +95,6 @@ Info lauum(Context& ctx, Uplo uplo, MatrixView<T> a) {
   triangle.fetch();
   if (!is_one_leaf(ctx, a.rows()))
     gpu::clear_triangle(ctx.panel, uplo == Uplo::lower ? Uplo::upper : Uplo::lower, factor.view());
-  triangle.await_all(ctx.panel);
   gpu::copy_triangle(ctx.panel, uplo, triangle.view(), factor.view());
   multiply_by_adjoint<T>(ctx, uplo, factor.view(), triangle);
   ctx.finish();
@@ -113,7 +108,6 @@ Info potri(Context& ctx, Uplo uplo, MatrixView<T> a) {
   const TriangleInverter<T> inverter(ctx, uplo, Diag::non_unit);
 
   triangle.fetch();
-  triangle.await_all(ctx.panel);
   const Info info = inverter.inspect(triangle.view());
   if (info.ok()) {
     inverter.invert(side_for(uplo), triangle.view(), inverse.view());
@@ -134,25 +128,20 @@ Info getri(Context& ctx, MatrixView<T> a, MatrixView<const Index> ipiv) {
   const ColumnOrder order(ctx, n);
   const TriangleInverter<T> inverter(ctx, Uplo::upper, Diag::non_unit);
 
-  pivots.fetch();
-  x.fetch();
-  pivots.await_all(ctx.panel);
+  gpu::fetch(pivots, x);
   const DeviceView<const Index> sources = order.compose(ctx.panel, pivots.view());
-  x.await_all(ctx.panel);
   const Info info = inverter.inspect(x.view());
   if (info.ok()) {
     gpu::copy(ctx.panel, x.view(), lu.view());
     inverter.invert(Side::right, lu.view(), x.view());
-    const gpu::Event u_inverted = ctx.panel.record();
 
     Queue* queue = &ctx.update;
     Queue* other = &ctx.background;
     for (const Range rows : core::Blocks(n, slab_width(ctx.tuning, n, x.on_host()))) {
       const DeviceView<T> slab = x.view().row_block(rows);
-      queue->wait(u_inverted);
       gpu::trsm(*queue, Side::right, {Uplo::lower, Op::none, Diag::unit}, lu.view(), slab);
       gpu::permute_columns(*queue, sources, slab);
-      x.deliver(rows, {0, n}, queue->record());
+      x.deliver(rows, {0, n});
       std::swap(queue, other);
     }
   }

@@ -1,7 +1,5 @@
 #include "hybrid/inverse/triangle.hpp"
 
-#include <utility>
-
 #include "gpublas/blas/gemm.hpp"
 #include "gpublas/blas/trsm.hpp"
 #include "gpublas/elementwise/elementwise.hpp"
@@ -11,7 +9,6 @@ namespace tandem::hybrid {
 namespace {
 
 using core::Site;
-using gpu::Event;
 using gpu::Queue;
 
 /// The steps of the substitution. Only here do the side and the direction matter.
@@ -91,22 +88,15 @@ void TriangleInverter<T>::invert(Side side, DeviceView<const T> a, DeviceView<T>
   const bool finite = not_finite()(0, 0) == 0;
 
   gpu::fill(ctx_.panel, 0, 1, x);
-  Event rest_updated;
   for (Range now = substitution.first(block); !now.empty(); now = now.following(block, n)) {
     const Range next = now.following(block, n);
     const Range sides{0, finite ? now.end : now.begin};
 
     if (!finite) substitution.take_one_by_one(ctx_.panel, now);
     substitution.solve(ctx_.panel, now, sides);
-    const Event solved = ctx_.panel.record();
-
-    ctx_.update.wait(solved);
     substitution.eliminate(ctx_.update, now, {next.end, n}, sides);
-
-    ctx_.panel.wait(std::exchange(rest_updated, ctx_.update.record()));
     substitution.eliminate(ctx_.panel, now, next, sides);
-
-    if (on_solved) on_solved(substitution.indices(now), solved);
+    if (on_solved) on_solved(substitution.indices(now));
   }
 }
 

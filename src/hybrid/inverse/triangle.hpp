@@ -7,11 +7,10 @@
 
 namespace tandem::hybrid {
 
-/// Told of some block columns of X (from the left, block rows) and the event that they are final. By then the
-/// same ones of A have been read for the last time.
-using StripSolved = std::function<void(Range strip, const gpu::Event& solved)>;
+/// Told of some block columns of X (from the left, block rows) that are final. By then the same ones of A
+/// have been read for the last time.
+using StripSolved = std::function<void(Range strip)>;
 
-/// Its work starts after what `ctx.panel` has been given, and is done when that queue is.
 template <Scalar T>
 class TriangleInverter {
  public:

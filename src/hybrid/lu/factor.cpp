@@ -1,18 +1,15 @@
 #include "hybrid/lu/factor.hpp"
 
-#include <utility>
 #include <vector>
 
 #include "gpublas/blas/gemm.hpp"
 #include "gpublas/blas/trsm.hpp"
 #include "hybrid/schedule.hpp"
-#include "hybrid/update_log.hpp"
 
 namespace tandem::hybrid {
 namespace {
 
 using core::Site;
-using gpu::Event;
 using gpu::Pivots;
 using gpu::Queue;
 
@@ -87,70 +84,34 @@ class OwedSwaps {
 // While `update` applies one block column, `panel` already factors the next, and `ahead` interchanges and
 // solves for whichever part of the block row `update` needs next.
 template <Scalar T>
-Event factor_lu(gpu::Context& ctx, gpu::Staged<T>& a, gpu::Staged<Index>& ipiv, LuLeaf<T>& leaf) {
+void factor_lu(gpu::Context& ctx, gpu::Staged<T>& a, gpu::Staged<Index>& ipiv, LuLeaf<T>& leaf) {
   const Lu<T> lu{a.view(), {ipiv.view()}};
-  const Index m = lu.a.rows();
-  const Index n = lu.a.cols();
-  const Index steps = std::min(m, n);
-  const Schedule schedule(ctx.tuning.lu, steps, n, a.on_host());
-
-  Index joined = schedule.reach({});
-  a.await(ctx.panel, joined);
-  Index delivered = 0;
+  const Index steps = lu.pivots.size();
+  const Schedule schedule(ctx.tuning.lu, steps, lu.a.cols(), a.on_host());
   OwedSwaps owed;
-  UpdateLog updated;
-  Event l_settled;
 
-  for (Range now = schedule.first(); !now.empty(); now = schedule.after(now)) {
-    const Range next = schedule.after(now);
-
+  schedule.by_rows(a, lu.a.rows(), [&](const Step& step) {
+    const Range now = step.now;
     lu.factor(ctx.panel, leaf, now, now);
-    const Event factored = ctx.panel.record();
+    if (now.end < lu.a.cols()) ctx.panel.checkpoint();
+    lu.apply(ctx.panel, now, step.next);
 
-    updated.await(ctx.panel, next);
-    lu.apply(ctx.panel, now, next);
-    const Event next_updated = ctx.panel.record();
-
-    if (const Range late{joined, schedule.reach(now)}; !late.empty()) {
-      a.await(ctx.update, late.end);
-      ctx.update.wait(l_settled);
-      lu.apply(ctx.update, {0, now.begin}, late);
-      updated.add(late, ctx.update);
-      joined = late.end;
-    }
-
-    const UpdateLog earlier = std::exchange(updated, {});
-    ctx.ahead.wait(factored);
-    for (const Range part : schedule.parts({next.end, joined})) {
-      if (part.empty()) continue;
-      earlier.await(ctx.ahead, part);
+    lu.apply(ctx.update, step.before(), step.late);
+    for (const Range part : {step.near, step.far}) {
       lu.swap(ctx.ahead, now, part);
       lu.solve(ctx.ahead, now, part);
-      ctx.update.wait(ctx.ahead.record());
       lu.update(ctx.update, now, part);
-      updated.add(part, ctx.update);
     }
 
     // Late columns need L in its current order, and block rows are final only then.
     owed.add(now);
-    if (!a.on_host() && steps - now.end > ctx.tuning.lu_idle_tail) continue;
-    ctx.background.wait(ctx.update.record());
-    ctx.background.wait(next_updated);
-    owed.settle(ctx.background, lu);
-    l_settled = ctx.background.record();
-
-    if (joined == n) {
-      const Range final_rows{delivered, next.empty() ? m : now.end};
-      a.deliver(final_rows, {0, n}, l_settled);
-      delivered = final_rows.end;
-    }
-  }
-  ipiv.deliver_all(l_settled);
-  return l_settled;
+    if (a.on_host() || steps - now.end <= ctx.tuning.lu_idle_tail) owed.settle(ctx.background, lu);
+  });
+  ipiv.deliver();
 }
 
 #define TANDEM_INSTANTIATE(T) \
-  template Event factor_lu<T>(gpu::Context&, gpu::Staged<T>&, gpu::Staged<Index>&, LuLeaf<T>&);
+  template void factor_lu<T>(gpu::Context&, gpu::Staged<T>&, gpu::Staged<Index>&, LuLeaf<T>&);
 TANDEM_FOR_EACH_SCALAR(TANDEM_INSTANTIATE)
 
 }  // namespace tandem::hybrid

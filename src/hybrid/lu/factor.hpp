@@ -7,8 +7,7 @@
 namespace tandem::hybrid {
 
 /// Queues the factorization of `a`, which has been fetched, and the delivery of the factors and pivots.
-/// Returns the event that they are complete on the device.
 template <Scalar T>
-gpu::Event factor_lu(gpu::Context& ctx, gpu::Staged<T>& a, gpu::Staged<Index>& ipiv, LuLeaf<T>& leaf);
+void factor_lu(gpu::Context& ctx, gpu::Staged<T>& a, gpu::Staged<Index>& ipiv, LuLeaf<T>& leaf);
 
 }  // namespace tandem::hybrid

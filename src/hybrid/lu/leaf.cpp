@@ -50,8 +50,6 @@ class CpuLuLeaf final : public LuLeaf<T> {
     const auto a = strip_.view()({0, panel.rows()}, {0, strip.size()});
     const auto ipiv = pivots_.view().row_block({0, strip.size()});
     gpu::copy(ctx_.panel, panel.col_block(strip), a);
-    ctx_.panel.synchronize();
-
     ctx_.host.run({"cpu panel", {}, {gpu::writes(a), gpu::writes(ipiv)}}, [&] {
       const cpu::ThreadCap cap(ctx_.tuning.lu.cpu_threads);
       const Info info = cpu::getrf2(a, ipiv);

@@ -11,10 +11,8 @@ namespace {
 using gpu::Staged;
 
 template <Scalar T>
-void solve_lu(Context& ctx, Op op, gpu::In<T> lu, DeviceView<const Index> ipiv, Staged<T>& b,
-              const gpu::Event& factors_ready) {
-  solve_by_slabs(ctx, b, factors_ready,
-                 [&](gpu::Queue& queue, DeviceView<T> x) { solve_with_lu(queue, op, lu, ipiv, x); });
+void solve_lu(Context& ctx, Op op, gpu::In<T> lu, DeviceView<const Index> ipiv, Staged<T>& b) {
+  solve_by_slabs(ctx, b, [&](gpu::Queue& queue, DeviceView<T> x) { solve_with_lu(queue, op, lu, ipiv, x); });
 }
 
 }  // namespace
@@ -32,12 +30,8 @@ Info getrs(Context& ctx, Op trans, Given<MatrixView<const T>> a, MatrixView<cons
   Staged x(ctx, b);
   Staged pivots(ctx, ipiv);
 
-  pivots.fetch();
-  lu.fetch();
-  x.fetch();
-  pivots.await_all(ctx.update);
-  lu.await_all(ctx.update);
-  solve_lu(ctx, trans, lu.view(), pivots.view(), x, ctx.update.record());
+  gpu::fetch(pivots, lu, x);
+  solve_lu(ctx, trans, lu.view(), pivots.view(), x);
   ctx.finish();
   return {};
 }
@@ -55,11 +49,10 @@ Info gesv_into(Context& ctx, MatrixView<T> a, MatrixView<Index> ipiv, MatrixView
   Staged pivots(ctx, ipiv);
   const auto leaf = LuLeaf<T>::make(ctx, a.rows(), a.cols());
 
-  lu.fetch();
-  sides.fetch();
-  const gpu::Event factored = factor_lu(ctx, lu, pivots, *leaf);
+  gpu::fetch(lu, sides);
+  factor_lu(ctx, lu, pivots, *leaf);
   const Info info = leaf->info();
-  if (info.ok()) solve_lu(ctx, Op::none, lu.view(), pivots.view(), sides.begin_solve(ctx), factored);
+  if (info.ok()) solve_lu(ctx, Op::none, lu.view(), pivots.view(), sides.begin_solve(ctx));
   ctx.finish();
   return info;
 }

@@ -31,13 +31,12 @@ Info factor(Context& ctx, MatrixView<T> matrix, MatrixView<T> triangles) {
   t.fetch();  // what lies below the triangles stays as it is
   factor_qr(ctx, a, tau.view(), q, *panel);
 
-  t.await_all(ctx.panel);
   for (const Range block : core::Blocks(count, width)) {
     const DeviceView<T> formed = triangle_of(square.view(), {0, block.size()});
     BlockReflector<T>(narrow, a.oriented().from_diagonal(block), formed).form(tau.view().row_block(block));
     gpu::copy_triangle<T>(ctx.panel, Uplo::upper, formed, triangle_of(t.view(), block));
   }
-  t.deliver_all(ctx.panel.record());
+  t.deliver();
   ctx.finish();
   return {};
 }
@@ -56,7 +55,6 @@ Info gemqrt(Context& ctx, Side side, Op trans, Given<MatrixView<const T>> v,
   const gpu::DeviceBuffer<T> tau(ctx.device_memory, triangles.cols(), 1);
 
   t.fetch();
-  t.await_all(ctx.panel);
   for (const Range block : core::Blocks(triangles.cols(), triangles.rows())) {
     const DeviceView<const T> triangle = triangle_of(t.view(), block);
     const DeviceView<const T> diagonal(triangle.data(), 1, block.size(), triangle.ld() + 1);

@@ -6,9 +6,7 @@
 
 namespace tandem::hybrid {
 
-/// Factors `a`, which has been fetched, into `q` and `tau`, and queues the delivery of `a`. The factors of a
-/// matrix that is no wider than it is tall are complete in the order of the panel queue, and so is `tau`
-/// always.
+/// Factors `a`, which has been fetched, into `q` and `tau`, and queues the delivery of `a`.
 template <Scalar T>
 void factor_qr(gpu::Context& ctx, gpu::Staged<T>& a, DeviceView<T> tau, Reflectors<T>& q, QrPanel<T>& panel);
 

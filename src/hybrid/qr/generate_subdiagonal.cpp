@@ -17,17 +17,13 @@ Info generate_subdiagonal(Context& ctx, Op layout, Range active, MatrixView<T> a
   Staged<T> q(ctx, ours.q());
   Reflectors<T> reflectors = ours.reflectors(active.size());
 
-  scalars.fetch();
-  matrix.fetch();
-  scalars.await_all(ctx.panel);
-  matrix.await_all(ctx.panel);
+  gpu::fetch(scalars, matrix);
   gpu::copy(ctx.panel, scalars.view(), ours.tau());
   gpu::copy_oriented<T>(ctx.panel, matrix.oriented()(active, active), {ours.matrix()});
   reflectors.generate(q);
   if (active.size() < a.rows()) gpu::fill<T>(ctx.panel, 0, 1, matrix.view());
-  ctx.panel.wait(ctx.update.record());
   gpu::copy_oriented<T>(ctx.panel, {ours.q()}, matrix.oriented()(active, active));
-  matrix.deliver_all(ctx.panel.record());
+  matrix.deliver();
   ctx.finish();
   return {};
 }

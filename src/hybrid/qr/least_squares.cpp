@@ -115,7 +115,7 @@ Info gels(Context& ctx, Op trans, MatrixView<T> a, MatrixView<T> b) {
   const Range given = overdetermined ? Range{0, qr.rows()} : top;
   const auto answer_zero = [&] {
     gpu::fill<T>(ctx.panel, 0, 0, x.view());
-    x.deliver_all(ctx.panel.record());
+    x.deliver();
     ctx.finish();
     return Info{};
   };
@@ -124,10 +124,7 @@ Info gels(Context& ctx, Op trans, MatrixView<T> a, MatrixView<T> b) {
   QrSolver<T> plain(ctx, tall, b.cols());
   const ResultCell<Real<T>> norm(ctx, ctx.panel);
 
-  tall.fetch();
-  x.fetch();
-  tall.await_all(ctx.panel);
-  x.await_all(ctx.panel);
+  gpu::fetch(tall, x);
   const std::optional<Survey> found = survey<T>(ctx, qr);
   if (found && found->largest == 0) return answer_zero();
   // A complex matrix's largest modulus is less than twice its largest part.
@@ -146,7 +143,7 @@ Info gels(Context& ctx, Op trans, MatrixView<T> a, MatrixView<T> b) {
 
   if (info.ok()) {
     QrSolver<T>& solver = sorted && sorted->solver.factor().ok() ? sorted->solver : plain;
-    solve_by_slabs(ctx, x, {}, [&](Queue& queue, DeviceView<T> slab) {
+    solve_by_slabs(ctx, x, [&](Queue& queue, DeviceView<T> slab) {
       rescale(queue, b_scale, slab.row_block(given));
       overdetermined ? solver.fit(queue, slab) : solver.solve_adjoint(queue, slab);
       // As in LAPACK, the residual stays scaled.

@@ -140,8 +140,6 @@ class CpuPanel final : public QrPanel<T> {
     const HostView<T> a(leaf_.view().data(), leaf.stored.rows(), leaf.stored.cols());
     const HostView<T> tau = tau_.view().row_block({0, leaf.cols()});
     gpu::copy(ctx_.panel, leaf.stored, a);
-    ctx_.panel.synchronize();
-
     ctx_.host.run({"cpu panel", {}, {gpu::writes(a), gpu::writes(tau)}}, [&] {
       const cpu::ThreadCap cap(ctx_.tuning.qr.cpu_threads);
       std::ignore = leaf.plain() ? cpu::geqrf(a, tau) : cpu::gelqf(a, tau);

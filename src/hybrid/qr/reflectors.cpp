@@ -5,7 +5,6 @@
 
 #include "gpublas/elementwise/elementwise.hpp"
 #include "hybrid/schedule.hpp"
-#include "hybrid/update_log.hpp"
 
 namespace tandem::hybrid {
 namespace {
@@ -86,15 +85,15 @@ BlockReflector<T> Reflectors<T>::unpack(ReflectorQueue<T>& on, std::size_t block
 
 template <Scalar T>
 void Reflectors<T>::form(std::size_t block) {
-  if (formed_[block].has_value()) return;
+  if (formed_[block]) return;
   unpack(panel(), block).form(tau_.row_block(blocks_[block]));
-  formed_[block] = ctx_.panel.record();
+  ctx_.panel.checkpoint();
+  formed_[block] = true;
 }
 
 template <Scalar T>
 BlockReflector<T> Reflectors<T>::load(Queue& queue, std::size_t block) {
   form(block);
-  queue.wait(formed_[block].value_or(gpu::Event{}));
   return unpack(workspace_->of(queue), block);
 }
 
@@ -117,24 +116,17 @@ void Reflectors<T>::apply(Queue& queue, Op op, Oriented<T> c) {
 template <Scalar T>
 void Reflectors<T>::generate_slab(Oriented<T> a, Range slab) {
   const Schedule schedule(ctx_.tuning.qr, tau_.rows(), a.cols(), false);
-  UpdateLog updated;
   for (std::size_t block = blocks_.size(); block-- > 0;) {
     const Range own = blocks_[block];
     if (own.begin >= slab.end) continue;
 
-    const UpdateLog earlier = std::exchange(updated, {});
     const auto [near, far] = schedule.parts({std::max(own.end, slab.begin), slab.end});
-    for (const auto& [queue, part] : {std::pair{&ctx_.background, far}, std::pair{&ctx_.update, near}}) {
-      earlier.await(*queue, part);
-      apply_block(*queue, block, Op::none, a.col_block(part));
-      updated.add(part, *queue);
-    }
+    apply_block(ctx_.background, block, Op::none, a.col_block(far));
+    apply_block(ctx_.update, block, Op::none, a.col_block(near));
     if (own.begin < slab.begin) continue;
 
-    updated.await(ctx_.update, far);
     load(ctx_.update, block).expand(a.from_diagonal(own));
     gpu::fill<T>(ctx_.update, 0, 0, a({0, own.begin}, own).stored);
-    updated.add(own, ctx_.update);
   }
 }
 
@@ -146,7 +138,7 @@ void Reflectors<T>::generate(gpu::Staged<T>& a) {
   const Range beyond{tau_.rows(), q.cols()};
   gpu::fill<T>(ctx_.panel, 0, 0, q({0, beyond.begin}, beyond).stored);
   gpu::fill<T>(ctx_.panel, 0, 1, q.from_diagonal(beyond).stored);
-  if (blocks_.empty()) return a.deliver_all(ctx_.panel.record());
+  if (blocks_.empty()) return a.deliver();
 
   const Index least = a.on_host() ? std::max(q.cols() / 4, ctx_.tuning.solve_slab) : q.cols();
   Index end = q.cols();
@@ -154,8 +146,7 @@ void Reflectors<T>::generate(gpu::Staged<T>& a) {
     const Range slab{blocks_[block].begin, end};
     if (block > 0 && slab.size() < least) continue;
     generate_slab(q, slab);
-    ctx_.update.wait(ctx_.background.record());
-    a.deliver_strip(slab, ctx_.update.record());
+    a.deliver_strip(slab);
     end = slab.begin;
   }
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "device/transfer/staged.hpp"
@@ -35,8 +34,8 @@ class ReflectorWorkspace {
   std::vector<ReflectorQueue<T>> queues_;
 };
 
-/// Each block's T is formed on the panel queue at its first use, and kept. So V and tau need only be ready in
-/// the order of that queue, and only as far as they are used.
+/// Each block's T is formed on the panel queue at its first use, and kept. So V and tau need only be
+/// ready as far as they are used.
 template <Scalar T>
 class Reflectors {
  public:
@@ -48,12 +47,6 @@ class Reflectors {
   /// Likewise with a workspace that is there already.
   Reflectors(gpu::Context& ctx, Oriented<const T> v, DeviceView<const T> tau,
              std::shared_ptr<ReflectorWorkspace<T>> workspace, Index offset = 0);
-
-  /// The columns of each block, which depend on shapes and the tuning alone.
-  [[nodiscard]] const std::vector<Range>& blocks() const { return blocks_; }
-
-  /// Forms the T of the block with that index, unless that has been done.
-  void form(std::size_t block);
 
   /// C = op(H) C for one block. C has as many rows as Q. The queue is `panel`, `update` or
   /// `background`. With `yielding`, the GEMMs are cut short to let panels in.
@@ -69,6 +62,7 @@ class Reflectors {
   [[nodiscard]] ReflectorQueue<T>& panel() { return workspace_->of(ctx_.panel); }
 
  private:
+  void form(std::size_t block);
   BlockReflector<T> unpack(ReflectorQueue<T>& on, std::size_t block) const;
   BlockReflector<T> load(gpu::Queue& queue, std::size_t block);
   void generate_slab(Oriented<T> a, Range slab);
@@ -77,7 +71,7 @@ class Reflectors {
   Oriented<const T> v_;
   DeviceView<const T> tau_;
   std::vector<Range> blocks_;
-  std::vector<std::optional<gpu::Event>> formed_;
+  std::vector<bool> formed_;
   gpu::DeviceBuffer<T> t_;  ///< side by side
   std::shared_ptr<ReflectorWorkspace<T>> workspace_;
 };

@@ -23,7 +23,7 @@ Info factor(Context& ctx, Op layout, MatrixView<T> matrix, MatrixView<T> scalars
 
   a.fetch();
   factor_qr(ctx, a, tau.view(), q, *panel);
-  tau.deliver_all(ctx.panel.record());
+  tau.deliver();
   ctx.finish();
   return {};
 }
@@ -34,10 +34,7 @@ Info generate(Context& ctx, Op layout, MatrixView<T> matrix, MatrixView<const T>
   Staged tau(ctx, scalars);
   Reflectors<T> q(ctx, a.oriented(), tau.view(), a.extent());
 
-  tau.fetch();
-  a.fetch();
-  tau.await_all(ctx.panel);
-  a.await_all(ctx.panel);
+  gpu::fetch(tau, a);
   q.generate(a);
   ctx.finish();
   return {};
@@ -60,12 +57,8 @@ Info multiply(Context& ctx, Op layout, Side side, Op trans, MatrixView<const T> 
   Reflectors<T> q(ctx, v.oriented(), tau.view(), c.extent(), side == Side::left ? row_offset(c.view()) : 0);
   const bool adjoint = (trans != Op::none) ^ (side == Side::right) ^ (layout == as_lq);
 
-  tau.fetch();
-  v.fetch();
-  c.fetch();
-  tau.await_all(ctx.panel);
-  v.await_all(ctx.panel);
-  for_each_slab(ctx, c, {}, [&](gpu::Queue& queue, Range slab) {
+  gpu::fetch(tau, v, c);
+  for_each_slab(ctx, c, [&](gpu::Queue& queue, Range slab) {
     q.apply(queue, adjoint ? Op::adjoint : Op::none, c.oriented().col_block(slab));
   });
   ctx.finish();

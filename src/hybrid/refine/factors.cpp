@@ -36,8 +36,7 @@ class LuMethod {
         leaf_(LuLeaf<F>::make(ctx, layout.rows, layout.cols)) {}
 
   Info factor() {
-    const gpu::Event factored = factor_lu(ctx_, lu_, pivots_, *leaf_);
-    ctx_.panel.wait(factored);
+    factor_lu(ctx_, lu_, pivots_, *leaf_);
     return leaf_->info();
   }
 

@@ -39,17 +39,6 @@ void discard(const Lease& lease, FactorStorage<F>& storage) {
   discard(lease, storage.tau);
 }
 
-/// After a failure, which is on its way to the caller: no work may be left that uses what is freed next.
-void drain(Context& ctx) noexcept {
-  ctx.transfers.reset();
-  for (gpu::Queue* queue : {&ctx.transfers.up, &ctx.panel, &ctx.ahead, &ctx.update, &ctx.background}) {
-    try {
-      queue->synchronize();
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-    }
-  }
-}
-
 template <Scalar T>
 class Kept final : public KeptSolver<T> {
   using F = gpu::Single<T>;
@@ -88,7 +77,6 @@ class Kept final : public KeptSolver<T> {
     Refinement<T> refinement(ctx, system_, b.cols());
 
     given.fetch();
-    given.await_all(ctx.panel);
     refinement.load(given.view());
     if (precision_ != Precision::fp64) {
       const auto factors = make_factors(ctx, b.cols());
@@ -107,7 +95,7 @@ class Kept final : public KeptSolver<T> {
     } else {
       refinement.store(sought.view());
     }
-    sought.deliver_all(ctx.panel.record());
+    sought.deliver();
     ctx.finish();
     report = refinement.report();
     return {};
@@ -149,7 +137,7 @@ class Kept final : public KeptSolver<T> {
     } catch (const core::Error& error) {
       const bool forced = lease.context().tuning.mixed.forced != Precision::automatic;
       if (error.failure() != core::Failure::memory || forced) throw;
-      drain(lease.context());
+      lease.context().drain();
     }
     discard(lease, single_);
     return false;
@@ -188,7 +176,7 @@ class Kept final : public KeptSolver<T> {
       }
       return info;
     } catch (...) {
-      drain(ctx);
+      ctx.drain();
       discard(lease, storage);
       throw;
     }
@@ -237,7 +225,7 @@ std::unique_ptr<KeptSolver<T>> KeptSolver<T>::factor(const Lease& lease, Structu
   try {
     info = solver->start(lease, a);
   } catch (...) {
-    drain(ctx);
+    ctx.drain();
     solver->release(lease);
     throw;
   }

@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/scalar.hpp"
-#include "device/runtime.hpp"
+#include "device/lease.hpp"
 
 namespace tandem::hybrid {
 

@@ -13,7 +13,7 @@
 #include <complex>
 #include <optional>
 
-#include "device/tuning.hpp"
+#include "device/tuning/tuning.hpp"
 #include "hybrid/refine/kept_solver.hpp"
 
 /// Expands X once for each scalar type that is refined, for explicit instantiation.

@@ -60,10 +60,7 @@ class Attempt {
 
  private:
   Ending solve() {
-    a_.fetch();
-    b_.fetch();
-    a_.await_all(ctx_.panel);
-    b_.await_all(ctx_.panel);
+    gpu::fetch(a_, b_);
     if (!system_.equilibrate(ctx_) || !refinement_.load(b_.view())) return Ending::not_finite;
     if (!factors_->factor(&policy_).ok()) return Ending::bad_factors;
     if (factors_->may_be_singular(precision_)) refinement_.add_probe();
@@ -73,9 +70,8 @@ class Attempt {
   void deliver() {
     refinement_.store(x_.view());
     gpu::copy(ctx_.panel, pivots_.view(), ipiv_.view());
-    const gpu::Event stored = ctx_.panel.record();
-    x_.deliver_all(stored);
-    ipiv_.deliver_all(stored);
+    x_.deliver();
+    ipiv_.deliver();
   }
 
   Context& ctx_;
@@ -117,7 +113,6 @@ Info gels_into(Context& ctx, Op trans, MatrixView<T> a, MatrixView<const T> b, M
   const DeviceBuffer<T> both(ctx.device_memory, std::max(b.rows(), x.rows()), b.cols());
 
   given.fetch();
-  given.await_all(ctx.panel);
   gpu::copy(ctx.panel, given.view(), both.view().row_block({0, b.rows()}));
   const Info info = gels<T>(ctx, trans, a, both.view());
   if (info.ok()) {

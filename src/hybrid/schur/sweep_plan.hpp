@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/scalar.hpp"
-#include "device/tuning.hpp"
+#include "device/tuning/tuning.hpp"
 #include "gpublas/schur/windows.hpp"
 
 namespace tandem::hybrid {

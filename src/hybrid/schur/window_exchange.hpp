@@ -36,9 +36,9 @@ class WindowExchange {
     const Range near{std::min(lent_.span.begin, next.span.begin), std::max(lent_.span.end, next.span.end)};
     if (changed_) update_within(near);
     gpu::fetch_windows(ctx_.panel, next, h_, pack(packed_, next));
-    const gpu::Event arrived = ctx_.panel.record();
+    ctx_.panel.checkpoint();
     if (changed_) update_around(near);
-    ctx_.host.run({"schur: wait", {}, {}}, [&] { arrived.synchronize(); });
+    ctx_.host.run({"schur: wait", {}, {}}, [&] { ctx_.host.wait_for({gpu::reads(pack(packed_, next))}); });
     lent_ = next;
     changed_ = false;
   }

@@ -36,7 +36,7 @@ void BidiagonalSvd<T>::find_vectors(DeviceView<T> left, DeviceView<T> right) {
   for (const Side side : {Side::left, Side::right}) {
     gpu::Staged<T> z(ctx_, side == Side::left ? left : right);
     find_bidiagonal_vectors(side, z.oriented());
-    solve_by_slabs(ctx_, z, {},
+    solve_by_slabs(ctx_, z,
                    [&](gpu::Queue& queue, DeviceView<T> slab) { apply(queue, side, Op::none, {slab}); });
   }
   ctx_.finish();

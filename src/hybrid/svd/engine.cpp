@@ -141,7 +141,7 @@ void SvdEngine<T>::find_vectors(Side side, Staged<T>& z) {
   const Oriented<T> vectors = z.oriented();
   if (vectors.rows() > top().end) gpu::fill<T>(ctx_.panel, 0, 1, vectors.stored);
   find_inner_vectors(side, vectors(top(), top()));
-  for_each_slab(ctx_, z, {}, [&](Queue& queue, Range slab) {
+  for_each_slab(ctx_, z, [&](Queue& queue, Range slab) {
     // Later columns of the identity are zero in all rows that the reduction has touched.
     if (slab.begin >= reduced_rows_.end) return apply_outer(queue, side, Op::none, vectors.col_block(slab));
     apply(queue, side, Op::none, vectors.col_block(slab));
@@ -156,19 +156,12 @@ void SvdEngine<T>::replace_with_left_vectors(Staged<T>& a, const SquareFactor<T>
 
   Staged<T> of_r(ctx_, square.matrix());
   find_inner_vectors(Side::left, of_r.oriented());
-  solve_by_slabs(ctx_, of_r, {}, [&](Queue& queue, DeviceView<T> slab) {
+  solve_by_slabs(ctx_, of_r, [&](Queue& queue, DeviceView<T> slab) {
     in_norm_.value().apply(queue, Side::left, Op::none, {slab});
   });
-  await_slabs();
 
-  square.multiply(Op::adjoint, a_.adjoint(), [&](Range rows) {
-    a.deliver(a_.plain() ? rows : top(), a_.plain() ? top() : rows, ctx_.panel.record());
-  });
-}
-
-template <Scalar T>
-void SvdEngine<T>::await_slabs() {
-  for (Queue* queue : {&ctx_.update, &ctx_.background}) ctx_.panel.wait(queue->record());
+  square.multiply(Op::adjoint, a_.adjoint(),
+                  [&](Range rows) { a.deliver(a_.plain() ? rows : top(), a_.plain() ? top() : rows); });
 }
 
 #define TANDEM_INSTANTIATE(T) template class SvdEngine<T>;

@@ -45,9 +45,6 @@ class SvdEngine {
   /// C = op(Q) C or op(P) C
   void apply(gpu::Queue& queue, Side side, Op op, Oriented<T> c);
 
-  /// Makes the panel queue wait for the slabs that have been queued.
-  void await_slabs();
-
  private:
   [[nodiscard]] bool factors_first() const { return !tau_.view().empty(); }
   [[nodiscard]] Range top() const { return {0, a_.cols()}; }

@@ -39,7 +39,6 @@ class CpuBidiagonalReducer final : public BidiagonalReducer<T> {
 
     gpu::copy(ctx_.panel, panel.a.col_block(own), host.a);
     gpu::copy(ctx_.panel, panel.a.row_block(own), rows);
-    ctx_.panel.synchronize();
     ctx_.host.run({"cpu panel",
                    {},
                    {writes(columns_.view()), writes(rows), writes(host.yu), writes(diagonals_.view()),

@@ -22,11 +22,10 @@ Info gebrd(Context& ctx, MatrixView<T> a, MatrixView<Real<T>> d, MatrixView<Real
   BidiagonalReduction<T> reduction(ctx, matrix.oriented().rows(), matrix.oriented().cols());
 
   matrix.fetch();
-  matrix.await_all(ctx.panel);
   gpu::copy_oriented<T>(ctx.panel, matrix.oriented(), {reduction.matrix()});
   reduction.reduce();
   gpu::copy_oriented<T>(ctx.panel, {reduction.matrix()}, matrix.oriented());
-  matrix.deliver_all(ctx.panel.record());
+  matrix.deliver();
   diagonal.deliver_copy(ctx.panel, reduction.d());
   off_diagonal.deliver_copy(ctx.panel, reduction.e());
   left.deliver_copy(ctx.panel, reduction.tauq());

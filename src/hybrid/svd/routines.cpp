@@ -26,7 +26,6 @@ Op tall_layout(MatrixView<T> a) {
 template <Scalar T>
 std::optional<Survey> fetch_and_survey(Context& ctx, Staged<T>& a) {
   a.fetch();
-  a.await_all(ctx.panel);
   return survey<T>(ctx, a.oriented());
 }
 
@@ -64,11 +63,7 @@ Info decompose(Context& ctx, MatrixView<T> matrix, MatrixView<Real<T>> s, const 
   } else if (finite && left.any()) {
     engine.find_vectors(Side::left, left.in_a() ? a : u);
   }
-  if (finite && right.any()) {
-    // V may be about to replace reflectors that the left side still reads.
-    if (right.in_a() && engine.holds_a()) engine.await_slabs();
-    engine.find_vectors(Side::right, v);
-  }
+  if (finite && right.any()) engine.find_vectors(Side::right, v);
   ctx.finish();
   return finite ? Info{} : not_finite;
 }
@@ -105,7 +100,6 @@ class PseudoInverse {
 
   /// Overwrites B, which has been fetched, and delivers it. For m > n its last rows get those of Q^H B.
   void apply(SvdEngine<T>& engine, DeviceView<T> a, const ScaledValues& s, Index rank) {
-    b_.await_all(ctx_.panel);
     const DeviceView<T> b = b_.view();
     if (rank == 0) {
       gpu::fill<T>(ctx_.panel, 0, 0, b);
@@ -114,7 +108,7 @@ class PseudoInverse {
     } else {
       return solve(engine, s, rank, b_);
     }
-    b_.deliver_all(ctx_.panel.record());
+    b_.deliver();
   }
 
  private:
@@ -125,7 +119,6 @@ class PseudoInverse {
     const auto solve_on_device = [&](DeviceView<T> sides) {
       Staged<T> staged(ctx_, sides);
       solve(engine, s, rank, staged);
-      engine.await_slabs();
     };
     const DeviceView<T> b = b_.view();
     const DeviceView<T> first = first_.value().view();
@@ -144,12 +137,11 @@ class PseudoInverse {
     const Side second = m_ >= n_ ? Side::right : Side::left;
     Staged<T> given(ctx_, b.row_block({0, m_}));  // on the device, so that nothing leaves yet
     const int exponent = scaling_exponent(finite_norm<T>(norm_, given.view()).value_or(1));
-    solve_by_slabs(ctx_, given, {}, [&](Queue& queue, DeviceView<T> slab) {
+    solve_by_slabs(ctx_, given, [&](Queue& queue, DeviceView<T> slab) {
       scale_by_power(queue, exponent, slab);
       engine.apply(queue, first, Op::adjoint, {slab});
     });
     engine.find_inner_vectors(first, {square_.matrix()});
-    engine.await_slabs();
 
     square_.multiply(Op::adjoint, {top(b)});
     divide_by(s.values.first(rank), b);
@@ -157,7 +149,7 @@ class PseudoInverse {
     engine.find_inner_vectors(second, {square_.matrix()});
     square_.multiply(Op::none, {top(b)});
 
-    solve_by_slabs(ctx_, sides, {}, [&](Queue& queue, DeviceView<T> slab) {
+    solve_by_slabs(ctx_, sides, [&](Queue& queue, DeviceView<T> slab) {
       const DeviceView<T> x = slab.row_block({0, n_});
       engine.apply(queue, second, Op::none, {x});
       scale_by_power(queue, s.exponent - exponent, x);

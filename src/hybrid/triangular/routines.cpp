@@ -13,12 +13,10 @@ Info trtrs(Context& ctx, Uplo uplo, Op trans, Diag diag, Given<MatrixView<const 
   gpu::Staged x(ctx, b);
   const InfoCell singular(ctx, ctx.update);
 
-  triangle.fetch();
-  x.fetch();
-  triangle.await_all(ctx.update);
+  gpu::fetch(triangle, x);
   const Info info = diag == Diag::unit ? Info{} : singular.first_zero_on_diagonal(triangle.view());
   if (info.ok()) {
-    solve_by_slabs(ctx, x, ctx.update.record(), [&](gpu::Queue& queue, DeviceView<T> slab) {
+    solve_by_slabs(ctx, x, [&](gpu::Queue& queue, DeviceView<T> slab) {
       gpu::trsm(queue, Side::left, {uplo, trans, diag}, triangle.view(), slab);
     });
   }

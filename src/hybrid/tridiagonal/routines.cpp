@@ -34,10 +34,7 @@ class CarefulSolver {
 
   /// Delivers the eigenvalues, or returns false if the matrix is not finite.
   [[nodiscard]] bool find_values() {
-    d_.fetch();
-    e_.fetch();
-    d_.await_all(ctx_.panel);
-    e_.await_all(ctx_.panel);
+    gpu::fetch(d_, e_);
     const ScaledValues rough{solver_.eigenvalues(d_.view(), off_diagonal()), 0};
     if (rough.values.empty()) return false;
     const std::vector<double> improved = rough.small().empty() ? std::vector<double>() : improve(rough);
@@ -123,13 +120,12 @@ Info solve_in_basis(Context& ctx, MatrixView<Real<T>> d, MatrixView<const Real<T
   if (!solver.find_values()) return not_finite;
   z.fetch();
   solver.find_vectors(v.view());
-  z.await_all(ctx.panel);
   for (const Range rows : core::Blocks(n, height)) {
     const auto before = slab.view().row_block({0, rows.size()});
     gpu::copy(ctx.panel, z.view().row_block(rows), before);
     gpu::gemm(ctx.panel, Op::none, Op::none, 1, gpu::parts_of(before), v.view(), 0,
               gpu::parts_of(z.view().row_block(rows)));
-    z.deliver(rows, {0, n}, ctx.panel.record());
+    z.deliver(rows, {0, n});
   }
   ctx.finish();
   return {};
@@ -146,7 +142,7 @@ Info stedc(Context& ctx, Basis compz, MatrixView<Real<T>> d, MatrixView<Real<T>>
   if (!solver.find_values()) return not_finite;
   if (compz != Basis::none) {
     solver.find_vectors(vectors.view());
-    vectors.deliver_all(ctx.panel.record());
+    vectors.deliver();
   }
   ctx.finish();
   return {};

@@ -1,4 +1,4 @@
-// Every tuned number of the algorithms and the transfer engine.
+// Every tuned number of the algorithms and the transfer engine. Their values are in the TOML files here.
 #pragma once
 
 #include <array>
@@ -124,6 +124,13 @@ struct TransferTuning {
   Index strip;         ///< the columns of a host matrix that arrive as one
 };
 
+/// For calls that run side by side on one card.
+struct SharingTuning {
+  int most_calls;
+  Index most_elements;  ///< in a call's arrays; a larger one has the card to itself
+  int threads;  ///< what all calls but the first have in place of those for transfers and for the chains
+};
+
 struct Tuning {
   core::Panel panel;  ///< cpu or gpu
   FactorizationTuning lu;
@@ -147,11 +154,18 @@ struct Tuning {
   MixedTuning mixed;
   BlasTuning blas;
   TransferTuning transfers;
+  SharingTuning sharing;
 
   static Tuning for_device(const Properties& device);
 
   /// With the settings applied.
   [[nodiscard]] Tuning under(const core::Settings& settings) const;
+
+  /// Sets what the file names. Throws Failure::setting for a bad key or value.
+  void take(const core::TuningFile& file);
+
+ private:
+  [[nodiscard]] Tuning adjusted_to(const core::Settings& settings) const;
 };
 
 }  // namespace tandem::gpu

@@ -1,65 +1,13 @@
-#include "device/tuning.hpp"
+#include "device/tuning/tuning.hpp"
 
 #include <algorithm>
 #include <limits>
 
 #include "core/threads.hpp"
+#include "device/tables.hpp"
 
 namespace tandem::gpu {
 namespace {
-
-/// Measured on an H200 with 16 cores; docs/developer/benchmarking.md has the method.
-constexpr Tuning measured{
-    .panel = core::Panel::gpu,
-    .lu = {.blocks = {{{{11000, 1024}, {6000, 512}, {3000, 256}, {0, 128}}}},
-           .split = 4096,
-           .cpu_leaf = 16,
-           .cpu_threads = 1,
-           .intake_ratio = 3},
-    .cholesky = {.blocks = {{{{18000, 2048}, {9000, 1024}, {0, 512}, {0, 512}}}},
-                 .split = 4096,
-                 .cpu_leaf = 128,
-                 .cpu_threads = 1,
-                 .intake_ratio = 2},
-    .qr = {.blocks = {{{{20000, 1024}, {4500, 512}, {0, 256}, {0, 256}}}},
-           .split = 4096,
-           .cpu_leaf = 16,
-           .cpu_threads = 1,
-           .intake_ratio = 3},
-    .reflectors = {.workspace_bytes = Index{56} << 20, .slices = 8, .slice_rows = 2048, .short_rows = 2048},
-    .lu_idle_tail = 4096,
-    .cholesky_panels = {.leaf = 512, .tall = 4096, .rest = 3072},
-    .solve_slab = 2048,
-    .inverse = {.block = 512, .product_leaf = 512, .host_strips = 8},
-    .tridiagonal =
-        {.block = 64, .cpu_block = 16, .cpu_threads = 1, .resident_order = 2048, .standard_form_block = 512},
-    .two_stage = {.from = {.s = 7200, .d = 5200, .c = 12500, .z = 5000}, .band = 64, .delayed_panels = 8},
-    .hessenberg = {.block = 64, .cpu_block = 16, .cpu_threads = 1, .resident_order = 1536},
-    .bidiagonal = {.block = 32, .cpu_block = 16, .cpu_threads = 1, .resident_order = 1536},
-    // The device is quickest on windows of 96 or 192 rows, and a deflation window takes one more than its
-    // size.
-    .schur = {.host_order = 128,
-              .deflation_windows = {{{{6000, 191}, {3000, 127}, {1500, 95}, {0, 63}}}},
-              .misses = 4,
-              .nibble = 14,
-              .shifts = 75,
-              .chain_bulges = 8,
-              .chase_steps = 71,
-              .stalls = 60,
-              .threads = 12},
-    .eigenvector_block = 128,
-    .refinement_slab = 1024,
-    .mixed = {.forced = core::Precision::automatic,
-              .preferred = core::Precision::split_fp16,
-              .least_lu = 14000,
-              .least_cholesky = 13000,
-              .least_qr = 10000,
-              .columns_per_side = 192,
-              .least_product = 512,
-              .cholesky_blocks = {{{{9000, 1024}, {0, 512}, {0, 512}, {0, 512}}}}},
-    .blas = {.strip = 512, .depth = 8192, .slab = 1536, .most_parts = 16, .least_block = 1024},
-    .transfers = {.threads = 12, .slot_bytes = Index{2} << 20, .buffer_bytes = Index{1} << 20, .strip = 512},
-};
 
 constexpr Index never = std::numeric_limits<Index>::max();
 
@@ -70,25 +18,24 @@ Index BlockSizes::at(Index trailing) const {
 }
 
 Tuning Tuning::for_device(const Properties& device) {
-  Tuning tuning = measured;
-  tuning.transfers.threads = std::clamp(core::cores() - 1, 2, measured.transfers.threads);
-  tuning.schur.threads = std::min(core::cores(), measured.schur.threads);
-  if (!device.strong_fp64) {
-    // In double precision, updates are slow enough to hide wide CPU panels. No such card has been measured.
-    tuning.panel = core::Panel::cpu;
-    for (FactorizationTuning* each : {&tuning.lu, &tuning.cholesky, &tuning.qr}) {
-      each->cpu_leaf = 256;
-      each->cpu_threads = 0;
-    }
-    tuning.two_stage.from = {never, never, never, never};  // The way back from the band is all FP64.
-    tuning.mixed.preferred = core::Precision::fp32;
-    tuning.mixed.least_lu = tuning.mixed.least_cholesky = tuning.mixed.least_qr = 1024;
-    tuning.mixed.columns_per_side = 32;
-  }
+  Tuning tuning{};
+  tuning.take(core::parse_tuning(hopper_table));
+  if (!device.strong_fp64) tuning.take(core::parse_tuning(weak_fp64_table));
+  tuning.transfers.threads = std::clamp(core::cores() - 1, 2, tuning.transfers.threads);
+  tuning.schur.threads = std::min(core::cores(), tuning.schur.threads);
   return tuning;
 }
 
 Tuning Tuning::under(const core::Settings& settings) const {
+  if (settings.tuning != nullptr) {
+    Tuning overridden = *this;
+    overridden.take(*settings.tuning);
+    return overridden.adjusted_to(settings);
+  }
+  return adjusted_to(settings);
+}
+
+Tuning Tuning::adjusted_to(const core::Settings& settings) const {
   Tuning tuning = *this;
   if (settings.panel != core::Panel::automatic) tuning.panel = settings.panel;
   if (settings.stages != core::Stages::automatic) {

@@ -1,16 +1,15 @@
-// Device and pinned memory, kept between calls because allocating it is slow.
+// The memory of one call, and matrices in it.
 #pragma once
 
-#include <chrono>
+#include <algorithm>
 #include <memory>
 #include <optional>
-#include <vector>
 
-#include "device/backend.hpp"
+#include "device/memory/cache.hpp"
 
 namespace tandem::gpu {
 
-/// One kind of memory on one card. Only the holder of the card's lease uses it.
+/// One context's way to a card's cache of one kind of memory.
 class Pool {
  public:
   struct GiveBack {
@@ -20,10 +19,10 @@ class Pool {
   /// Returns to the pool when destroyed; queued work must not outlive the lease.
   using Block = std::unique_ptr<std::byte, GiveBack>;
 
-  Pool(Device& device, Memory memory) : device_(device), memory_(memory) {}
+  explicit Pool(Cache& cache) : cache_(cache) {}
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
-  ~Pool() { trim(0); }
+  ~Pool() { release(); }
 
   /// Throws Failure::memory. No bytes give a null block.
   [[nodiscard]] Block take(Index bytes);
@@ -34,8 +33,13 @@ class Pool {
   /// The most that `take` could give, when the room was last seen.
   [[nodiscard]] Index available() const;
 
-  /// From now on, holds at most `bytes`.
+  /// From now on, the cache holds at most `bytes`. The call has the card to itself.
   void set_limit(std::optional<Index> bytes);
+
+  void begin_call();
+
+  /// Once the work is done, other calls may have the blocks that it has used.
+  void end_call(bool work_is_done) noexcept;
 
   /// If others have filled the card, frees the idle blocks, so that `take` must find room again or fail.
   void restore_headroom();
@@ -44,44 +48,15 @@ class Pool {
   /// less than an eighth of the card.
   void trim_to_share();
 
-  /// Before an allocation that passes the pool by.
-  void forget_room() noexcept { room_seen_at_ = {}; }
-
-  /// Throws Failure::memory unless `bytes` of the `free` ones may be taken.
-  static void expect_room(Index free, Index bytes);
-
-  /// Stops counting memory that a reset of the card has freed. The pool is never used again.
-  void write_off() noexcept { account(-held_); }
-
-  /// Frees idle blocks, the largest first, until at most `bytes` are held or none is idle.
-  void trim(Index bytes) noexcept;
-
-  /// Over all pools.
-  static MemoryUsage usage();
-  static void restart_peaks();
+  /// Frees the idle blocks that no other call may be using.
+  void release() noexcept;
 
  private:
-  struct Entry {
-    std::byte* address;
-    Index bytes;
-    bool idle;
-  };
-
-  using Clock = std::chrono::steady_clock;
-
-  /// Asks the device, and notes the room.
-  Index free_bytes();
-
+  Block take_up_to(Index bytes, Index largest);
   void give_back(const std::byte* address) noexcept;
-  void account(Index change) noexcept;
 
-  Device& device_;
-  Memory memory_;
+  Cache& cache_;
   std::optional<Index> limit_;
-  Index held_ = 0;
-  Index room_ = 0;  ///< what was free or held here, when last seen
-  Clock::time_point room_seen_at_;
-  std::vector<Entry> entries_;  ///< by increasing size
 };
 
 /// An owned matrix, on the device or in pinned host memory.
