@@ -77,7 +77,7 @@ void Context::start_after(const Event& event) {
 
 // The next call on this context may take the same memory for other ends, and so starts after this one.
 void Context::leave_queued_on(void* stream) {
-  if (session_.timeline.recording()) return finish();
+  if (is_traced()) return finish();
   Stream& last = panel.stream();
   for (Queue* queue : {&ahead, &update, &background}) last.wait(*queue->stream().record(Wait::spinning), {});
   const Event done = last.record(Wait::spinning);

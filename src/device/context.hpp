@@ -31,6 +31,8 @@ class Context {
 
   Tuning tuning{};
 
+  [[nodiscard]] bool is_traced() const { return session_.timeline.recording(); }
+
   /// Waits for all queues and transfers, and throws if any of them failed.
   void finish();
 

@@ -138,15 +138,16 @@ class GeneralEigensolver {
     }
     if (!request_.vs.empty()) stage("geev: results", [&] { deliver_schur_vectors(z); });
     stage("geev: results", [&] { deliver_the_rest(info, t); });
+    ctx_.finish();
     return info;
   }
 
  private:
-  /// No stage could overlap the next, so each is waited for, and is a span of the trace.
+  /// A span of the trace, for whose sake it is waited for.
   void stage(const char* name, const std::function<void()>& work) const {
     ctx_.host.run({name, {}, {}}, [&] {
       work();
-      ctx_.finish();
+      if (ctx_.is_traced()) ctx_.finish();
     });
   }
 
@@ -177,12 +178,14 @@ class GeneralEigensolver {
     stage("geev: results", [&] {
       if (leaves_by_spare(result)) gpu::copy(ctx_.panel, x, result.view());
       result.deliver();
+      ctx_.finish();  // it leaves from memory that the next steps use
     });
   }
 
   void deliver_schur_vectors(DeviceView<T> z) {
     if (active_.size() < n_) balancing_.restore_rows(z, spare_);
     vs_.deliver_copy(ctx_.panel, z);
+    ctx_.finish();
   }
 
   void deliver_the_rest(Info info, DeviceView<T> t) {
