@@ -41,7 +41,7 @@ def members(routine: Routine) -> dict[str, str]:
     """For each array, the member of ArraySet that holds it."""
     free = {of: dict(names) for of, names in MEMBERS.items()}
     chosen = {}
-    for array in routine.of_kind(Array):
+    for array in (argument for argument in routine.arguments if isinstance(argument, Array)):
         left = free[array.of if isinstance(array, Vector) else "scalar"]
         if not left:
             raise SystemExit(f"in [{routine.name}]: testing::ArraySet has no member left for {array.name}")

@@ -340,7 +340,7 @@ void check_case(const Case& spec) {
   const auto workload = Workload::make(spec);
   workload->place(Memory::host);
   const auto failure_after = [&](const std::function<void()>& damage) {
-    const Run run = [&] {
+    Run run = [&] {
       const Index info = workload->run_host_lapack();
       damage();
       return info;
