@@ -18,6 +18,8 @@ os.environ.update(ON_SIM)
 INT_MAX = 2**31 - 1
 UNWRITTEN = -7
 Numbers = Any  # an array.array, or another buffer
+UNSET = -99
+"""The `info` that a routine is given."""
 
 
 def start_of(numbers: Numbers, offset: int = 0) -> ctypes.Array[ctypes.c_char]:
@@ -31,7 +33,7 @@ class Lapack(NamedTuple):
 
     def __call__(self, routine: str, *arguments: object) -> int:
         """Passes every argument by address, None as a null pointer, and returns `info`."""
-        info = array.array(self.integer, [-99])
+        info = array.array(self.integer, [UNSET])
         buffers = [self.buffer(routine, argument) for argument in (*arguments, info)]
         function = self.library[self.pattern.format(routine)]
         function(*(None if buffer is None else start_of(buffer) for buffer in buffers))

@@ -9,7 +9,7 @@ import subprocess
 import unittest
 from typing import NamedTuple
 
-from calling import PLAIN, Numbers, logged, reals, scalars, start_of
+from calling import PLAIN, UNSET, Numbers, logged, reals, scalars, start_of
 from harness import ROUTINES, places_in
 
 ROW_MAJOR, COLUMN_MAJOR = 101, 102
@@ -27,19 +27,18 @@ CHANGES = {"glq": {"n": 10}, "gesdd": {"jobz": "S"}, "2stage": {"jobz": "N"}}
 Values = dict[str, Numbers]
 
 
-def declarations() -> dict[str, dict[str, str]]:
-    """The type of each parameter of each function, after the layout."""
+def preprocessed(text: str) -> str:
     command = [*os.environ["CC"].split(), "-E", "-P", "-"]
-    header = subprocess.run(command, input="#include <lapacke.h>", capture_output=True, text=True, check=True)
-    return {
-        name: {each: type for type, each in re.findall(r"\s*(?:const )?([^,]+?)\s*(\w+)\s*(?:,|$)", rest)}
-        for name, rest in re.findall(
-            r"LAPACKE_(\w+)\(\s*int matrix_layout,(.*?)\);", header.stdout, re.DOTALL
-        )
-    }
+    return subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
 
 
-DECLARED = declarations()
+HEADER = preprocessed("#include <lapacke.h>")
+DECLARED = {
+    name: {each: type for type, each in re.findall(r"\s*(?:const )?([^,]+?)\s*(\w+)\s*(?:,|$)", rest)}
+    for name, rest in re.findall(r"LAPACKE_(\w+)\(\s*int matrix_layout,(.*?)\);", HEADER, re.DOTALL)
+}
+"""The type of each parameter of each function, after the layout."""
+WITHOUT_INFO = {name for name, rest in re.findall(r"\b(\w+)_\s*\(([^)]*)\);", HEADER) if "info" not in rest}
 SERVED = [name for name in ROUTINES if f"{name}_work" in DECLARED and hasattr(PLAIN.library, f"{name}_")]
 
 
@@ -111,7 +110,7 @@ class Lapacke(unittest.TestCase):
     def check(self, problem: Problem, **changes: object) -> None:
         expected = problem.values(**changes)
         with logged():
-            self.assertEqual(problem.call_fortran(expected), 0)
+            self.assertEqual(problem.call_fortran(expected), UNSET if problem.routine in WITHOUT_INFO else 0)
         tolerance = 1e-4 if problem.routine[0] in "sc" else 1e-12
         for form in ("", "_work"):
             for layout in (COLUMN_MAJOR, ROW_MAJOR):
