@@ -1,10 +1,10 @@
-"""Links lead somewhere, every page and example can be found, and the manual stays short."""
+"""Links lead somewhere, every page and example can be found, quotations hold, and the manual stays short."""
 
 import re
 import unittest
 from functools import cache
 
-from pages import MANUAL, PAGES, README, ROOT, prose
+from pages import MANUAL, PAGES, README, ROOT, blocks, prose
 
 
 def links(page):
@@ -49,6 +49,22 @@ class Links(unittest.TestCase):
     def test_some_page_names_each_example(self):
         programs = {path for path in (ROOT / "examples").glob("*.*") if path.name != "meson.build"}
         self.assertEqual(programs - linked_from(*PAGES), set())
+
+
+class Quotations(unittest.TestCase):
+    def test_a_block_that_opens_with_a_path_quotes_that_file(self):
+        quotations = [
+            (found[1], found[2])
+            for page in PAGES
+            for block in blocks(page)
+            if (found := re.fullmatch(r"(?://|#) ((?:src|testing)/\S+)\n(.*)", block.text, re.DOTALL))
+        ]
+        self.assertTrue(quotations)
+        for path, text in quotations:
+            source = (ROOT / path).read_text(encoding="utf-8")
+            for paragraph in text.rstrip().split("\n\n"):
+                with self.subTest(path=path):
+                    self.assertTrue(paragraph in source, f"the file no longer has:\n{paragraph}")
 
 
 class Manual(unittest.TestCase):
