@@ -35,7 +35,7 @@ template <Scalar T>
 bool is_far_from_the_ends(HostView<const T> a, Factors factors) {
   using Limits = std::numeric_limits<Real<T>>;
   constexpr Real<T> room = Limits::epsilon() * Limits::epsilon();
-  const Real<T> pivot = largest_part<T>({a.data(), 1, a.cols(), a.ld() + 1});
+  const Real<T> pivot = largest_part<T>(a.diagonal());
   const Real<T> size = factors.power == 1 ? pivot : pivot * pivot;
   return size > Limits::min() / room && size < Limits::max() * room;
 }

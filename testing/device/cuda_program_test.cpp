@@ -73,6 +73,39 @@ TEST_CASE("work on device arrays starts after what the thread's stream holds", "
   if (stream != nullptr) CHECK(cudaStreamDestroy(stream) == cudaSuccess);
 }
 
+TEST_CASE("a queued product returns before its stream reaches it, and keeps its place there", "[cuda][gpu]") {
+  constexpr Index n = 1500;
+  const std::vector<T> ones(n * n, 1);
+  const std::size_t bytes = ones.size() * sizeof(T);
+  T* a = nullptr;
+  REQUIRE(cudaMalloc(reinterpret_cast<void**>(&a), 4 * bytes) == cudaSuccess);
+  T* const c = a + n * n;
+  T* const source = c + n * n;
+  T* const result = source + n * n;
+  REQUIRE(cudaMemset(a, 0, 4 * bytes) == cudaSuccess);
+  REQUIRE(cudaMemcpy(source, ones.data(), bytes, cudaMemcpyDefault) == cudaSuccess);
+  const auto square = [&] { return tandem_dgemm('N', 'N', n, n, n, 1, a, n, a, n, 0, c, n); };
+  REQUIRE(square() == 0);  // Loading a kernel may wait for every stream.
+
+  cudaStream_t stream = nullptr;
+  REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+  const auto nap = [](void*) { std::this_thread::sleep_for(std::chrono::seconds(1)); };
+  REQUIRE(cudaLaunchHostFunc(stream, nap, nullptr) == cudaSuccess);
+  REQUIRE(cudaMemcpyAsync(a, source, bytes, cudaMemcpyDefault, stream) == cudaSuccess);
+  tandem_queue_on_stream(stream);
+  CHECK(square() == 0);
+  tandem_set_stream(nullptr);
+  CHECK(cudaStreamQuery(stream) == cudaErrorNotReady);
+  REQUIRE(cudaMemcpyAsync(result, c, bytes, cudaMemcpyDefault, stream) == cudaSuccess);
+  REQUIRE(cudaStreamSynchronize(stream) == cudaSuccess);
+
+  std::vector<T> product(ones.size());
+  REQUIRE(cudaMemcpy(product.data(), result, bytes, cudaMemcpyDefault) == cudaSuccess);
+  CHECK(std::ranges::count(product, n) == n * n);
+  CHECK(cudaStreamDestroy(stream) == cudaSuccess);
+  CHECK(cudaFree(a) == cudaSuccess);
+}
+
 TEST_CASE("a thread keeps its CUDA context, or its lack of one", "[cuda][gpu]") {
   auto* const get = driver<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
   const Problem<T> problem({Routine::gesv, 100, 1});

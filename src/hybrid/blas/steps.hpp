@@ -9,12 +9,6 @@
 
 namespace tandem::hybrid::level3 {
 
-/// As a row.
-template <Scalar T>
-DeviceView<T> diagonal_of(DeviceView<T> a) {
-  return {a.data(), 1, a.cols(), a.ld() + 1};
-}
-
 /// Of a complex row.
 template <Scalar T>
 DeviceView<Real<T>> imaginary_parts_of(DeviceView<T> row) {
@@ -23,7 +17,7 @@ DeviceView<Real<T>> imaginary_parts_of(DeviceView<T> row) {
 
 template <Scalar T>
 void make_diagonal_real(gpu::Queue& queue, DeviceView<T> a) {
-  if constexpr (is_complex<T>) gpu::fill(queue, 0, 0, imaginary_parts_of(diagonal_of(a)));
+  if constexpr (is_complex<T>) gpu::fill(queue, 0, 0, imaginary_parts_of(a.diagonal()));
 }
 
 /// C = beta C, which is not read for a beta of 0.
@@ -54,7 +48,7 @@ template <Scalar T>
 void expand_triangular(gpu::Queue& queue, gpu::Triangular form, gpu::In<T> from, DeviceView<T> to) {
   gpu::fill(queue, 0, 0, to);
   gpu::copy_triangle(queue, form.uplo, from, to);
-  if (form.diag == Diag::unit) gpu::fill(queue, 1, 1, diagonal_of(to));
+  if (form.diag == Diag::unit) gpu::fill(queue, 1, 1, to.diagonal());
 }
 
 }  // namespace tandem::hybrid::level3

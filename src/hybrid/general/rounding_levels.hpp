@@ -57,8 +57,7 @@ gpu::DeviceBuffer<double> rounding_levels(gpu::Context& ctx, gpu::In<T> a, gpu::
     gpu::moduli<T>(queue, {z.col_block(cols)}, of_z);
     gpu::gemm<double>(queue, Op::none, Op::none, 1, of_a.view(), of_z, 0, az);
     gpu::gemm<double>(queue, Op::adjoint, Op::none, 1, of_z, az, 0, zaz);
-    gpu::copy(queue, DeviceView<double>(zaz.data(), 1, own.end, zaz.ld() + 1),
-              DeviceView<double>(levels.view().row_block(cols).data(), 1, own.end));
+    gpu::copy(queue, zaz.diagonal(), DeviceView<double>(levels.view().row_block(cols).data(), 1, own.end));
   }
   queue.synchronize();
   return levels;

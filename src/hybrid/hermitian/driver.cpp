@@ -45,7 +45,7 @@ class Driver {
     gpu::fetch(b, request_.a);
     if (const core::Info info = b.factor(); !info.ok()) return {{n_ + info.value}};
     // Cholesky notices every NaN and infinity in B but one on the diagonal.
-    if (!solver().finite_norm({b.view().data(), 1, n_, b.view().ld() + 1})) return {not_finite};
+    if (!solver().finite_norm(b.view().diagonal())) return {not_finite};
 
     const auto graded = [&] { return is_graded<T>(ctx_, request_.uplo, a(), b.view(), pencil); };
     // To defer a small factor is quicker than to ask whether that is needed.

@@ -8,7 +8,7 @@ namespace {
 /// `to` is a row.
 template <Scalar T>
 void copy_diagonal(gpu::Queue& queue, DeviceView<const T> a, HostView<T> to) {
-  gpu::copy(queue, DeviceView<const T>(a.data(), 1, a.cols(), a.ld() + 1), to.col_block({0, a.cols()}));
+  gpu::copy(queue, a.diagonal(), to.col_block({0, a.cols()}));
 }
 
 }  // namespace

@@ -56,9 +56,8 @@ Info gemqrt(Context& ctx, Side side, Op trans, Given<MatrixView<const T>> v,
 
   t.fetch();
   for (const Range block : core::Blocks(triangles.cols(), triangles.rows())) {
-    const DeviceView<const T> triangle = triangle_of(t.view(), block);
-    const DeviceView<const T> diagonal(triangle.data(), 1, block.size(), triangle.ld() + 1);
-    gpu::copy(ctx.panel, diagonal, DeviceView<T>(tau.view().row_block(block).data(), 1, block.size()));
+    gpu::copy(ctx.panel, triangle_of(t.view(), block).diagonal(),
+              DeviceView<T>(tau.view().row_block(block).data(), 1, block.size()));
   }
   return unmqr<T>(ctx, side, trans, v, tau.view(), c);
 }

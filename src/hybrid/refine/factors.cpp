@@ -179,7 +179,7 @@ class Converting final : public Factors<T> {
   /// Waits for the queue.
   [[nodiscard]] std::span<const double> diagonal_moduli() const {
     const Layout& layout = system_.layout();
-    const DeviceView<const F> diagonal(matrix_.data(), 1, layout.cols, matrix_.ld() + 1);
+    const DeviceView<const F> diagonal = matrix_.diagonal();
     gpu::line_norms<F>(queue_, gpu::Lines::cols, {diagonal}, diagonal_.device());
     return {&diagonal_.download({0, layout.cols})(0, gpu::largest_modulus),
             static_cast<std::size_t>(layout.cols)};
