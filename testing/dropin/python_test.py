@@ -4,7 +4,7 @@ import sys
 import textwrap
 import unittest
 
-from harness import ON_SIM, TANDEM, Case, places, run
+from harness import ON_SIM, PROGRAMS, TANDEM, Case, places, run
 
 PRELUDE = """
 import numpy as np
@@ -22,7 +22,7 @@ def assert_close(x, y):
 class Python(Case):
     def check(self, module: str, script: str, routines: str) -> None:
         """The script must succeed, and have called each of the routines, and all on the device."""
-        candidates = (sys.executable, "python3", "/usr/bin/python3")
+        candidates = (PROGRAMS.parents[2] / ".venv/bin/python", sys.executable, "python3", "/usr/bin/python3")
         python = next(
             (p for p in candidates if run("env", p, "-c", f"import {module}").returncode == 0), None
         )

@@ -175,7 +175,11 @@ def test_no_cache_is_emptied_during_a_capture(cupy, torch):
 
 @pytest.mark.parametrize(("helps", "end"), [(True, "on=sim"), (False, "on=cpu")])
 def test_host_arrays_go_to_the_cpu_only_after_the_caches_are_empty(torch, capfd, helps, end):
-    torch.cuda.empty_cache.side_effect = lambda: helps and _core.set_option("backend", "sim")
+    def find_a_card():
+        _core.set_option("backend", "sim")
+        _core.set_option("gpu", "0")
+
+    torch.cuda.empty_cache.side_effect = find_a_card if helps else None
     with tandem.options(backend="auto", gpu=999, min_size=0, log=True):
         assert_close(linalg.cholesky(4 * np.eye(N)), 2 * np.eye(N))
     failure, success = capfd.readouterr().err.splitlines()
