@@ -12,7 +12,7 @@
 #include <stdexcept>
 #include <type_traits>
 
-#include "api/for_python.hpp"
+#include "api/support/for_python.hpp"
 #include "gather.hpp"
 #include "gil.hpp"
 #include "tandem/result.hpp"

@@ -3,7 +3,7 @@
 
 #include <nanobind/nanobind.h>
 
-#include "api/for_python.hpp"
+#include "api/support/for_python.hpp"
 #include "gil.hpp"
 #include "tandem/result.hpp"
 

@@ -10,10 +10,10 @@
 #include "api/array_checks.hpp"
 #include "api/boundary.hpp"
 #include "api/calls.hpp"
-#include "api/options.hpp"
-#include "api/placement.hpp"
-#include "api/prediction.hpp"
-#include "api/tally.hpp"
+#include "api/placement/placement.hpp"
+#include "api/placement/prediction.hpp"
+#include "api/statistics.hpp"
+#include "api/support/options.hpp"
 #include "core/inside_tandem.hpp"
 #include "core/log.hpp"
 #include "core/process.hpp"
@@ -48,7 +48,7 @@ class Dispatcher {
     const bool logged = settings_.log;  // a function of the program may change the settings
     const Stopwatch stopwatch(logged);
     const Index info = at_boundary(entries.at(call_.entry).name, [&] { return sorted(run()); });
-    tallied_.finish(call_.entry, place_, reason_);
+    counted_.finish(call_.entry, place_, reason_);
     if (logged) log(info, stopwatch.nanoseconds());
     return info;
   }
@@ -71,7 +71,7 @@ class Dispatcher {
   Index sorted(Index info) {
     if (info != 0 || !call_.sort || call_.empty || forwarded()) return info;
     reordered_ = true;
-    tallied_.let_program_in();
+    counted_.let_program_in();
     const InsideTandem outside(false);  // a longjmp must not leave the thread marked
     return call_.sort().value;
   }
@@ -166,7 +166,7 @@ class Dispatcher {
     reason_ = std::move(reason);
     if (!program_has_lapack()) return call_.on_cpu().value;
     if (!call_.sort) return (*dropin_)();
-    tallied_.let_program_in();
+    counted_.let_program_in();
     const InsideTandem outside(false);
     return in_program(*dropin_);
   }
@@ -198,7 +198,7 @@ class Dispatcher {
   core::Panel panel_ = core::Panel::automatic;
   std::string reason_;  ///< why the CPU
   bool reordered_ = false;
-  TalliedCall tallied_{/*may_use_device=*/true};
+  CountedCall counted_{/*may_use_device=*/true};
 };
 
 Index run_inside(const Call& call, std::optional<dropin::ProgramLapack> dropin) {
@@ -207,7 +207,7 @@ Index run_inside(const Call& call, std::optional<dropin::ProgramLapack> dropin) 
 }
 
 /// The drop-in forwards small calls by itself, unless the environment changes the thresholds. Those that come
-/// here only to be logged or tallied must fare the same: blind to overrides, and with steps that may reach a
+/// here only to be logged or counted must fare the same: blind to overrides, and with steps that may reach a
 /// device.
 Index run_or_watch(const Call& call, dropin::ProgramLapack lapack) {
   const core::Reading& environment = core::environment_reading();

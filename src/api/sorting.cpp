@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "api/boundary.hpp"
-#include "api/memory.hpp"
-#include "cpu/reordering.hpp"
+#include "api/support/memory.hpp"
+#include "cpu/schur/reordering.hpp"
 #include "device/lease.hpp"
 #include "device/queue.hpp"
 

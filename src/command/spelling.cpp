@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "api/tally.hpp"
+#include "api/statistics.hpp"
 #include "core/log.hpp"
 #include "core/setting_names.hpp"
 
@@ -21,8 +21,8 @@ namespace {
 constexpr std::string_view prefix = "TANDEM_";
 
 /// The command's own, and those that environment modules and CMake give any package.
-constexpr std::array<std::string_view, 5> other_variables{api::Tally::variable, "TANDEM_DIR", "TANDEM_HOME",
-                                                          "TANDEM_ROOT", "TANDEM_VERSION"};
+constexpr std::array<std::string_view, 5> other_variables{api::Statistics::variable, "TANDEM_DIR",
+                                                          "TANDEM_HOME", "TANDEM_ROOT", "TANDEM_VERSION"};
 
 /// The fewest letters to insert, delete or replace.
 std::size_t edit_distance(std::string_view from, std::string_view to) {

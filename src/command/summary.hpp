@@ -6,7 +6,7 @@
 
 namespace tandem::command {
 
-/// Owns the file in which the programs started from now on tally their calls.
+/// Owns the file in which the programs started from now on statistics their calls.
 class Summary {
  public:
   Summary();

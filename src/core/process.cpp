@@ -97,7 +97,8 @@ bool watch_for_exit_of_main_thread() {
 void watch_for_exit() {
   static constinit std::atomic<std::uint64_t> times = 0;
   if (uses_closed) return;
-  watch_for_exit_of_main_thread();
+  static constinit thread_local bool has_asked = false;
+  if (!std::exchange(has_asked, true)) watch_for_exit_of_main_thread();
   if (std::has_single_bit(++times)) std::ignore = std::atexit(close_uses);
 }
 

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "cpu/blas_call.hpp"
+#include "cpu/library/blas_call.hpp"
 
 namespace tandem::cpu {
 

@@ -6,7 +6,7 @@
 
 #include "core/blocks.hpp"
 #include "cpu/blas.hpp"
-#include "cpu/lapacke_call.hpp"
+#include "cpu/library/lapacke_call.hpp"
 #include "cpu/scaling.hpp"
 
 namespace tandem::cpu {

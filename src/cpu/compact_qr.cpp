@@ -1,6 +1,6 @@
 // QR with a triangle T for each block of reflectors.
 #include "cpu/lapack.hpp"
-#include "cpu/lapacke_call.hpp"
+#include "cpu/library/lapacke_call.hpp"
 
 namespace tandem::cpu {
 namespace {
@@ -8,7 +8,7 @@ namespace {
 /// LAPACK works in `across` rows of a block's width, and counts them in its own integers.
 template <Scalar T>
 Scratch<T> workspace(Index across, Index width) {
-  return Scratch<T>(narrow(across * width) + margin_after<T>(across));
+  return Scratch<T>(narrow(across * width) + padding_after<T>(across));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 #include "core/conventions.hpp"
 #include "cpu/lapack.hpp"
-#include "cpu/lapacke_call.hpp"
+#include "cpu/library/lapacke_call.hpp"
 #include "cpu/scaling.hpp"
 
 namespace tandem::cpu {

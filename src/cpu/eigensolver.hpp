@@ -8,7 +8,7 @@
 #include <optional>
 #include <variant>
 
-#include "cpu/lapacke_call.hpp"
+#include "cpu/library/lapacke_call.hpp"
 #include "tandem/eigen.hpp"
 
 namespace tandem::cpu {

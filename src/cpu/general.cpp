@@ -3,7 +3,7 @@
 
 #include "cpu/finite.hpp"
 #include "cpu/lapack.hpp"
-#include "cpu/lapacke_call.hpp"
+#include "cpu/library/lapacke_call.hpp"
 
 namespace tandem::cpu {
 namespace {

@@ -11,7 +11,7 @@
 #include "cpu/eigensolver.hpp"
 #include "cpu/finite.hpp"
 #include "cpu/lapack.hpp"
-#include "cpu/lapacke_call.hpp"
+#include "cpu/library/lapacke_call.hpp"
 
 namespace tandem::cpu {
 namespace {

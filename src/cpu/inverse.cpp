@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "cpu/lapack.hpp"
-#include "cpu/lapacke_call.hpp"
+#include "cpu/library/lapacke_call.hpp"
 
 namespace tandem::cpu {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "cpu/lapacke_call.hpp"
+#include "cpu/library/lapacke_call.hpp"
 
 namespace tandem::cpu {
 namespace {

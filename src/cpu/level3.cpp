@@ -3,9 +3,9 @@
 #include <tuple>
 
 #include "cpu/blas.hpp"
-#include "cpu/blas_call.hpp"
 #include "cpu/lapack.hpp"
-#include "cpu/lapacke_call.hpp"
+#include "cpu/library/blas_call.hpp"
+#include "cpu/library/lapacke_call.hpp"
 
 namespace tandem::cpu::level3 {
 namespace {
@@ -118,7 +118,7 @@ template <Scalar T>
 Info gemmt(Uplo uplo, Op op_a, Op op_b, Given<T> alpha, Given<HostView<const T>> a,
            Given<HostView<const T>> b, Given<T> beta, HostView<T> c) {
   if (alpha == T{} || a.empty()) return scale(beta, c, uplo);
-  const Scratch<T> square(gemmt_leaf * gemmt_leaf + margin_after<T>(gemmt_leaf));
+  const Scratch<T> square(gemmt_leaf * gemmt_leaf + padding_after<T>(gemmt_leaf));
   gemmt_by_halves<T>(uplo, op_a, op_b, alpha, Operand(a).view(), Operand(b).view(), beta,
                      Operand(c, uplo).view(), {0, c.rows()}, square.data());
   return {};

@@ -11,7 +11,7 @@
 #include "core/refinement.hpp"
 #include "core/settings.hpp"
 #include "cpu/lapack.hpp"
-#include "cpu/lapacke_call.hpp"
+#include "cpu/library/lapacke_call.hpp"
 #include "cpu/magnitude.hpp"
 #include "cpu/residual.hpp"
 
@@ -207,7 +207,7 @@ Info mixed_posv(Uplo uplo, HostView<T> a, Given<HostView<const T>> b, HostView<T
 template <Scalar T>
 Info mixed_gels(Op trans, HostView<T> a, Given<HostView<const T>> b, HostView<T> x, Index& iter) {
   const Index rows = std::max(b.rows(), x.rows());
-  std::vector<T> storage(static_cast<std::size_t>(rows * x.cols() + margin_after<T>(1)));
+  std::vector<T> storage(static_cast<std::size_t>(rows * x.cols() + padding_after<T>(1)));
   const HostView<T> both(storage.data(), rows, x.cols());
   copy(b, both.row_block({0, b.rows()}));
   iter = a.empty() ? 0 : chose_double;

@@ -4,7 +4,7 @@
 
 #include "core/blocks.hpp"
 #include "cpu/lapack.hpp"
-#include "cpu/lapacke_call.hpp"
+#include "cpu/library/lapacke_call.hpp"
 
 namespace tandem::cpu {
 namespace {
@@ -52,7 +52,7 @@ Info multiply(Name name, Stored stored, Side side, Op trans, HostView<const T> a
   const Index order = left ? c.rows() : c.cols();
   const Index across = left ? c.cols() : c.rows();
   std::vector<T> scratch(
-      static_cast<std::size_t>(order * std::min(k, group_size) + margin_after<T>(group_size)));
+      static_cast<std::size_t>(order * std::min(k, group_size) + padding_after<T>(group_size)));
 
   const auto reach = [&](Range group) {
     return stored == Stored::columns_upwards ? Range{0, order - k + group.end} : Range{group.begin, order};

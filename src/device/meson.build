@@ -4,7 +4,7 @@ configure_file(input: 'tuning/tables.hpp.in', output: 'tables.hpp', configuratio
 })
 
 device_sources = files(
-  'card.cpp', 'context.cpp', 'dependencies.cpp', 'lease.cpp', 'location.cpp', 'presence.cpp', 'ranks.cpp',
+  'card.cpp', 'context.cpp', 'dependencies.cpp', 'lease.cpp', 'location.cpp', 'discovery/presence.cpp', 'discovery/ranks.cpp',
   'timeline.cpp', 'turns.cpp',
   'memory/cache.cpp', 'memory/pool.cpp',
   'cuda/driver.cpp',

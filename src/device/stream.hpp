@@ -37,7 +37,7 @@ Access writes(View<T, S> a) {
   return {as_bytes(a), true};
 }
 
-/// What a chunk of work is called, who asked for it, and all the memory it touches.
+/// What a piece of work is called, who asked for it, and all the memory it touches.
 struct Footprint {
   const char* name;
   Site site;

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "api/tally.hpp"
+#include "api/statistics.hpp"
 #include "dropin/intercept.hpp"
 
 namespace tandem::api::dropin {

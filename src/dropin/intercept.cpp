@@ -14,7 +14,7 @@
 
 #include "api/calls.hpp"
 #include "api/dropin_protocol.hpp"
-#include "api/tally.hpp"
+#include "api/statistics.hpp"
 #include "core/log.hpp"
 
 namespace tandem::api::dropin {
@@ -87,7 +87,7 @@ const Environment& environment() {
     known.blas_is_off = has_value("TANDEM_BLAS", "off");
     known.sees_small_calls =
         known.log || !has_value("TANDEM_MIN_SIZE", "") || !has_value("TANDEM_TUNING", "");
-    forward_small_calls = !known.sees_small_calls && !tally_is_kept();
+    forward_small_calls = !known.sees_small_calls && !statistics_are_kept();
   });
   return known;
 }
@@ -131,23 +131,23 @@ const Library& libtandem() {
 /// Logs before the call, which need not return, and so without its result.
 Index forward(const Offer& offer, const char* reason) {
   if (environment().log) core::print_line(entries[offer.entry].name, " on=cpu reason=\"", reason, "\"");
-  TalliedCall tallied;
-  tallied.let_program_in();
+  CountedCall counted;
+  counted.let_program_in();
   const Index info = offer.pass_on();
-  tallied.finish(offer.entry, Place::cpu, reason);
+  counted.finish(offer.entry, Place::cpu, reason);
   return info;
 }
 
 /// For routines without a workspace, which are quick enough to feel the way through libtandem.so.
-Index tally_small_call(const Offer& offer) {
-  const TalliedCall tallied;
+Index count_small_call(const Offer& offer) {
+  const CountedCall counted;
   const Index info = offer.pass_on();
-  tallied.finish(offer.entry, Place::cpu,
+  counted.finish(offer.entry, Place::cpu,
                  environment().cpu_required ? "TANDEM_BACKEND is cpu" : "below the threshold");
   return info;
 }
 
-/// A query is no work, so it is neither logged nor tallied.
+/// A query is no work, so it is neither logged nor counted.
 Index answer_query(const Offer& offer) {
   const Index info = offer.has_library ? offer.query() : 0;
   if (info != 0) return info;
@@ -231,7 +231,7 @@ Index place(Offer& offer) {
   if (offer.may_pass_on && offer.empty && !offer.received.is_blas()) return forward(offer, "nothing to do");
   if (offer.may_pass_on && !offer.over_threshold && !asked.sees_small_calls) {
     if (forward_small_calls) return offer.pass_on();
-    if (offer.workspaces.empty()) return tally_small_call(offer);
+    if (offer.workspaces.empty()) return count_small_call(offer);
   }
 
   const Library& library = libtandem();

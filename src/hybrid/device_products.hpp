@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "cpu/host_library.hpp"
+#include "cpu/library/host_library.hpp"
 #include "device/context.hpp"
 #include "device/copy.hpp"
 #include "gpublas/blas/gemv.hpp"

@@ -1,7 +1,7 @@
 // The contract "nothing lost": what a call does when memory runs out, the device fails or there is none.
 #include <functional>
 
-#include "api/placement.hpp"
+#include "api/placement/placement.hpp"
 #include "catch.hpp"
 #include "device/sim/control.hpp"
 #include "problem.hpp"

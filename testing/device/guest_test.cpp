@@ -11,8 +11,8 @@
 
 #include "catch.hpp"
 #include "core/threads.hpp"
+#include "device/discovery/presence.hpp"
 #include "device/lease.hpp"
-#include "device/presence.hpp"
 #include "problem.hpp"
 #include "process.hpp"
 

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "catch.hpp"
-#include "device/ranks.hpp"
+#include "device/discovery/ranks.hpp"
 #include "device/sim/control.hpp"
 #include "on_device.hpp"
 #include "problem.hpp"

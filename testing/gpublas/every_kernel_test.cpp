@@ -1,6 +1,6 @@
 // A short way through all of the GPU's kernels, for each of the cards that the suite can pretend to have.
 #include "catch.hpp"
-#include "device/pretence.hpp"
+#include "device/discovery/pretence.hpp"
 #include "gpublas/lu/lu_strip.hpp"
 #include "on_device.hpp"
 #include "on_gpu.hpp"

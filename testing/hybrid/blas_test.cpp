@@ -5,8 +5,8 @@
 #include <thread>
 #include <vector>
 
-#include "api/placement.hpp"
-#include "api/prediction.hpp"
+#include "api/placement/placement.hpp"
+#include "api/placement/prediction.hpp"
 #include "catch.hpp"
 #include "checks/level3.hpp"
 #include "history.hpp"

@@ -1,5 +1,5 @@
 // SUITE_PRETEND has the suite run as on a lesser card. It lists any of the words below, with commas.
-#include "device/pretence.hpp"
+#include "device/discovery/pretence.hpp"
 
 #include <cstdio>
 #include <cstdlib>

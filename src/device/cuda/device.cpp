@@ -10,8 +10,8 @@
 #include "device/cuda/probe.hpp"
 #include "device/cuda/status.hpp"
 #include "device/cuda/stream.hpp"
-#include "device/pretence.hpp"
-#include "device/ranks.hpp"
+#include "device/discovery/pretence.hpp"
+#include "device/discovery/ranks.hpp"
 
 namespace tandem::gpu::cuda {
 namespace {
@@ -90,7 +90,7 @@ class CudaDevice final : public Device {
 
   std::shared_ptr<const NativeEvent> record_on_callers(void* stream) override {
     auto event = std::make_shared<CudaEvent>();
-    event->record(static_cast<cudaStream_t>(stream), Wait::spinning);
+    event->record(static_cast<cudaStream_t>(stream), Wait::spinning, events_);
     return event;
   }
 
@@ -163,6 +163,7 @@ class CudaDevice final : public Device {
   unsigned long long context_id_ = 0;
   Properties properties_;
   Hardware hardware_;
+  std::shared_ptr<EventPool> events_ = std::make_shared<EventPool>();
 };
 
 }  // namespace

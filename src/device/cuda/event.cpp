@@ -13,8 +13,30 @@ constinit std::atomic<Index> events_made{0};
 
 }  // namespace
 
+EventPool::~EventPool() {
+  while (count_ > 0) cudaEventDestroy(spare_.at(--count_));
+}
+
+cudaEvent_t EventPool::take() {
+  const std::scoped_lock lock(mutex_);
+  return count_ > 0 ? spare_.at(--count_) : nullptr;
+}
+
+void EventPool::give_back(cudaEvent_t event) noexcept {
+  const std::scoped_lock lock(mutex_);
+  if (count_ < spare_.size()) {
+    spare_[count_++] = event;
+  } else {
+    cudaEventDestroy(event);
+  }
+}
+
 struct CudaEvent::Recorded {
-  Recorded(cudaStream_t stream, Wait wait) : stream(stream) {
+  Recorded(cudaStream_t stream, Wait wait, const std::shared_ptr<EventPool>& spares)
+      : stream(stream),
+        pool(wait == Wait::spinning ? spares : nullptr),
+        event(pool ? pool->take() : nullptr) {
+    if (event != nullptr) return;
     const unsigned flags = (wait == Wait::timed ? 0U : cudaEventDisableTiming) |
                            (wait == Wait::sleeping ? cudaEventBlockingSync : 0U);
     check(cudaEventCreateWithFlags(&event, flags), "make an event");
@@ -22,16 +44,17 @@ struct CudaEvent::Recorded {
   Recorded(const Recorded&) = delete;
   Recorded& operator=(const Recorded&) = delete;
   // CUDA keeps an event that is still queued until it has happened.
-  ~Recorded() { cudaEventDestroy(event); }
+  ~Recorded() { pool ? pool->give_back(event) : void(cudaEventDestroy(event)); }
 
   cudaStream_t stream;
+  std::shared_ptr<EventPool> pool;
   Index number = ++events_made;
-  cudaEvent_t event = nullptr;
+  cudaEvent_t event;
   mutable std::atomic<bool> seen_by_host = false;
 };
 
-void CudaEvent::record(cudaStream_t stream, Wait wait) {
-  auto recorded = std::make_shared<const Recorded>(stream, wait);
+void CudaEvent::record(cudaStream_t stream, Wait wait, const std::shared_ptr<EventPool>& pool) {
+  auto recorded = std::make_shared<const Recorded>(stream, wait, pool);
   check(cudaEventRecord(recorded->event, stream), "record an event");
   add(std::move(recorded));
 }

@@ -32,7 +32,7 @@ class CudaStream final : public Stream {
 
   std::shared_ptr<const NativeEvent> record(Wait wait) override {
     if (wait != Wait::spinning) begin_work();  // Only an event of its own sleeps, or tells the time.
-    if (has_new_work_) tail_.record(stream_.get(), wait);
+    if (has_new_work_) tail_.record(stream_.get(), wait, events_);
     has_new_work_ = false;
     return std::make_shared<CudaEvent>(tail_);
   }
@@ -98,6 +98,7 @@ class CudaStream final : public Stream {
   std::unique_ptr<Cublas> cublas_;
   Launch launch_;
 
+  std::shared_ptr<EventPool> events_ = std::make_shared<EventPool>();
   CudaEvent tail_;  ///< the end of the stream, but for new work
   bool has_new_work_ = false;
 };

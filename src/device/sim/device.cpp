@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "cpu/host_library.hpp"
-#include "device/pretence.hpp"
+#include "cpu/library/host_library.hpp"
+#include "device/discovery/pretence.hpp"
 #include "device/sim/machine.hpp"
 #include "device/sim/platform.hpp"
 

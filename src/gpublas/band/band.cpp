@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "cpu/host_library.hpp"
+#include "cpu/library/host_library.hpp"
 #include "gpublas/qr/host_reflector.hpp"
 #include "gpublas/reference.hpp"
 

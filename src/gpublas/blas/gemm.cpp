@@ -5,7 +5,7 @@
 
 #include "core/blocks.hpp"
 #include "cpu/blas.hpp"
-#include "cpu/host_library.hpp"
+#include "cpu/library/host_library.hpp"
 #include "gpublas/mixed/rounded_products.hpp"
 #include "gpublas/reference.hpp"
 

@@ -1,7 +1,7 @@
 #include "gpublas/blas/gemv.hpp"
 
 #include "cpu/blas.hpp"
-#include "cpu/host_library.hpp"
+#include "cpu/library/host_library.hpp"
 #include "device/copy.hpp"
 #include "gpublas/reference.hpp"
 

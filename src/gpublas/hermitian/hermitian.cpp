@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "cpu/host_library.hpp"
+#include "cpu/library/host_library.hpp"
 #include "gpublas/hermitian/host_panel.hpp"
 #include "gpublas/reference.hpp"
 

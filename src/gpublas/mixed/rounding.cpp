@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cpu/blas.hpp"
-#include "cpu/host_library.hpp"
+#include "cpu/library/host_library.hpp"
 #include "gpublas/reference.hpp"
 
 namespace tandem::gpu {

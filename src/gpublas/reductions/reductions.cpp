@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cpu/blas.hpp"
-#include "cpu/host_library.hpp"
+#include "cpu/library/host_library.hpp"
 #include "gpublas/reductions/host_panels.hpp"
 #include "gpublas/reference.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "core/blocks.hpp"
 #include "cpu/blas.hpp"
-#include "cpu/host_library.hpp"
+#include "cpu/library/host_library.hpp"
 #include "gpublas/reference.hpp"
 
 namespace tandem::gpu {

@@ -1,7 +1,7 @@
 #include "hybrid/cholesky/leaf.hpp"
 
-#include "cpu/host_library.hpp"
 #include "cpu/lapack.hpp"
+#include "cpu/library/host_library.hpp"
 #include "device/copy.hpp"
 #include "gpublas/cholesky/cholesky_panel.hpp"
 #include "hybrid/info_cell.hpp"

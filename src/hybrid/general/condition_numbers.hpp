@@ -1,7 +1,7 @@
 // geevx's condition numbers, which the host LAPACK's trsna finds from our Schur form and its eigenvectors.
 #pragma once
 
-#include "cpu/schur.hpp"
+#include "cpu/schur/schur.hpp"
 #include "hybrid/general/host_matrix.hpp"
 
 namespace tandem::hybrid {

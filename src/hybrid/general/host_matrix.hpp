@@ -4,7 +4,7 @@
 #include <memory>
 #include <new>
 
-#include "cpu/margin.hpp"
+#include "cpu/library/padding.hpp"
 #include "device/context.hpp"
 
 namespace tandem::hybrid {
@@ -19,7 +19,7 @@ class HostMatrix {
     // With an odd number of cache lines in a column, a row is spread over all sets of the cache.
     constexpr Index per_line = line_bytes / sizeof(T);
     const Index ld = (core::ceil_div(rows, per_line) / 2 * 2 + 1) * per_line;
-    const Index length = ld * cols + cpu::margin_after<T>(ld);
+    const Index length = ld * cols + cpu::padding_after<T>(ld);
     storage_.reset(static_cast<T*>(::operator new(length * sizeof(T), std::align_val_t{line_bytes})));
     view_ = {storage_.get(), rows, cols, ld};
     ctx.transfers.reserve(ctx.tuning.transfers);

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "cpu/schur_scaling.hpp"
+#include "cpu/schur/scaling.hpp"
 #include "hybrid/general/caller_arrays.hpp"
 #include "hybrid/magnitude.hpp"
 

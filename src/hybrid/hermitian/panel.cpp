@@ -1,6 +1,6 @@
 #include "hybrid/hermitian/panel.hpp"
 
-#include "cpu/host_library.hpp"
+#include "cpu/library/host_library.hpp"
 #include "device/copy.hpp"
 #include "gpublas/hermitian/host_panel.hpp"
 

@@ -60,7 +60,7 @@ void multiply_by_adjoint(gpu::Context& ctx, Uplo uplo, DeviceView<const T> x, gp
   }
   const Index strips = c.on_host() ? tuning.host_strips : 2;
 
-  Queue* diagonal = &ctx.update;
+  Queue* diagonal = &ctx.panel;
   Queue* beside = &ctx.background;
 
   for (const Range strip : core::Blocks(n, core::round_up(core::ceil_div(n, strips), product.leaf))) {

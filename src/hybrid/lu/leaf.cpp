@@ -1,7 +1,7 @@
 #include "hybrid/lu/leaf.hpp"
 
-#include "cpu/host_library.hpp"
 #include "cpu/lapack.hpp"
+#include "cpu/library/host_library.hpp"
 #include "device/copy.hpp"
 #include "gpublas/lu/lu_strip.hpp"
 #include "hybrid/cpu_leaf.hpp"

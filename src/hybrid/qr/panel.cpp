@@ -1,8 +1,8 @@
 #include "hybrid/qr/panel.hpp"
 
 #include "core/blocks.hpp"
-#include "cpu/host_library.hpp"
 #include "cpu/lapack.hpp"
+#include "cpu/library/host_library.hpp"
 #include "device/copy.hpp"
 #include "gpublas/blas/gemm.hpp"
 #include "gpublas/cholesky/cholesky_panel.hpp"

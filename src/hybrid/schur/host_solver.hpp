@@ -1,7 +1,7 @@
 // The safe method behind the hybrid QR iteration: the host LAPACK's hseqr, on copies of the matrices.
 #pragma once
 
-#include "cpu/schur.hpp"
+#include "cpu/schur/schur.hpp"
 #include "hybrid/general/host_matrix.hpp"
 #include "tandem/eigen.hpp"
 

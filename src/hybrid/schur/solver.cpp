@@ -4,7 +4,7 @@
 
 #include "core/threads.hpp"
 #include "cpu/finite.hpp"
-#include "cpu/window_qr.hpp"
+#include "cpu/schur/window_qr.hpp"
 #include "device/copy.hpp"
 #include "hybrid/schur/host_solver.hpp"
 #include "hybrid/schur/sweep_plan.hpp"

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "cpu/window.hpp"
+#include "cpu/schur/window.hpp"
 #include "device/context.hpp"
 #include "gpublas/schur/windows.hpp"
 

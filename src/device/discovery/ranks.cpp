@@ -1,4 +1,4 @@
-#include "device/ranks.hpp"
+#include "device/discovery/ranks.hpp"
 
 #include <array>
 #include <charconv>

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "cpu/window.hpp"
+#include "cpu/schur/window.hpp"
 
 namespace tandem::cpu {
 

@@ -7,8 +7,8 @@
 #include <memory>
 #include <optional>
 
-#include "api/host_solver.hpp"
 #include "api/run.hpp"
+#include "api/solver/host_solver.hpp"
 #include "core/settings.hpp"
 #include "device/context.hpp"
 #include "hybrid/refine/kept_solver.hpp"

@@ -1,4 +1,4 @@
-#include "api/for_python.hpp"
+#include "api/support/for_python.hpp"
 
 #include <algorithm>
 #include <complex>

@@ -19,7 +19,7 @@ inline constexpr std::array place_names{"cuda", "sim", "cpu", "none"};
 
 constexpr const char* name_of(Place place) { return place_names[static_cast<std::size_t>(place)]; }
 
-struct Tally {
+struct Statistics {
   /// Names the file to the processes of a run.
   static constexpr const char* variable = "TANDEM_SUMMARY_FILE";
 
@@ -65,7 +65,7 @@ struct Tally {
   alignas(64) std::array<std::array<Counts, entries.size()>, 16> shards;
 };
 
-bool tally_is_kept();
+bool statistics_are_kept();
 
 using core::clock_nanoseconds;
 
@@ -83,17 +83,17 @@ class Stopwatch {
   std::int64_t start_;
 };
 
-/// A call under way. It does nothing unless a tally is kept.
+/// A call under way. It does nothing unless statistics are kept.
 ///
 /// The calls that its thread makes meanwhile are its steps. A step on the CPU is not counted, as its time is
 /// part of the call's. A step on a device is, and its time is taken off the call's.
-class TalliedCall {
+class CountedCall {
  public:
   /// A step that is known to stay on the CPU need not read the clock.
-  explicit TalliedCall(bool may_use_device = false);
-  TalliedCall(const TalliedCall&) = delete;
-  TalliedCall& operator=(const TalliedCall&) = delete;
-  ~TalliedCall() { let_program_in(); }
+  explicit CountedCall(bool may_use_device = false);
+  CountedCall(const CountedCall&) = delete;
+  CountedCall& operator=(const CountedCall&) = delete;
+  ~CountedCall() { let_program_in(); }
 
   /// Comes before code that may call the program back, and so need not return. Later calls are not steps.
   void let_program_in();
@@ -102,7 +102,7 @@ class TalliedCall {
   void finish(int entry, Place place, std::string_view reason) const;
 
  private:
-  Tally* tally_;
+  Statistics* statistics_;
   bool is_step_ = false;
   std::int64_t start_ = 0;
   std::int64_t series_before_ = 0;

@@ -1,5 +1,5 @@
 // The C interface's per-thread state: overrides and the stream.
-#include "api/options.hpp"
+#include "api/support/options.hpp"
 
 #include "api/boundary.hpp"
 #include "core/settings.hpp"

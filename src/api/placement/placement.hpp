@@ -6,7 +6,7 @@
 #include <span>
 
 #include "api/call.hpp"
-#include "api/prediction.hpp"
+#include "api/placement/prediction.hpp"
 #include "core/settings.hpp"
 #include "device/lease.hpp"
 

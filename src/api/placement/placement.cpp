@@ -1,4 +1,4 @@
-#include "api/placement.hpp"
+#include "api/placement/placement.hpp"
 
 #include <fmt/core.h>
 
@@ -7,12 +7,12 @@
 #include <atomic>
 
 #include "api/calls.hpp"
-#include "api/for_python.hpp"
-#include "api/thresholds.hpp"
+#include "api/placement/thresholds.hpp"
+#include "api/support/for_python.hpp"
 #include "core/loaded_libraries.hpp"
 #include "core/process.hpp"
 #include "core/threads.hpp"
-#include "device/presence.hpp"
+#include "device/discovery/presence.hpp"
 
 namespace tandem::api {
 namespace {

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <type_traits>
 
-#include "cpu/host_library.hpp"
+#include "cpu/library/host_library.hpp"
 
 namespace tandem::cpu {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "cpu/host_library.hpp"
+#include "cpu/library/host_library.hpp"
 
 namespace tandem::cpu {
 

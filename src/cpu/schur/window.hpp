@@ -6,7 +6,7 @@
 
 #include "core/scalar.hpp"
 #include "cpu/magnitude.hpp"
-#include "cpu/simd.hpp"
+#include "cpu/schur/simd.hpp"
 
 namespace tandem::cpu {
 

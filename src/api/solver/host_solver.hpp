@@ -6,11 +6,11 @@
 #include <limits>
 #include <vector>
 
-#include "api/memory.hpp"
+#include "api/support/memory.hpp"
 #include "core/refinement.hpp"
 #include "cpu/blas.hpp"
 #include "cpu/lapack.hpp"
-#include "cpu/margin.hpp"
+#include "cpu/library/padding.hpp"
 #include "cpu/residual.hpp"
 #include "device/backend.hpp"
 #include "hybrid/refine/kept_solver.hpp"
@@ -89,7 +89,7 @@ class HostSolver {
     Matrix(Index rows, Index cols)
         : rows_(rows),
           cols_(cols),
-          entries_(static_cast<std::size_t>(rows * cols + cpu::margin_after<T>(rows))) {}
+          entries_(static_cast<std::size_t>(rows * cols + cpu::padding_after<T>(rows))) {}
 
     [[nodiscard]] HostView<T> view() { return {entries_.data(), rows_, cols_}; }
     [[nodiscard]] HostView<const T> view() const { return {entries_.data(), rows_, cols_}; }

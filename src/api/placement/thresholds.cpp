@@ -1,4 +1,4 @@
-#include "api/thresholds.hpp"
+#include "api/placement/thresholds.hpp"
 
 #include <algorithm>
 

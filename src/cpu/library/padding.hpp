@@ -9,7 +9,7 @@ namespace tandem::cpu {
 /// take from it. OpenBLAS's complex gemv and dot load one element more than a vector has, though they do not
 /// use its value.
 template <Scalar T>
-constexpr Index margin_after(Index stride) {
+constexpr Index padding_after(Index stride) {
   return is_complex<T> ? stride : 0;
 }
 

@@ -1,4 +1,4 @@
-#include "device/presence.hpp"
+#include "device/discovery/presence.hpp"
 
 #include <dlfcn.h>
 #include <pthread.h>

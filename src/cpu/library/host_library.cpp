@@ -1,4 +1,4 @@
-#include "cpu/host_library.hpp"
+#include "cpu/library/host_library.hpp"
 
 #include <dlfcn.h>
 #include <fmt/core.h>

@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "cpu/host_library.hpp"
-#include "cpu/margin.hpp"
+#include "cpu/library/host_library.hpp"
+#include "cpu/library/padding.hpp"
 
 namespace tandem::cpu {
 
@@ -39,7 +39,7 @@ class Operand {
       : caller_(a), view_(a), triangle_(triangle) {
     if (when == Copy::if_needed && a.ld() <= std::numeric_limits<Int>::max()) return;
     copy_.resize(
-        static_cast<std::size_t>(a.rows() * a.cols() + margin_after<std::remove_const_t<T>>(a.rows())));
+        static_cast<std::size_t>(a.rows() * a.cols() + padding_after<std::remove_const_t<T>>(a.rows())));
     const HostView<std::remove_const_t<T>> compact(copy_.data(), a.rows(), a.cols());
     copy(caller_, compact);
     view_ = compact;
@@ -99,7 +99,7 @@ template <Scalar T>
 class ScratchMatrix {
  public:
   ScratchMatrix(Index rows, Index cols)
-      : memory_(rows * cols + margin_after<T>(rows)), view_(memory_.data(), rows, cols) {}
+      : memory_(rows * cols + padding_after<T>(rows)), view_(memory_.data(), rows, cols) {}
 
   [[nodiscard]] HostView<T> view() const { return view_; }
 
@@ -128,7 +128,7 @@ class Workspace {
     (void)query(&answer, Int{-1});
     const double best = std::min<double>(std::real(answer), std::numeric_limits<Int>::max());
     length_ = narrow(std::max({Index{1}, least, static_cast<Index>(best)}));
-    const std::size_t bytes = sizeof(T) * static_cast<std::size_t>(length_ + margin_after<T>(least));
+    const std::size_t bytes = sizeof(T) * static_cast<std::size_t>(length_ + padding_after<T>(least));
     if (bytes > short_.size()) long_ = std::make_unique_for_overwrite<std::byte[]>(bytes);
   }
 

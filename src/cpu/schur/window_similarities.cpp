@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "cpu/window.hpp"
+#include "cpu/schur/window.hpp"
 
 namespace tandem::cpu {
 namespace {

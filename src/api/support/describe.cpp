@@ -7,10 +7,10 @@
 
 #include "api/boundary.hpp"
 #include "api/calls.hpp"
-#include "api/placement.hpp"
+#include "api/placement/placement.hpp"
 #include "core/per_thread.hpp"
 #include "core/settings.hpp"
-#include "cpu/host_library.hpp"
+#include "cpu/library/host_library.hpp"
 #include "device/lease.hpp"
 #include "tandem/tandem.h"
 

@@ -1,5 +1,5 @@
 // The C interface's memory functions.
-#include "api/memory.hpp"
+#include "api/support/memory.hpp"
 
 #include <array>
 #include <cstring>
@@ -8,7 +8,7 @@
 
 #include "api/array_checks.hpp"
 #include "api/boundary.hpp"
-#include "api/placement.hpp"
+#include "api/placement/placement.hpp"
 #include "core/settings.hpp"
 #include "device/lease.hpp"
 #include "device/memory/cache.hpp"

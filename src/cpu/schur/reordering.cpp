@@ -1,10 +1,10 @@
-#include "cpu/reordering.hpp"
+#include "cpu/schur/reordering.hpp"
 
 #include <utility>
 
 #include "cpu/finite.hpp"
-#include "cpu/lapacke_call.hpp"
-#include "cpu/schur_scaling.hpp"
+#include "cpu/library/lapacke_call.hpp"
+#include "cpu/schur/scaling.hpp"
 
 namespace tandem::cpu {
 namespace {

@@ -1,8 +1,8 @@
-#include "cpu/window_qr.hpp"
+#include "cpu/schur/window_qr.hpp"
 
 #include <cmath>
 
-#include "cpu/lapacke_call.hpp"
+#include "cpu/library/lapacke_call.hpp"
 
 namespace tandem::cpu {
 namespace {

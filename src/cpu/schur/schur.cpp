@@ -1,6 +1,6 @@
-#include "cpu/schur.hpp"
+#include "cpu/schur/schur.hpp"
 
-#include "cpu/lapacke_call.hpp"
+#include "cpu/library/lapacke_call.hpp"
 
 namespace tandem::cpu {
 namespace {

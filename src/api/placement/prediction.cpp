@@ -1,15 +1,15 @@
-#include "api/prediction.hpp"
+#include "api/placement/prediction.hpp"
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdlib>
 
-#include "api/thresholds.hpp"
+#include "api/placement/thresholds.hpp"
 #include "core/loaded_libraries.hpp"
 #include "core/per_thread.hpp"
 #include "core/threads.hpp"
-#include "device/ranks.hpp"
+#include "device/discovery/ranks.hpp"
 
 namespace tandem::api {
 namespace {
