@@ -17,13 +17,13 @@ Index checked(Index result) {
   return result;
 }
 
-std::shared_ptr<void> allocate(Memory memory, Index bytes, Index margin) {
+std::shared_ptr<void> allocate(Memory memory, Index bytes, Index guard_bytes) {
   // An empty array still has an address, which tells its kind of memory.
   bytes = std::max<Index>(bytes, 1);
-  if (memory == Memory::host) return allocate_on_heap(bytes, margin);
+  if (memory == Memory::host) return allocate_on_heap(bytes, guard_bytes);
 
   void* block = nullptr;
-  checked(memory == Memory::pinned ? tandem_malloc_pinned(&block, bytes + margin)
+  checked(memory == Memory::pinned ? tandem_malloc_pinned(&block, bytes + guard_bytes)
                                    : tandem_malloc_device(&block, bytes));
   return {block, tandem_free};
 }

@@ -19,8 +19,8 @@ std::string_view name(Memory memory);
 Index checked(Index result);
 
 /// Uninitialized memory, on the back end that this thread's settings choose. The host LAPACK never sees
-/// device memory, which so goes without the `margin`.
-std::shared_ptr<void> allocate(Memory memory, Index bytes, Index margin);
+/// device memory, which so goes without the `guard_bytes`.
+std::shared_ptr<void> allocate(Memory memory, Index bytes, Index guard_bytes);
 
 /// tandem_copy_matrix, checked.
 void copy_anywhere(Index rows, Index cols, Index element_size, const void* from, Index ld_from, void* to,

@@ -36,7 +36,7 @@ void FortranCall::integers(Index* output, Index count) {
   array(room);
 }
 
-/// The margin is for OpenBLAS, which reads up to a column past a matrix that LAPACK keeps there.
+/// The padding is for OpenBLAS, which reads up to a column past a matrix that LAPACK keeps there.
 void* FortranCall::allocate(Index length, Index element_size) {
   const Index bytes = std::max<Index>(length, 1) * element_size;
   return memory_.emplace_back(allocate_on_host(bytes, bytes)).get();

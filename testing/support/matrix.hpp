@@ -76,11 +76,12 @@ constexpr Index margin_bytes(Index ld) {
   return 0;
 }
 
-/// Uninitialized memory from malloc. AddressSanitizer still reports a use of the `margin` that follows it.
-std::shared_ptr<void> allocate_on_heap(Index bytes, Index margin);
+/// Uninitialized memory from malloc. AddressSanitizer still reports a use of the `guard_bytes` that follows
+/// it.
+std::shared_ptr<void> allocate_on_heap(Index bytes, Index guard_bytes);
 
 /// The same, but large blocks ask for huge pages, whose first touch is several times quicker.
-std::shared_ptr<void> allocate_on_host(Index bytes, Index margin);
+std::shared_ptr<void> allocate_on_host(Index bytes, Index guard_bytes);
 
 template <class T>
 class Matrix {

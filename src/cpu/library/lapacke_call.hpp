@@ -94,7 +94,7 @@ class Scratch {
   std::unique_ptr<std::byte[]> bytes_;
 };
 
-/// Likewise a matrix, with the margin that the host library may read.
+/// Likewise a matrix, with the padding that the host library may read.
 template <Scalar T>
 class ScratchMatrix {
  public:

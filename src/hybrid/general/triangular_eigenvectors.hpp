@@ -65,9 +65,9 @@ class TriangularEigenvectors {
   /// While no element of X is much above this power of two, no sum in T X or Z X can overflow. So the GEMMs
   /// need no scaling of their own.
   static int ceiling_for(Real<T> largest, Index n) {
-    constexpr int margin = 10;
+    constexpr int spare_bits = 10;
     return gpu::math::Format<Real<T>>::bias - std::max(gpu::math::exponent(largest), 0) -
-           static_cast<int>(std::bit_width(static_cast<std::uint64_t>(n))) - margin;
+           static_cast<int>(std::bit_width(static_cast<std::uint64_t>(n))) - spare_bits;
   }
 
   void mirror(DeviceView<T> a) const {

@@ -1,6 +1,6 @@
 // OpenBLAS 0.3.21's complex gemv and dot read one element past the end of a vector. For a row of a matrix
 // that is up to a column past the matrix, where a sanitizer's allocator may have mapped nothing. So every
-// block gets a margin. It is poisoned, so instrumented code that enters it is still reported.
+// block gets a padding. It is poisoned, so instrumented code that enters it is still reported.
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -23,10 +23,10 @@ bool started = false;
 }  // namespace
 
 extern "C" void* malloc(std::size_t size) noexcept {
-  const std::size_t margin = started ? std::min({size, longest_column, SIZE_MAX - size}) : 0;
-  auto* const block = static_cast<std::byte*>(__interceptor_malloc(size + margin));
-  if (block != nullptr && margin > 0 && __asan_poison_memory_region != nullptr)
-    __asan_poison_memory_region(block + size, margin);
+  const std::size_t padding = started ? std::min({size, longest_column, SIZE_MAX - size}) : 0;
+  auto* const block = static_cast<std::byte*>(__interceptor_malloc(size + padding));
+  if (block != nullptr && padding > 0 && __asan_poison_memory_region != nullptr)
+    __asan_poison_memory_region(block + size, padding);
   return block;
 }
 
