@@ -84,7 +84,7 @@ void Lease::copy(MatrixView<const std::byte> from, MatrixView<std::byte> to) con
 
 void Lease::release_memory() const {
   for (const auto& context : state_->resources.contexts) {
-    if (context == nullptr) continue;
+    if (context == nullptr || (context.get() != &state_->context && !state_->turn.is_exclusive())) continue;
     context->transfers.release();
     context->device_memory.release();
     context->pinned_memory.release();

@@ -56,7 +56,7 @@ class Lease {
   /// Copies a matrix of bytes between device memory and any other, and waits for the copy.
   void copy(MatrixView<const std::byte> from, MatrixView<std::byte> to) const;
 
-  /// Frees what the card caches between calls. The lease has it to itself.
+  /// Frees what the card caches between calls. Other calls keep what they are using.
   void release_memory() const;
 
  private:

@@ -20,7 +20,7 @@ Turns::Turn::Turn(Turns& turns, const Request& request) : turns_(turns), request
 
   while (turns.taken_[seat_]) ++seat_;
   turns.taken_[seat_] = true;
-  turns.is_exclusive_ = request.seats == 1;
+  turns.is_exclusive_ = is_exclusive();
   turns.reserved_ += request.reservation;
   if (++turns.admitted_ < turns.arrived_) turns.changed_.notify_all();
 }

@@ -34,6 +34,7 @@ class Turns {
     ~Turn();
 
     [[nodiscard]] int seat() const { return seat_; }
+    [[nodiscard]] bool is_exclusive() const { return request_.seats == 1; }
 
    private:
     Turns& turns_;
