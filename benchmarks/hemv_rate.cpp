@@ -10,6 +10,7 @@
 #include "checks/probe.hpp"
 #include "cuda_resources.hpp"
 #include "device/context.hpp"
+#include "device/lease.hpp"
 #include "device_clock.hpp"
 #include "gpublas/hermitian/hermitian.hpp"
 #include "support/generate.hpp"
