@@ -25,7 +25,5 @@ test('examples', python,
   suite: 'docs',
   timeout: 300,
 )
-if import('fs').is_dir('../../benchmarks/results')
-  test('tables', python, args: ['-B', files('../../benchmarks/tables.py'), '--check'], suite: 'docs')
-endif
+test('tables', python, args: ['-B', files('../../benchmarks/tables.py'), '--check'], suite: 'docs')
 test('links', python, args: ['-B', files('links_test.py'), '--verbose'], suite: 'docs')
