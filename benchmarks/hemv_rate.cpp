@@ -104,7 +104,8 @@ class Bench {
     blas_ = cuda::create(cublasCreate, cublasDestroy, "cublasCreate");
     check(cublasSetAtomicsMode(blas_.get(), CUBLAS_ATOMICS_NOT_ALLOWED), "cublasSetAtomicsMode");
     copy_rate_ = cuda::copy_rate();
-    fmt::print("# card: {}\n# copy: {:.0f} GB/s, read plus written\n", lease_.describe(), copy_rate_ / 1e9);
+    fmt::print("# card: {}\n# copy: {:.0f} GB/s, read plus written\n", lease_.properties().description,
+               copy_rate_ / 1e9);
     fmt::print("# GB/s: of one triangle; share: of the copy's; ratio: cuBLAS's time over Tandem's\n");
     fmt::print(
         "# routine      n     ld uplo        us   GB/s  share cublas_us   GB/s  share  ratio    error  "

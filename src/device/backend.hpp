@@ -72,6 +72,9 @@ class Device {
   /// Announces what this thread is about to do to memory that streams also use.
   virtual void declare_on_host(const Footprint& footprint, const Session* session) = 0;
 
+  /// Says that what other threads queue on the stream from now on follows all that this one has waited for.
+  virtual void declare_handover(Stream& stream) = 0;
+
   /// Says that every stream and every worker thread of the session is idle.
   virtual void declare_idle(const Session* session) = 0;
 };

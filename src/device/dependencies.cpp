@@ -81,19 +81,19 @@ void Dependencies::wait_on_host(std::span<const Access> accesses) {
   }
 }
 
-std::vector<Event> Dependencies::events_before_upload(std::span<const Access> accesses) {
+std::vector<Event> Dependencies::events_before(std::span<const Access> accesses, bool heed_uploads) {
   std::vector<Event> events;
+  Clock done{};
   for (std::size_t queue = 0; queue < enrolled_; ++queue) {
-    if (const std::size_t needed = tasks_needed(queue, accesses))
-      events.push_back(last_of(queue, needed).done);
+    const std::size_t needed = tasks_needed(queue, accesses, done[queue]);
+    if (needed == 0) continue;
+    const Task& task = last_of(queue, needed);
+    events.push_back(task.done);
+    std::ranges::transform(done, task.clock, done.begin(), std::ranges::max);
   }
-  return events;
-}
-
-std::vector<Event> Dependencies::events_before_download(std::span<const Access> accesses) {
-  std::vector<Event> events = events_before_upload(accesses);
   for (const Upload& upload : uploads_) {
-    if (conflicts(upload.access, accesses)) events.push_back(upload.arrival.get());
+    if (heed_uploads && conflicts(upload.access, accesses) && !upload.precedes(done))
+      events.push_back(upload.arrival.get());
   }
   return events;
 }

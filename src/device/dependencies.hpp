@@ -39,8 +39,7 @@ class Dependencies {
   void wait_on_host(std::span<const Access> accesses);
 
   /// What a transfer must wait for. No upload needs to wait for another.
-  [[nodiscard]] std::vector<Event> events_before_upload(std::span<const Access> accesses);
-  [[nodiscard]] std::vector<Event> events_before_download(std::span<const Access> accesses);
+  [[nodiscard]] std::vector<Event> events_before(std::span<const Access> accesses, bool heed_uploads);
 
   /// Notes an upload. Whatever needs it first blocks the host until its copies have been queued.
   void expect(std::span<const Access> accesses, const Arrival& arrival);

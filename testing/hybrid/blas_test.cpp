@@ -493,7 +493,7 @@ TEST_CASE("a busy card sends a product to the CPU, unless its place must be repe
   CHECK(reason(1000).empty());
   {
     const api::Forecast other(described(10000), {});
-    const gpu::Lease turn(card, {}, "other", other.demand(card));
+    const gpu::Lease turn(card, {}, "other", {.seconds = other.demand(card).seconds});
     const bool repeatable = std::getenv("OMPI_COMM_WORLD_LOCAL_RANK") != nullptr;
     CHECK(reason(1000) == (repeatable ? "" : api::Forecast::card_is_busy));
     CHECK(reason(1000, core::Backend::cuda).empty());

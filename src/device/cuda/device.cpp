@@ -132,6 +132,7 @@ class CudaDevice final : public Device {
   }
 
   void declare_on_host(const Footprint& /*footprint*/, const Session* /*session*/) override {}
+  void declare_handover(Stream& /*stream*/) override {}
   void declare_idle(const Session* /*session*/) override {}
 
  private:

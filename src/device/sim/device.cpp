@@ -77,6 +77,8 @@ class SimDevice final : public Device {
     machine_.step(machine_.host(), footprint, session);
   }
 
+  void declare_handover(Stream& stream) override { stream.record(Wait::spinning); }
+
   void declare_idle(const Session* session) override {
     const std::scoped_lock lock(machine_.mutex);
     machine_.checker.forget_accesses(session);

@@ -25,11 +25,14 @@ class CopyQueue {
                     [&](Stream& stream) { stream.copy(from, to); });
   }
 
-  /// The event that everything queued here so far is done. That follows all that this thread has waited for.
+  /// The event that everything queued here so far is done.
   Event record(Wait wait = Wait::spinning) {
     const std::scoped_lock lock(mutex_);
     return stream_->record(wait);
   }
+
+  /// Before the workers are given copies to queue.
+  void hand_over() { session_.device.declare_handover(*stream_); }
 
   void synchronize() {
     const std::scoped_lock lock(mutex_);

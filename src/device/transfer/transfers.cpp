@@ -191,7 +191,7 @@ void Transfers::release() noexcept {
 void Transfers::upload(const Transfer& transfer, Site site) {
   if (transfer.host.empty()) return;
   const std::array accesses{reads(transfer.host), writes(transfer.device)};
-  up_.wait(session_.dependencies.events_before_upload(accesses), site);
+  up_.wait(session_.dependencies.events_before(accesses, /*heed_uploads=*/false), site);
   session_.dependencies.expect(accesses, start_upload(transfer, site));
 }
 
@@ -221,7 +221,7 @@ Arrival Transfers::start_upload(const Transfer& transfer, Site site) {
 
   const std::vector<Chunk> chunks = Chunk::cut(transfer, packers_->slot_bytes);
   progress->unqueued = chunks.size();
-  up_.record();  // so that the workers' copies follow what this thread has waited for
+  up_.hand_over();
   for (const Chunk& chunk : chunks) {
     packers_->add(
         [this, chunk, progress, site](const Packer& packer, std::byte* slot) -> Workers::Completion {
@@ -243,8 +243,8 @@ Arrival Transfers::start_upload(const Transfer& transfer, Site site) {
 
 void Transfers::download(const Transfer& transfer, Site site) {
   if (transfer.host.empty()) return;
-  const std::vector<Event> ready =
-      session_.dependencies.events_before_download(std::array{reads(transfer.device), writes(transfer.host)});
+  const std::vector<Event> ready = session_.dependencies.events_before(
+      std::array{reads(transfer.device), writes(transfer.host)}, /*heed_uploads=*/true);
   if (transfer.callers) wrote_host_ = true;
 
   if (transfer.pinned && !transfer.triangle.has_value()) {
@@ -263,7 +263,7 @@ void Transfers::download(const Transfer& transfer, Site site) {
     return;
   }
 
-  down_.record();  // as for an upload
+  down_.hand_over();
   for (const Chunk& chunk : Chunk::cut(transfer, unpackers_->slot_bytes)) {
     unpackers_->add([this, chunk, ready, site](const Packer& packer, std::byte* slot) -> Workers::Completion {
       const auto packed = chunk.in(slot);

@@ -17,7 +17,7 @@ constexpr int cols_per_block = 8;
 
 template <class T, bool Add>
 __global__ void __launch_bounds__(threads)
-    move_triangle(bool lower, Index n, Matrix<const T> from, Matrix<T> to, Batch batch) {
+    move_triangle(bool lower, bool with_zeros, Index n, Matrix<const T> from, Matrix<T> to, Batch batch) {
   from.data += blockIdx.y * batch.a;
   to.data += blockIdx.y * batch.c;
   const Index first = Index{blockIdx.x} * cols_per_block;
@@ -32,6 +32,7 @@ __global__ void __launch_bounds__(threads)
     }
 #pragma unroll
     for (int c = 0; c < cols_per_block; ++c) {
+      if (with_zeros && first + c < n && !inside(first + c)) to(row, first + c) = T{};
       if (!inside(first + c)) continue;
       to(row, first + c) = Add && row == first + c ? from_real<T>(math::real(values[c])) : values[c];
     }
@@ -89,13 +90,13 @@ __global__ void __launch_bounds__(search_threads)
 template <Scalar T>
 void CopyTriangle<T>::launch(const Launch& on) const {
   cuda::launch(on, move_triangle<Native<T>, false>, {block_count(to.cols(), cols_per_block), threads},
-               uplo == Uplo::lower, to.rows(), native(from), native(to), {});
+               uplo == Uplo::lower, with_zeros, to.rows(), native(from), native(to), {});
 }
 
 template <Scalar T>
 void AddTriangles<T>::launch(const Launch& on) const {
   const dim3 blocks(block_count(c.cols(), cols_per_block), static_cast<unsigned>(batch.count));
-  cuda::launch(on, move_triangle<Native<T>, true>, {blocks, threads}, uplo == Uplo::lower, c.rows(),
+  cuda::launch(on, move_triangle<Native<T>, true>, {blocks, threads}, uplo == Uplo::lower, false, c.rows(),
                native(a), native(c), batch);
 }
 

@@ -1,6 +1,8 @@
 // Element-wise work on triangles and diagonals.
 #pragma once
 
+#include <algorithm>
+
 #include "device/product.hpp"
 #include "gpublas/reference.hpp"
 
@@ -11,11 +13,13 @@ struct CopyTriangle {
   Uplo uplo;
   MatrixView<const T> from;
   DeviceView<T> to;
+  bool with_zeros = false;  ///< in the other triangle
 
   void launch(const Launch& on) const;
   void reference() const {
     for (Index j = 0; j < to.cols(); ++j) {
       const Range rows = uplo == Uplo::lower ? Range{j, to.rows()} : Range{0, j + 1};
+      if (with_zeros) std::fill_n(&sim::at(to, 0, j), to.rows(), T{});
       for (Index i = rows.begin; i < rows.end; ++i) sim::at(to, i, j) = sim::at(from, i, j);
     }
   }
@@ -28,6 +32,15 @@ void copy_triangle(Queue& queue, Uplo uplo, Given<MatrixView<const T>> from, Dev
   require(to.rows() == to.cols() && has_shape(from, to.rows(), to.cols()),
           "copy_triangle: the shapes do not agree", site);
   if (!to.empty()) run(queue, {"copy", site, {reads(from), writes(to)}}, CopyTriangle<T>{uplo, from, to});
+}
+
+/// Likewise, and fills the other triangle with zeros. The matrices are apart.
+template <Scalar T>
+void copy_as_triangular(Queue& queue, Uplo uplo, In<T> from, DeviceView<T> to, Site site = {}) {
+  require(to.rows() == to.cols() && has_shape(from, to.rows(), to.cols()),
+          "copy_as_triangular: the shapes do not agree", site);
+  if (!to.empty())
+    run(queue, {"copy", site, {reads(from), writes(to)}}, CopyTriangle<T>{uplo, from, to, true});
 }
 
 /// Adds one triangle of each Hermitian A of the batch to its C, whose diagonal becomes real.

@@ -46,8 +46,7 @@ void expand_symmetric(gpu::Queue& queue, Uplo uplo, gpu::In<T> from, DeviceView<
 /// Writes the triangular matrix with its zeros, and with its ones if it has a unit diagonal.
 template <Scalar T>
 void expand_triangular(gpu::Queue& queue, gpu::Triangular form, gpu::In<T> from, DeviceView<T> to) {
-  gpu::fill(queue, 0, 0, to);
-  gpu::copy_triangle(queue, form.uplo, from, to);
+  gpu::copy_as_triangular(queue, form.uplo, from, to);
   if (form.diag == Diag::unit) gpu::fill(queue, 1, 1, to.diagonal());
 }
 

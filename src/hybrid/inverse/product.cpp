@@ -54,7 +54,7 @@ void multiply_by_adjoint(gpu::Context& ctx, Uplo uplo, DeviceView<const T> x, gp
   const gpu::InverseTuning& tuning = ctx.tuning.inverse;
   const AdjointProduct<T> product{as_lower(uplo, x), as_lower(uplo, c.view()), tuning.product_leaf};
   const Index n = x.rows();
-  if (is_one_leaf(ctx, n)) {
+  if (n <= product.leaf) {
     product.set_diagonal(ctx.panel, {0, n});
     return c.deliver_strip({0, n});
   }

@@ -93,9 +93,7 @@ Info lauum(Context& ctx, Uplo uplo, MatrixView<T> a) {
   const DeviceBuffer<T> factor(ctx.device_memory, a.rows(), a.cols());
 
   triangle.fetch();
-  if (!is_one_leaf(ctx, a.rows()))
-    gpu::clear_triangle(ctx.panel, uplo == Uplo::lower ? Uplo::upper : Uplo::lower, factor.view());
-  gpu::copy_triangle(ctx.panel, uplo, triangle.view(), factor.view());
+  gpu::copy_as_triangular<T>(ctx.panel, uplo, triangle.view(), factor.view());
   multiply_by_adjoint<T>(ctx, uplo, factor.view(), triangle);
   ctx.finish();
   return {};
