@@ -1,7 +1,7 @@
 gpublas_sources = files(
   'kernel.cpp',
   'band/band.cpp',
-  'blas/gemm.cpp', 'blas/gemv.cpp', 'blas/herk.cpp', 'blas/trmm.cpp', 'blas/trsm.cpp',
+  'blas/batched.cpp', 'blas/gemm.cpp', 'blas/gemv.cpp', 'blas/herk.cpp', 'blas/trmm.cpp', 'blas/trsm.cpp',
   'elementwise/rearrange.cpp',
   'hermitian/hermitian.cpp', 'hermitian/host_panel.cpp',
   'mixed/rounded_products.cpp', 'mixed/rounding.cpp', 'mixed/update_policy.cpp',
@@ -11,13 +11,15 @@ gpublas_sources = files(
 )
 kernels = files(
   'band/apply_sweeps.cu', 'band/chase.cu',
+  'blas/batched_gemm.cu', 'blas/batched_trsm.cu',
   'blas/gemm.cu', 'blas/gemv.cu', 'blas/herk.cu', 'blas/triangle_product.cu', 'blas/trmm.cu',
   'blas/trsm_leaf.cu', 'blas/trsv.cu',
-  'cholesky/cholesky_leaf.cu', 'cholesky/cholesky_panel.cu',
+  'cholesky/batched_cholesky.cu', 'cholesky/cholesky_leaf.cu', 'cholesky/cholesky_panel.cu',
+  'elementwise/batched_elementwise.cu',
   'elementwise/elementwise.cu', 'elementwise/norms.cu', 'elementwise/rearrange.cu', 'elementwise/triangle.cu',
   'graded/graded.cu',
   'hermitian/hemv.cu', 'hermitian/tridiagonal_panel.cu', 'hermitian/tridiagonalize.cu',
-  'lu/lu_strip.cu', 'lu/lu_tall.cu', 'lu/swap_rows.cu',
+  'lu/batched_lu.cu', 'lu/batched_pivots.cu', 'lu/lu_strip.cu', 'lu/lu_tall.cu', 'lu/swap_rows.cu',
   'merge/merge.cu',
   'mixed/convert.cu', 'mixed/rounding.cu',
   'qr/block_reflector.cu', 'qr/householder_panel.cu', 'qr/householder_strip.cu', 'qr/reconstruct.cu',

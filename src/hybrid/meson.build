@@ -3,8 +3,8 @@ layer_deps += declare_dependency(sources: hybrid_header)
 
 hybrid_sources = files(
   'bidiagonal/spectrum.cpp',
-  'blas/engine.cpp', 'blas/routines.cpp',
-  'cholesky/factor.cpp', 'cholesky/leaf.cpp', 'cholesky/routines.cpp',
+  'blas/batched.cpp', 'blas/engine.cpp', 'blas/routines.cpp',
+  'cholesky/batched.cpp', 'cholesky/factor.cpp', 'cholesky/leaf.cpp', 'cholesky/routines.cpp',
   'condition/routines.cpp', 'condition/solver.cpp',
   'general/routines.cpp',
   'graded/progress.cpp', 'graded/survey.cpp', 'graded/vector_refinement.cpp',
@@ -14,7 +14,7 @@ hybrid_sources = files(
   'hermitian/two_stages.cpp',
   'hessenberg/panel.cpp', 'hessenberg/reduction.cpp', 'hessenberg/routines.cpp',
   'inverse/product.cpp', 'inverse/routines.cpp', 'inverse/triangle.cpp',
-  'lu/factor.cpp', 'lu/leaf.cpp', 'lu/routines.cpp',
+  'lu/batched.cpp', 'lu/factor.cpp', 'lu/leaf.cpp', 'lu/routines.cpp',
   'merge/deflation.cpp', 'merge/spectrum.cpp', 'merge/tree.cpp',
   'qr/block_reflector.cpp', 'qr/factor.cpp', 'qr/least_squares.cpp', 'qr/panel.cpp', 'qr/reflectors.cpp',
   'qr/routines.cpp', 'qr/generate_subdiagonal.cpp', 'qr/compact.cpp',

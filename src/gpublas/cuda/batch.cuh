@@ -1,7 +1,7 @@
 // The kernels' access to a batch of matrices.
 #pragma once
 
-#include "device/batch_view.hpp"
+#include "gpublas/batch.hpp"
 #include "gpublas/cuda/common.cuh"
 
 namespace tandem::gpu::cuda {
@@ -33,6 +33,34 @@ struct MatrixBatch {
 template <class T>
 MatrixBatch<Native<T>> native(BatchView<T> a) {
   return {native(a.first), a.stride};
+}
+
+/// `Unless`, in a kernel.
+struct LeftOut {
+  const Index* info;
+
+  __device__ bool operator()(Index member) const { return info != nullptr && info[member] != 0; }
+};
+
+inline LeftOut native(batched::Unless unless) { return {unless.info.empty() ? nullptr : unless.info.data()}; }
+
+/// A step of a factorization that began at column `origin` gives its first failure, counted from 1 within the
+/// step, or 0. The first step writes `info` in any case, and the others keep an earlier failure.
+__device__ inline void report_step(Index& info, Index origin, int failure) {
+  if (origin == 0 || (failure != 0 && info == 0)) info = origin + failure;
+}
+
+/// Elements that move to and from shared memory 16 bytes at a time.
+template <class T, int Count = 16 / sizeof(T)>
+struct alignas(16) Packed {
+  static constexpr int count = Count;
+
+  T elements[Count];
+};
+
+/// How much of a tile of that size lies inside the matrix.
+__device__ inline int at_most(int size, Index remaining) {
+  return remaining < size ? static_cast<int>(remaining) : size;
 }
 
 }  // namespace tandem::gpu::cuda

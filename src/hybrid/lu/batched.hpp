@@ -5,9 +5,9 @@
 
 namespace tandem::hybrid::batched {
 
-/// Of `ipiv` among the arguments of the C functions.
-inline constexpr Index getrs_pivots_position = 7;
-inline constexpr Index getri_pivots_position = 5;
+/// Of `ipiv` among the arguments of the single routines.
+inline constexpr Index getrs_pivots_position = 6;
+inline constexpr Index getri_pivots_position = 4;
 
 template <Scalar T>
 void getrf(gpu::BatchContext& ctx, gpu::BatchView<T> a, gpu::BatchView<Index> ipiv, DeviceView<Index> info);

@@ -1,0 +1,100 @@
+// Substitution with the small triangles of a batch.
+//
+// A group of N lanes owns N right-hand sides of one member, and each lane keeps one of them in registers. The
+// group has its own copy of the triangle in shared memory, so only the lanes of a warp ever synchronize.
+#include "gpublas/blas/batched.hpp"
+#include "gpublas/blas/lower_system.cuh"
+#include "gpublas/cuda/batch_tile.cuh"
+
+namespace tandem::gpu::batched {
+
+using namespace cuda;
+
+namespace {
+
+constexpr int threads = 2 * warp_size;
+
+template <class T>
+struct LowerSystems {
+  LowerSystem<T> first;
+  Index l_stride;
+  Index x_stride;
+  Index count;
+  T alpha;
+  LeftOut left_out;
+};
+
+template <class T, int N>
+struct Group {
+  Tile<T, N> tile;
+  math::Divisor<T> divisors[N];
+};
+
+template <class T, int N>
+__global__ void __launch_bounds__(threads, 8)
+    batched_trsm_kernel(const LowerSystems<T> all, unsigned groups_per_member) {
+  auto& [tile, divisors] = dynamic_shared<Group<T, N>[threads / N]>()[threadIdx.x / N];
+  const LowerSystem<T>& system = all.first;
+  const unsigned group = blockIdx.x * (threads / N) + threadIdx.x / N;
+  const Index member = group / groups_per_member;
+  const Index first_side = Index{group % groups_per_member} * N;
+  const int lane = lane_id() % N;
+  const int n = static_cast<int>(system.order);
+  const int unknowns = member < all.count && !all.left_out(member) ? n : 0;
+
+  // A lane's row is a column of X.
+  const Strided<T> sides{&system.x(0, first_side) + member * all.x_stride, system.x.col_stride,
+                         system.x.row_stride};
+  const TileAccess<T, N> b(sides, stored_by_rows(sides), at_most(N, system.sides - first_side), unknowns,
+                           false);
+  T x[N];
+  b.load(x, tile);
+
+  // A unit diagonal is read like any other, and not used.
+  const Strided<const T> l = StridedBatch<const T>{system.l, all.l_stride}[member];
+  TileAccess<const T, N>(l, stored_by_rows(l), unknowns, unknowns, true).load_columns(tile);
+  if (!system.unit && lane < unknowns) divisors[lane] = math::Divisor<T>(tile.lines[lane][lane]);
+  __syncwarp();
+
+  // conj(L) X = B is L conj(X) = conj(B).
+  const auto conjugate_as_needed = [&] {
+#pragma unroll
+    for (T& each : x) each = system.as_used(each);
+  };
+  if (!(all.alpha == from_real<T>(1))) {
+#pragma unroll
+    for (T& each : x) each = each * all.alpha;
+  }
+  conjugate_as_needed();
+#pragma unroll
+  for (int k = 0; k < N; ++k) {
+    if (k >= n) break;
+    if (!system.unit) x[k] = divisors[k].divide(x[k]);
+    tile.lines[k].for_each_from(k + 1, [&](int i, T element) { x[i] = minus_product(x[i], element, x[k]); });
+  }
+  conjugate_as_needed();
+  b.store(x, tile);
+}
+
+}  // namespace
+
+template <Scalar T>
+void TrsmTile<T>::launch(const Launch& on) const {
+  const LowerSystems<Native<T>> all{as_lower_system<T>(side, form, a.first, b.first),
+                                    a.stride,
+                                    b.stride,
+                                    b.count,
+                                    native_scalar(alpha),
+                                    native(unless)};
+  with_tile_size<T>(a.rows(), [&]<int N>(std::integral_constant<int, N>) {
+    const unsigned groups = block_count(all.first.sides, N);
+    cuda::launch(
+        on, batched_trsm_kernel<Native<T>, N>,
+        {block_count(b.count * groups, threads / N), threads, sizeof(Group<Native<T>, N>[threads / N])}, all,
+        groups);
+  });
+}
+
+TANDEM_INSTANTIATE_LAUNCH(TrsmTile)
+
+}  // namespace tandem::gpu::batched
