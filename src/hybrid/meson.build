@@ -11,7 +11,7 @@ hybrid_sources = files(
   'hermitian/driver.cpp', 'hermitian/grading.cpp', 'hermitian/pencil_factor.cpp',
   'hermitian/eigensolver.cpp', 'hermitian/panel.cpp', 'hermitian/product.cpp', 'hermitian/one_stage.cpp',
   'hermitian/reduction_routines.cpp', 'hermitian/routines.cpp', 'hermitian/standard_form.cpp',
-  'hermitian/two_stages.cpp',
+  'hermitian/two_stages.cpp', 'hermitian/batched.cpp',
   'hessenberg/panel.cpp', 'hessenberg/reduction.cpp', 'hessenberg/routines.cpp',
   'inverse/product.cpp', 'inverse/routines.cpp', 'inverse/triangle.cpp',
   'lu/batched.cpp', 'lu/factor.cpp', 'lu/leaf.cpp', 'lu/routines.cpp',
@@ -22,7 +22,7 @@ hybrid_sources = files(
   'refine/routines.cpp', 'refine/system.cpp',
   'schur/solver.cpp',
   'svd/panel.cpp', 'svd/reduction.cpp', 'svd/reduction_routines.cpp',
-  'svd/bidiagonal_svd.cpp', 'svd/engine.cpp', 'svd/routines.cpp',
+  'svd/bidiagonal_svd.cpp', 'svd/engine.cpp', 'svd/routines.cpp', 'svd/batched.cpp',
   'triangular/routines.cpp',
   'tridiagonal/routines.cpp', 'tridiagonal/spectrum.cpp',
 )

@@ -1,0 +1,241 @@
+// Inspects a Hermitian member, and reduces it to tridiagonal form unless it is graded or not finite.
+//
+// The working copy has both triangles. A thread owns a row, or every few entries of it, and one pass over
+// them both applies the last reflector and multiplies by the next. The copy moves to local memory as soon as
+// what is left of it fits. A barrier stands between the writing of each vector and its use.
+#pragma once
+
+#include "gpublas/spectra/member_step.hpp"
+#include "gpublas/spectra/scalars.hpp"
+
+namespace tandem::gpu::spectra {
+
+/// The `info` of a graded member, until Jacobi's method has solved it.
+inline constexpr Index left_to_jacobi = -1;
+
+template <Scalar T>
+struct Tridiagonalize {
+  using R = Real<T>;
+  static constexpr int most_threads = 1024;
+
+  int n;
+  bool lower;
+  Members<T> a;
+  Members<T> reflectors;  ///< as hetrd leaves them in a lower triangle
+  Members<T> tau;
+  Members<R> d;
+  Members<R> e;  ///< its last element is the power of two by which the matrix was divided
+  Index* info;
+  bool skips_failed;  ///< leaves the members whose `info` is not 0 already
+  int local_order;    ///< of the last part of the working copy
+
+  static int threads_for(int n) {
+    constexpr int entries_each = 32;
+    return n <= 32 ? group_size(n) : std::min(group_size(n) * std::max(n / entries_each, 1), +most_threads);
+  }
+
+  static Index bytes_for(int n, int local_order) {
+    return bytes_of<T> * (3 * n + std::max(n, threads_for(n)) + (local_order | 1) * local_order);
+  }
+
+  static int local_order_within(Index limit, int n) {
+    int order = n;
+    while (order > 0 && bytes_for(n, order) > limit) --order;
+    return order;
+  }
+
+  [[nodiscard]] GroupShape shape() const { return {threads_for(n), bytes_for(n, local_order)}; }
+
+  template <class Group>
+  TANDEM_SHARED void operator()(Group group, Index member, LocalMemory local) const;
+};
+
+template <class Group, Scalar Stored>
+class Tridiagonalization {
+  using T = ElementOf<Group, Stored>;
+  using R = Real<Stored>;
+
+ public:
+  TANDEM_SHARED Tridiagonalization(Group group, const Tridiagonalize<Stored>& step, Index member,
+                                   LocalMemory local)
+      : group_(group),
+        n_(step.n),
+        first_local_(n_ - step.local_order),
+        reflectors_(step.reflectors.template workspace<T>(member)),
+        last_(local.take<Pair<T>>(n_)),
+        next_(local.take<T>(n_)),
+        partial_sums_(local.take<T>(larger(n_, group.size()))),
+        local_{local.take<T>(0), step.local_order | 1} {}
+
+  /// Returns the size of the largest entry.
+  TANDEM_SHARED R load(Columns<T, Index> a, bool lower) const {
+    const Columns<T> copy = from(0);
+    R largest = 0;
+    for_each_entry(group_, n_, n_, [&](int i, int j) {
+      if (lower ? i < j : i > j) return;
+      const T x = hermitian_entry(a, lower, i, j);
+      largest = larger(largest, largest_part(x));
+      copy(j, i) = math::conj(x);
+      copy(i, j) = x;
+    });
+    group_.sync();
+    return group_.max(largest);
+  }
+
+  /// In D C D with a dense C, row i has the size d(i) max(d), and the eigenvalue that belongs to it d(i)^2.
+  /// The size of a row with very few entries that count says little, so only its diagonal is trusted.
+  [[nodiscard]] TANDEM_SHARED bool is_graded(R largest) const {
+    constexpr R spread = 64;
+    constexpr int few = 3;
+    const Columns<T> copy = from(0);
+    int graded = 0;
+    for_each(group_, 0, n_, [&](int i) {
+      if (largest_part(copy(i, i)) * spread >= largest) return;
+      R size = 0;
+      for (int j = 0; j < n_; ++j) size = larger(size, largest_part(copy(i, j)));
+      int counted = 0;
+      for (int j = 0; j < n_; ++j) counted += largest_part(copy(i, j)) * spread >= size ? 1 : 0;
+      if (size > 0 && (size * std::sqrt(spread) < largest || (counted <= few && n_ > few + 1))) graded = 1;
+    });
+    return group_.max(graded) != 0;
+  }
+
+  TANDEM_SHARED void reduce(R scale, T* tau, R* d, R* e) const {
+    const Columns<T> copy = from(0);
+    group_.sync();
+    for_each(group_, 0, n_, [&](int i) { last_[i] = {}; });
+    for_each_loaded<4>(
+        group_.rank(), copy.ld * n_, group_.size(), [&](int place) { return copy.data[place]; },
+        [&](int place, T x) { copy.data[place] = x * scale; });
+    group_.sync();
+
+    for (int k = 0; k < n_; ++k) {
+      const R squares = update_column(k);
+      if (group_.rank() == 0) d[k] = math::real(next_[k]);
+      if (k + 1 == n_) break;
+      const math::Reflection<T> h = make_reflector(k, squares);
+      if (group_.rank() == 0) {
+        e[k] = h.beta();
+        tau[k] = h.tau();
+      }
+      find_update(k + 1, h.tau(), update_and_multiply(k + 1));
+    }
+  }
+
+ private:
+  /// The working copy, from row and column k on.
+  [[nodiscard]] TANDEM_SHARED Columns<T> from(int k) const {
+    const bool is_local = k >= first_local_;
+    const Columns<T> whole = is_local ? local_ : reflectors_;
+    const int corner = is_local ? k - first_local_ : k;
+    return {&whole(corner, corner), whole.ld};
+  }
+
+  /// An entry of A - v w^H - w v^H, given v and w at its row and its column.
+  TANDEM_SHARED static T updated(T x, Pair<T> row, Pair<T> col) {
+    return plus_product(plus_product(x, -row.first, math::conj(col.second)), -row.second,
+                        math::conj(col.first));
+  }
+
+  /// Returns the sum of the squares below the subdiagonal.
+  [[nodiscard]] TANDEM_SHARED R update_column(int k) const {
+    const Columns<T> rest = from(k);
+    R squares = 0;
+    for_each(group_, k, n_, [&](int i) {
+      const T x = next_[i] = updated(rest(i - k), last_[i], last_[k]);
+      if (i > k + 1) squares += math::squared_modulus(x);
+    });
+    group_.sync();
+    return group_.sum(squares);
+  }
+
+  /// The matrix is scaled, so a column whose squares underflow is negligible.
+  [[nodiscard]] TANDEM_SHARED math::Reflection<T> make_reflector(int k, R squares) const {
+    const bool negligible = squares < Format<R>::smallest / Format<R>::epsilon;
+    const math::Reflection<T> h(next_[k + 1], negligible ? 0 : squares,
+                                negligible ? math::least_exponent<R> : 0);
+    group_.sync();
+    for_each(group_, k + 1, n_, [&](int i) {
+      reflectors_(i, k) = next_[i] =
+          i == k + 1 ? from_real<T>(1) : (negligible ? T{} : h.element(next_[i], i, k));
+    });
+    group_.sync();
+    return h;
+  }
+
+  /// How many partial sums each row has, and how far apart.
+  struct Shares {
+    int count;
+    int stride;
+  };
+
+  [[nodiscard]] TANDEM_SHARED Shares update_and_multiply(int top) const {
+    constexpr int in_flight = sizeof(T) > 8 ? 4 : 8;
+    constexpr int alignment = 8;
+    const int order = n_ - top;
+    const int padded = (order + alignment - 1) / alignment * alignment;
+    const Shares shares = padded > group_.size() ? Shares{1, order} : Shares{group_.size() / padded, padded};
+    const Columns<T> before = from(top - 1);
+    const Columns<T> after = from(top);
+    for_each_entry(group_, shares.stride, shares.count, [&](int i, int share) {
+      if (i >= order) return;
+      const Pair<T> own = last_[top + i];
+      T sum{};
+      for_each_loaded<in_flight>(
+          share, order, shares.count, [&](int j) { return before(i + 1, j + 1); },
+          [&](int j, T x) {
+            x = updated(x, own, last_[top + j]);
+            sum = plus_product(sum, x, next_[top + j]);
+            after(i, j) = x;
+          });
+      partial_sums_[i + share * shares.stride] = sum;
+    });
+    group_.sync();
+    return shares;
+  }
+
+  /// H^H A H = A - v w^H - w v^H, for w = p - (tau p^H v / 2) v and p = tau A v.
+  TANDEM_SHARED void find_update(int top, T tau, Shares shares) const {
+    R dot = 0;
+    for_each(group_, top, n_, [&](int i) {
+      T sum{};
+      for (int share = 0; share < shares.count; ++share)
+        sum = sum + partial_sums_[i - top + share * shares.stride];
+      const T p = last_[i].second = tau * sum;
+      dot += math::real(tau * math::conj(p) * next_[i]);
+    });
+    dot = group_.sum(dot);
+    for_each(group_, top, n_, [&](int i) { last_[i] = {next_[i], last_[i].second + next_[i] * (-dot / 2)}; });
+    group_.sync();
+  }
+
+  Group group_;
+  int n_;
+  int first_local_;
+  Columns<T> reflectors_;  ///< and the working copy, until that is local
+  Pair<T>* last_;          ///< v and w of the reflector that is still to be applied
+  T* next_;
+  T* partial_sums_;
+  Columns<T> local_;
+};
+
+template <Scalar T>
+template <class Group>
+TANDEM_SHARED void Tridiagonalize<T>::operator()(Group group, Index member, LocalMemory local) const {
+  using E = ElementOf<Group, T>;
+  if (skips_failed && info[member] != 0) return;
+  const Tridiagonalization<Group, T> reduction(group, *this, member, local);
+  const R largest = reduction.load(a.template operand<E>(member), lower);
+  const Index verdict =
+      !std::isfinite(largest) ? not_finite : (reduction.is_graded(largest) ? left_to_jacobi : 0);
+  if (group.rank() == 0) info[member] = verdict;
+  if (verdict != 0) return;
+
+  const int exponent = math::exponent(largest);
+  R* const beside = e.workspace(member).data;
+  if (group.rank() == 0) beside[n - 1] = math::power_of_two<R>(exponent);
+  reduction.reduce(math::power_of_two<R>(-exponent), tau.template workspace<E>(member).data,
+                   d.operand(member).data, beside);
+}
+
+}  // namespace tandem::gpu::spectra
