@@ -5,7 +5,7 @@ gpublas_sources = files(
   'elementwise/rearrange.cpp',
   'hermitian/hermitian.cpp', 'hermitian/host_panel.cpp',
   'mixed/rounded_products.cpp', 'mixed/rounding.cpp', 'mixed/update_policy.cpp',
-  'qr/householder.cpp', 'qr/reconstruct.cpp',
+  'qr/batched.cpp', 'qr/householder.cpp', 'qr/reconstruct.cpp',
   'reductions/host_panels.cpp', 'reductions/reductions.cpp',
   'schur/windows.cpp',
 )
@@ -22,6 +22,7 @@ kernels = files(
   'lu/batched_lu.cu', 'lu/batched_pivots.cu', 'lu/lu_strip.cu', 'lu/lu_tall.cu', 'lu/swap_rows.cu',
   'merge/merge.cu',
   'mixed/convert.cu', 'mixed/rounding.cu',
+  'qr/batched_gels.cu', 'qr/batched_qr_panel.cu', 'qr/batched_reflectors.cu',
   'qr/block_reflector.cu', 'qr/householder_panel.cu', 'qr/householder_strip.cu', 'qr/reconstruct.cu',
   'reductions/bidiagonal_panel.cu', 'reductions/bidiagonal_whole.cu',
   'reductions/hessenberg_panel.cu', 'reductions/hessenberg_whole.cu',

@@ -17,7 +17,7 @@ hybrid_sources = files(
   'lu/batched.cpp', 'lu/factor.cpp', 'lu/leaf.cpp', 'lu/routines.cpp',
   'merge/deflation.cpp', 'merge/spectrum.cpp', 'merge/tree.cpp',
   'qr/block_reflector.cpp', 'qr/factor.cpp', 'qr/least_squares.cpp', 'qr/panel.cpp', 'qr/reflectors.cpp',
-  'qr/routines.cpp', 'qr/generate_subdiagonal.cpp', 'qr/compact.cpp',
+  'qr/routines.cpp', 'qr/generate_subdiagonal.cpp', 'qr/compact.cpp', 'qr/batched.cpp',
   'refine/componentwise.cpp', 'refine/factors.cpp', 'refine/kept_solver.cpp', 'refine/refinement.cpp',
   'refine/routines.cpp', 'refine/system.cpp',
   'schur/solver.cpp',

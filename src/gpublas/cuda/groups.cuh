@@ -1,4 +1,4 @@
-// A warp and a block as the `Group` of math/group.hpp.
+// A warp, a part of one and a block as the `Group` of math/group.hpp.
 #pragma once
 
 #include "gpublas/cuda/common.cuh"
@@ -22,6 +22,31 @@ struct Warp {
     for (int distance = size / 2; distance > 0; distance /= 2)
       x = fmax(x, from_lane(x, lane_id() ^ distance));
     return x;
+  }
+};
+
+/// Neighbouring lanes, which need not take the same branches as the rest of their warp.
+template <int Lanes>
+struct LaneGroup {
+  static constexpr int size = Lanes;
+
+  __device__ static Index rank() { return lane_id() % Lanes; }
+  __device__ static void sync() { __syncwarp(mask()); }
+  __device__ static double sum(double x) {
+#pragma unroll
+    for (int distance = size / 2; distance > 0; distance /= 2) x += __shfl_xor_sync(mask(), x, distance);
+    return __shfl_sync(mask(), x, 0, size);
+  }
+  __device__ static double max(double x) {
+#pragma unroll
+    for (int distance = size / 2; distance > 0; distance /= 2)
+      x = fmax(x, __shfl_xor_sync(mask(), x, distance));
+    return x;
+  }
+
+ private:
+  __device__ static unsigned mask() {
+    return all_lanes >> (warp_size - Lanes) << (lane_id() / Lanes * Lanes);
   }
 };
 

@@ -1,11 +1,11 @@
 // gels. Whichever of A and A^H is tall is factored as Q R, which leaves two of LAPACK's four cases.
 #include "hybrid/routines.hpp"
 
-#include <limits>
 #include <optional>
 
 #include "device/copy.hpp"
 #include "gpublas/elementwise/elementwise.hpp"
+#include "gpublas/qr/least_squares_steps.hpp"
 #include "hybrid/graded/interchanges.hpp"
 #include "hybrid/graded/survey.hpp"
 #include "hybrid/info_cell.hpp"
@@ -19,15 +19,7 @@ namespace {
 
 using gpu::Queue;
 using gpu::Staged;
-
-/// LAPACK's factor for a matrix with that largest entry: 1, unless that is within 1 / eps of leaving the
-/// range.
-template <class R>
-R scale_into_range(R largest) {
-  constexpr R small = std::numeric_limits<R>::min() / std::numeric_limits<R>::epsilon();
-  if (largest > 0 && largest < small) return small / largest;
-  return largest > 1 / small ? 1 / small / largest : 1;
-}
+using gpu::math::scale_into_range;
 
 template <Scalar T>
 void rescale(Queue& queue, Real<T> factor, DeviceView<T> a) {
