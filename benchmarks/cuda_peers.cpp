@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "cusolver/batched.hpp"
 #include "cusolver/general.hpp"
 #include "cusolver/hermitian.hpp"
 #include "cusolver/level3.hpp"
@@ -16,7 +17,12 @@
 namespace tandem::testing::cuda {
 namespace {
 
+Setup cublas_setup(const Case& spec) {
+  return spec.batch > 0 ? cublas_batched_setup(spec) : level3_setup(spec);
+}
+
 Setup setup_for(const Case& spec) {
+  if (spec.batch > 0) return cusolver_batched_setup(spec);
   for (const auto family : {linear_setup, qr_setup, hermitian_setup, svd_setup, general_setup}) {
     if (const Setup setup = family(spec)) return setup;
   }
@@ -61,7 +67,7 @@ class Cusolver final : public Peer {
   Measurement measure(Workload& workload, Memory memory, const Protocol& protocol) override {
     return measure_peer(workload, memory, protocol, [&]() -> Run {
       const auto task = std::make_shared<Task>(handles_, workload, [this](Task& t) { add_steps(t); });
-      return [task] { return task->run(); };
+      return run_of(task);
     });
   }
 
@@ -83,7 +89,7 @@ class Cusolver final : public Peer {
 /// With cudaMemcpy for host arrays.
 class Cublas final : public Peer {
  public:
-  static bool has(const Case& spec) { return level3_setup(spec) != nullptr; }
+  static bool has(const Case& spec) { return cublas_setup(spec) != nullptr; }
 
   [[nodiscard]] Versions versions() const override {
     return {{"cublas", library_version(cublasGetProperty)}};
@@ -93,8 +99,8 @@ class Cublas final : public Peer {
 
   Measurement measure(Workload& workload, Memory memory, const Protocol& protocol) override {
     return measure_peer(workload, memory, protocol, [&]() -> Run {
-      const auto task = std::make_shared<Task>(handles_, workload, level3_setup(workload.spec()));
-      return [task] { return task->run(); };
+      const auto task = std::make_shared<Task>(handles_, workload, cublas_setup(workload.spec()));
+      return run_of(task);
     });
   }
 
@@ -124,7 +130,7 @@ class CublasXt final : public Peer {
     for (const int tile : {1024, 2048, 4096}) {
       const Measurement each = measure_peer(workload, memory, protocol, [&]() -> Run {
         check(cublasXtSetBlockDim(handle_.get(), tile), "cublasXtSetBlockDim");
-        return [&] { return multiply(workload); };
+        return {[&] { return multiply(workload); }};
       });
       if (!best.seconds() || (each.seconds() && each.seconds() < best.seconds())) best = each;
     }

@@ -5,6 +5,7 @@ import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
+import batches
 import cpp_interface
 import fortran.module
 import jinja2
@@ -43,6 +44,7 @@ TEMPLATES.tests.update(kind=isinstance)
 TEMPLATES.globals.update(
     {kind.__name__: kind for kind in KINDS.values()},
     PRECISIONS=PRECISIONS,
+    batch=batches,
     cpp=cpp_interface,
     dropin=dropin,
     fortran=fortran.module,
@@ -53,8 +55,11 @@ TEMPLATES.globals.update(
 
 
 def render(name: str, routines: list[Routine], **values: object) -> str:
-    """A template's `routines` lacks those whose interfaces are written by hand, which `listed` has too."""
+    """A template's `routines` lacks those whose interfaces are written by hand, which `listed` has too.
+    They are its `singles` and its `batches`."""
     generated = [routine for routine in routines if not routine.by_hand]
+    values["singles"] = [routine for routine in generated if not routine.single]
+    values["batches"] = [routine for routine in generated if routine.single]
     text = TEMPLATES.get_template(f"{name}.j2").render(routines=generated, listed=routines, **values)
     suffix = Path(name).suffix
     notice = COMMENTS.get(suffix, "/* {} */").format("Generated from the routine list. Do not edit.")

@@ -166,6 +166,25 @@ def values(routine: Routine, interface: str, types: Types = GENERIC) -> list[str
     ]
 
 
+def batch_values(routine: Routine, by_pointers: bool) -> Iterator[str]:
+    """For the C interface of a batched routine, from `call`, `sizes` and the operands `x`."""
+    single = routine.single
+    assert single
+    for argument in single.arguments:
+        if not isinstance(argument, Array):
+            yield from passed(single, argument).c
+            continue
+        array = f"x.{members(single)[argument.name]}"
+        yield f"{array}.{'pointers' if by_pointers else 'first'}"
+        if isinstance(argument, Matrix):
+            yield f"{array}.ld"
+        if not by_pointers:
+            yield f"{array}.stride"
+    if routine.info == "each":
+        yield "x.infos"
+    yield "x.count"
+
+
 def host_parameters(routine: Routine) -> Iterator[Parameter]:
     """Those of the C++ interface, with a host view for each array."""
     for argument in routine.arguments:

@@ -1,9 +1,9 @@
-"""Reads the files in src/routines. As a program, it prints the routines' names in each precision."""
+"""Reads the files in src/routines. As a program, it prints the single routines' names in each precision."""
 
 import argparse
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -100,6 +100,12 @@ class Routine:
     lapacke_extras: list[str] = field(default_factory=list)
     row_major_in_place: bool = False
     lapack_paths: list[str] = field(default_factory=list)
+    single: "Routine | None" = None
+    """What a batched routine does to each member."""
+    folder: str = ""
+    """The one in src/hybrid whose batched.hpp declares its algorithm."""
+    any_order: bool = False
+    """Whether that algorithm takes members of every shape."""
     # The rest is for the reference.
     about: dict[str, str] = field(default_factory=dict)
     results: dict[str, str] = field(default_factory=dict)
@@ -109,16 +115,11 @@ class Routine:
     cpp_signature: str = ""
 
     def __post_init__(self) -> None:
-        batched = self.info == "each"
-        counts = [size.name for size in self.of_kind(Size)]
+        batched = self.single is not None
         rules = {
             "info is one, none or each": self.info in ("one", "none", "each"),
-            "info = 'each' goes with one argument of the kind infos": len(self.of_kind(Infos)) == batched,
-            "an array is batched only with info = 'each'": batched
-            or not any(isinstance(a, Array) and a.batched for a in self.arguments),
-            # Even a batch of empty matrices has an info for each, which may be on a device.
-            "a batch has a size named batch, and no other quick return": not batched
-            or ("batch" in counts and self.quick_return == ["batch"]),
+            "only batch_of makes a batch": batched
+            or not (self.info == "each" or any(array.batched for array in self.of_kind(Array))),
             "LAPACK has no symbol for a batch": not (batched and (self.dropin or self.plain_on_cpu)),
             "a plain cpu:: function has no workspace but work, with its length": not self.plain_on_cpu
             or all(work.name == "work" and work.least for work in self.of_kind(Workspace)),
@@ -246,6 +247,16 @@ class Routine:
     def c_prototype(self, precision: Precision) -> str:
         return f"int64_t tandem_{self.name_in(precision)}({commas(self.parameters(precision.in_c))})"
 
+    def c_prototype_by_pointers(self, precision: Precision) -> str:
+        """Each batched array is an array of pointers, and has no stride."""
+        arrays = {array.name: array.stride for array in self.of_kind(Array) if array.batched}
+        parameters = [
+            p._replace(type=f"{p.type} const*") if p.name in arrays else p
+            for p in self.parameters(precision.in_c)
+            if p.name not in arrays.values()
+        ]
+        return f"int64_t tandem_{self.name_in(precision)}_pointers({commas(parameters)})"
+
     def scope(self, size: str = "{}", option: str = "upper_case({})", number: str = "Index") -> Scope:
         """For code in which these patterns give the value of a number and the letter of an option."""
         values = [p for p in self.parameters() if not p.type.endswith("*")]
@@ -263,8 +274,44 @@ class Routine:
         return scope
 
 
+def _batched(argument: Argument) -> Argument:
+    if isinstance(argument, Size) and argument.length_of:  # a batch's vector is longer than its member's
+        return replace(argument, length_of=None, explicit=True)
+    return replace(argument, batched=True) if isinstance(argument, Array) else argument
+
+
+def _batch_of(single: Routine) -> dict[str, Any]:
+    """The keys of its batched form."""
+    if single.info == "none":
+        last: list[Argument] = [Size("batch", explicit=True)]
+    else:
+        last = [Infos("infos"), Size("batch", length_of="infos")]
+    trips = [
+        f"{1 + matrix.written} * (({matrix.rows}) * ({matrix.cols}) if {matrix.when or 'batch > 0'} else 0)"
+        for matrix in single.of_kind(Matrix)
+    ]
+    return {
+        "single": single,
+        "doc": f"Does what {single.name} does, for each member of a batch.",
+        "real_name": single.real_name and f"{single.real_name}_batched",
+        "arguments": [*map(_batched, single.arguments), *last],
+        "info": "none" if single.info == "none" else "each",
+        "let": single.let,
+        "quick_return": ["batch"],  # even an empty member has an info
+        "size": single.size,
+        "flops": f"batch * ({single.flops})",
+        "traffic": f"batch * ({' + '.join(trips)})",
+        "dropin": False,
+        "about": single.family.about | single.about,
+    }
+
+
 def _routine(name: str, entry: dict[str, Any], family: Family, earlier: dict[str, Routine]) -> Routine:
-    arguments = [KINDS[fields.pop("kind")](key, **fields) for key, fields in entry.pop("arguments").items()]
+    if "batch_of" in entry:
+        entry = _batch_of(earlier[entry.pop("batch_of")]) | entry
+        arguments = entry.pop("arguments")
+    else:
+        arguments = [KINDS[each.pop("kind")](key, **each) for key, each in entry.pop("arguments").items()]
     if "like" in entry:
         model = earlier[entry.pop("like")]
         shared = {key: getattr(model, key) for key in SHARED} | {"thresholds": model.name}
@@ -312,7 +359,8 @@ def main() -> None:
     if options.files:
         print(*files(), sep="\n")
     else:
-        print(*(r.name_in(p) for r in load(options.families) if not r.by_hand for p in r.precisions))
+        singles = [routine for routine in load(options.families) if not (routine.by_hand or routine.single)]
+        print(*(routine.name_in(precision) for routine in singles for precision in routine.precisions))
 
 
 if __name__ == "__main__":

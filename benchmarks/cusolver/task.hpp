@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "cuda_resources.hpp"
-#include "testers/workload.hpp"
+#include "testers/measure.hpp"
 
 /// The four routines cusolverDn[SD]real and cusolverDn[CZ]complex, as one that has the task's precision.
 #define CUSOLVER_TYPED(task, real, complex) \
@@ -143,8 +143,10 @@ class Task {
     };
   }
 
-  /// On the device. The first that is not 0 is the task's.
+  /// On the device. The first that is not 0 is the task's. A batch has one for each member, and is judged
+  /// by its results alone.
   int* new_info() {
+    if (spec().batch > 0) return static_cast<int*>(keep(allocate(sizeof(int) * spec().batch))->get());
     if (infos_used_ == std::tuple_size_v<Infos>) throw std::logic_error("too many steps have an info");
     return static_cast<int*>(infos_.get()) + infos_used_++;
   }
@@ -184,6 +186,9 @@ class Task {
     });
   }
 
+  /// Puts the last run's results in LAPACK's form, where a program could use them as they are.
+  std::function<void()> before_check = [] {};
+
  private:
   /// A factorization's and a solve's.
   using Infos = std::array<int, 2>;
@@ -213,6 +218,10 @@ class Task {
   Owned<void*> infos_ = allocate(sizeof(Infos));
   std::size_t infos_used_ = 0;
 };
+
+inline Run run_of(const std::shared_ptr<Task>& task) {
+  return {[task] { return task->run(); }, [task] { task->before_check(); }};
+}
 
 /// Several steps in turn.
 template <Setup... Steps>

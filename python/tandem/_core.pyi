@@ -523,3 +523,154 @@ def trsm(
     b: _In,
     /,
 ) -> int: ...
+def getrf_batched(
+    a: _In,
+    stride_a: int,
+    ipiv: _In,
+    stride_ipiv: int,
+    infos: _In,
+    /,
+) -> int: ...
+def getrs_batched(
+    trans: str,
+    a: _In,
+    stride_a: int,
+    ipiv: _In,
+    stride_ipiv: int,
+    b: _In,
+    stride_b: int,
+    infos: _In,
+    /,
+) -> int: ...
+def gesv_batched(
+    a: _In,
+    stride_a: int,
+    ipiv: _In,
+    stride_ipiv: int,
+    b: _In,
+    stride_b: int,
+    infos: _In,
+    /,
+) -> int: ...
+def getri_batched(
+    a: _In,
+    stride_a: int,
+    ipiv: _In,
+    stride_ipiv: int,
+    infos: _In,
+    /,
+) -> int: ...
+def potrf_batched(
+    uplo: str,
+    a: _In,
+    stride_a: int,
+    infos: _In,
+    /,
+) -> int: ...
+def potrs_batched(
+    uplo: str,
+    a: _In,
+    stride_a: int,
+    b: _In,
+    stride_b: int,
+    infos: _In,
+    /,
+) -> int: ...
+def posv_batched(
+    uplo: str,
+    a: _In,
+    stride_a: int,
+    b: _In,
+    stride_b: int,
+    infos: _In,
+    /,
+) -> int: ...
+def geqrf_batched(
+    a: _In,
+    stride_a: int,
+    tau: _In,
+    stride_tau: int,
+    infos: _In,
+    /,
+) -> int: ...
+def ungqr_batched(
+    k: int,
+    a: _In,
+    stride_a: int,
+    tau: _In,
+    stride_tau: int,
+    infos: _In,
+    /,
+) -> int: ...
+def gels_batched(
+    trans: str,
+    a: _In,
+    stride_a: int,
+    b: _In,
+    stride_b: int,
+    infos: _In,
+    /,
+) -> int: ...
+def heevd_batched(
+    jobz: str,
+    uplo: str,
+    a: _In,
+    stride_a: int,
+    w: _In,
+    stride_w: int,
+    infos: _In,
+    /,
+) -> int: ...
+def hegvd_batched(
+    itype: int,
+    jobz: str,
+    uplo: str,
+    a: _In,
+    stride_a: int,
+    b: _In,
+    stride_b: int,
+    w: _In,
+    stride_w: int,
+    infos: _In,
+    /,
+) -> int: ...
+def gesdd_batched(
+    jobz: str,
+    a: _In,
+    stride_a: int,
+    s: _In,
+    stride_s: int,
+    u: _In,
+    stride_u: int,
+    vt: _In,
+    stride_vt: int,
+    infos: _In,
+    /,
+) -> int: ...
+def gemm_batched(
+    transa: str,
+    transb: str,
+    alpha: complex,
+    a: _In,
+    stride_a: int,
+    b: _In,
+    stride_b: int,
+    beta: complex,
+    c: _In,
+    stride_c: int,
+    batch: int,
+    /,
+) -> int: ...
+def trsm_batched(
+    side: str,
+    uplo: str,
+    transa: str,
+    diag: str,
+    alpha: complex,
+    a: _In,
+    stride_a: int,
+    b: _In,
+    stride_b: int,
+    batch: int,
+    /,
+) -> int: ...

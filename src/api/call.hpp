@@ -35,6 +35,7 @@ struct Description {
   bool single_precision = false;
   double traffic = 0;  ///< the bytes that host arrays would send over the bus; 0 if thresholds alone decide
   Measures measures = {};
+  Index members = 0;  ///< of a batch, whose `arrays` are the first member's; 0 for a single routine
 };
 
 /// That, and what to do with them.
@@ -49,6 +50,13 @@ struct Call : Description {
   /// Follows a success of `on_cpu` or `on_device`, without a lease. A call that has it may call the program
   /// back.
   std::function<core::Info()> sort = {};
+
+  // For a batch:
+  std::function<void()> find_members =
+      {};  ///< makes `arrays` the members, where they were arrays of pointers
+  /// Only queues the work on the thread's stream, or returns false, and then has done nothing.
+  std::function<bool(gpu::CardId)> on_stream = {};
+  const bool* wrote_arrays = nullptr;  ///< whether `on_device` has, other than by a download
 };
 
 }  // namespace tandem::api

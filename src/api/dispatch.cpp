@@ -38,6 +38,8 @@ struct OnDevice {
   ~OnDevice() { --calls_on_device; }
 };
 
+Place place_of(gpu::CardId card) { return card.backend == core::Backend::sim ? Place::sim : Place::cuda; }
+
 /// One call on its way, and what the log says about it afterwards.
 class Dispatcher {
  public:
@@ -82,6 +84,7 @@ class Dispatcher {
       if (!call_.empty) check_not_null(call_.arrays);
       check_results(call_.arrays);
       if (call_.empty) return quick_return();
+      if (call_.find_members) call_.find_members();
       if (call_.refuse_norm) call_.refuse_norm();
       if (call_.home) return at_home(*call_.home);
       if (const auto card = dropin_ ? std::nullopt : card_of(call_.arrays)) return on_device_arrays(*card);
@@ -113,6 +116,11 @@ class Dispatcher {
   }
 
   Index on_device_arrays(gpu::CardId card) {
+    if (call_.on_stream) {
+      place_ = place_of(card);
+      if (call_.on_stream(card)) return 0;
+      place_ = Place::none;
+    }
     gpu::Demand demand = Forecast(call_, settings_).demand(card);
     const bool left_queued =
         thread_queues_on_stream() && entries.at(call_.entry).is_blas && all_on_device(call_.arrays);
@@ -144,7 +152,9 @@ class Dispatcher {
         obstacle = Forecast::cpu_is_quicker;
       }
     } catch (const std::exception& error) {
-      if (!may_fall_back(error, settings_) || (lease && lease->wrote_caller_arrays())) throw;
+      const bool wrote =
+          (lease && lease->wrote_caller_arrays()) || (call_.wrote_arrays && *call_.wrote_arrays);
+      if (wrote || !may_fall_back(error, settings_)) throw;
       obstacle = sentence_for(error);
     }
     lease.reset();
@@ -153,7 +163,7 @@ class Dispatcher {
 
   Index on_device(gpu::CardId card, const gpu::Lease& lease, bool left_queued = false) {
     gpu::Context& ctx = lease.context();  // may still refuse the call, which then has no place
-    place_ = card.backend == core::Backend::sim ? Place::sim : Place::cuda;
+    place_ = place_of(card);
     panel_ = lease.panel();
     const OnDevice counted;
     const core::Info info = call_.on_device(card, lease);

@@ -9,6 +9,10 @@ calls_header = custom_target('calls_header', output: 'calls.hpp', depfile: 'call
 
 api_sources = files(
   'array_checks.cpp',
+  'batch/chunks.cpp',
+  'batch/one_by_one.cpp',
+  'batch/run.cpp',
+  'batch/streaming.cpp',
   'boundary.cpp',
   'call.cpp',
   'support/describe.cpp',

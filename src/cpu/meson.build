@@ -7,7 +7,7 @@ layer_parts += {'cpu': {
   'sources': [plain_routines] + files(
     'blas.cpp', 'by_steps.cpp', 'condition.cpp', 'general.cpp', 'hermitian.cpp', 'library/host_library.cpp', 'inverse.cpp',
     'lapack.cpp', 'level3.cpp', 'mixed.cpp', 'qr.cpp', 'schur/reordering.cpp', 'residual.cpp', 'schur/schur.cpp', 'svd.cpp',
-    'schur/window_qr.cpp', 'schur/window_similarities.cpp', 'compact_qr.cpp',
+    'schur/window_qr.cpp', 'schur/window_similarities.cpp', 'compact_qr.cpp', 'small.cpp',
   ),
   'cpp_args': '-DTANDEM_LAPACKE_DIR="@0@"'.format(lapacke_dep.get_variable('libdir', default_value: '')),
   'dependencies': layer_deps + [lapacke_dep.partial_dependency(compile_args: true)],

@@ -37,9 +37,7 @@ std::vector<CardId> Card::all() {
   if (core::devices_are_parents()) return opened;
   const std::scoped_lock lock(cards_mutex);
   if (cards == nullptr) return opened;
-  for (const auto& [id, card] : *cards) {
-    if (card.has_context_) opened.push_back(id);
-  }
+  for (const auto& [id, card] : *cards) opened.push_back(id);
   return opened;
 }
 
@@ -58,8 +56,7 @@ Turns::Request Card::request_for(const Demand& demand, const core::Settings& set
           .seconds = demand.seconds};
 }
 
-auto Card::enter(int seat, std::shared_ptr<void>& current) -> Resources& {
-  const std::scoped_lock lock(opening_);
+auto Card::open(std::shared_ptr<void>& current) -> Resources& {
   if (Resources* const known = resources_) {
     current = known->device->make_current();
     if (known->device->was_reset()) {
@@ -67,7 +64,7 @@ auto Card::enter(int seat, std::shared_ptr<void>& current) -> Resources& {
       known->device_memory.write_off();
       known->pinned_memory.write_off();
       resources_ = nullptr;
-      has_context_ = false;
+      has_context_ = serves_callers_ = false;
       current.reset();
     }
   }
@@ -76,8 +73,24 @@ auto Card::enter(int seat, std::shared_ptr<void>& current) -> Resources& {
     resources_ = new Resources(simulated ? sim::open_device(id_.ordinal) : cuda::open_device(id_.ordinal));
     current = resources_.load()->device->make_current();
   }
+  return *resources_;
+}
 
-  Resources& all = *resources_;
+CallersQueue::Shared& Card::enter_for_caller(std::shared_ptr<void>& current) {
+  const std::scoped_lock lock(opening_);
+  Resources& all = open(current);
+  if (all.for_callers == nullptr) {
+    all.for_callers = std::make_unique<CallersQueue::Shared>(*all.device, id_);
+    serves_callers_ = true;
+    core::DeviceUse::precede_back_end();
+    if (id_.backend == core::Backend::cuda) note_cuda_started();
+  }
+  return *all.for_callers;
+}
+
+auto Card::enter(int seat, std::shared_ptr<void>& current) -> Resources& {
+  const std::scoped_lock lock(opening_);
+  Resources& all = open(current);
   if (all.contexts.at(seat) == nullptr) {
     Context::expect_room(*all.device);
     all.contexts[seat] = std::make_unique<Context>(*all.device, all.device_memory, all.pinned_memory, seat);

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "device/callers/queue.hpp"
 #include "device/context.hpp"
 #include "device/lease.hpp"
 #include "device/turns.hpp"
@@ -25,12 +26,13 @@ class Card {
     Cache pinned_memory{*device, Memory::pinned};
     Tuning tuning;
     std::array<std::unique_ptr<Context>, most_calls_at_once> contexts;  ///< for each seat that has been taken
+    std::unique_ptr<CallersQueue::Shared> for_callers;                  ///< once a call has needed it
   };
 
   /// Opens nothing. Throws Failure::unavailable in a forked child.
   static Card& at(CardId id);
 
-  /// Those that have a context.
+  /// Those that have been asked for.
   static std::vector<CardId> all();
 
   explicit Card(CardId id) : id_(id) {}
@@ -41,12 +43,22 @@ class Card {
   /// the thread's device as long as `current` lives.
   Resources& enter(int seat, std::shared_ptr<void>& current);
 
+  /// Likewise for work on the program's own streams, which needs neither a turn nor a context.
+  CallersQueue::Shared& enter_for_caller(std::shared_ptr<void>& current);
+
+  [[nodiscard]] bool has_context() const { return has_context_; }
+  [[nodiscard]] bool serves_callers() const { return serves_callers_; }
+
   Turns turns;
 
  private:
+  /// `opening_` is held.
+  Resources& open(std::shared_ptr<void>& current);
+
   CardId id_;
   std::mutex opening_;
   std::atomic<bool> has_context_ = false;
+  std::atomic<bool> serves_callers_ = false;
   std::atomic<Resources*> resources_ = nullptr;
 };
 

@@ -92,7 +92,10 @@ void Lease::release_memory() const {
 }
 
 void release_memory() {
-  for (const CardId card : Card::all()) Lease(card, {}, "release").release_memory();
+  for (const CardId card : Card::all()) {
+    if (Card::at(card).has_context()) Lease(card, {}, "release").release_memory();
+    if (Card::at(card).serves_callers()) CallersQueue(card, nullptr).release_memory();
+  }
   restart_memory_peaks();
 }
 

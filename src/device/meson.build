@@ -6,6 +6,7 @@ configure_file(input: 'tuning/tables.hpp.in', output: 'tables.hpp', configuratio
 device_sources = files(
   'card.cpp', 'context.cpp', 'dependencies.cpp', 'lease.cpp', 'location.cpp', 'discovery/presence.cpp', 'discovery/ranks.cpp',
   'timeline.cpp', 'turns.cpp',
+  'callers/queue.cpp',
   'memory/cache.cpp', 'memory/pool.cpp',
   'cuda/driver.cpp',
   'sim/checker.cpp', 'sim/device.cpp', 'sim/machine.cpp', 'sim/stream.cpp',

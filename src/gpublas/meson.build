@@ -17,6 +17,7 @@ kernels = files(
   'cholesky/batched_cholesky.cu', 'cholesky/cholesky_leaf.cu', 'cholesky/cholesky_panel.cu',
   'elementwise/batched_elementwise.cu',
   'elementwise/elementwise.cu', 'elementwise/norms.cu', 'elementwise/rearrange.cu', 'elementwise/triangle.cu',
+  'elementwise/gather.cu',
   'graded/graded.cu',
   'hermitian/hemv.cu', 'hermitian/tridiagonal_panel.cu', 'hermitian/tridiagonalize.cu',
   'lu/batched_lu.cu', 'lu/batched_pivots.cu', 'lu/lu_strip.cu', 'lu/lu_tall.cu', 'lu/swap_rows.cu',

@@ -11,4 +11,4 @@ suite_sources += files(
   'stress_test.cpp',
   'tuning_test.cpp',
 )
-cuda_suite_sources += files('cuda_capture_test.cpp', 'cuda_program_test.cpp')
+cuda_suite_sources += files('cuda_batched_test.cpp', 'cuda_capture_test.cpp', 'cuda_program_test.cpp')

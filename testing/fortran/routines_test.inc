@@ -28,6 +28,7 @@ contains
     call singular_values()
     call general_problems()
     call sections()
+    call batches()
     if (on_device) call device_memory()
 #if IS_DOUBLE
     call mixed_precision()
@@ -494,6 +495,78 @@ contains
     a = transpose(a); b(1, :) = rhs(:, 1)
     call tandem_getrs('N', transpose(a), plain, b(1, :))
     call near(transpose(b(:1, :)), solution(:, :1), 'a transposed expression')
+  end subroutine
+
+  ! The second member of each batch is twice the first.
+  subroutine batches()
+    SCALAR :: a(n, n, 2), b(n, 2, 2), c(n, n, 2), q(m + 1, n, 2), tau(n, 2), vt(n, n, 2), one(n, n, 1)
+    SCALAR, parameter :: unit = 1
+    real(wp) :: w(n, 2)
+    integer(c_int64_t) :: ipiv(n, 2), infos(2)
+    integer :: info
+    a = pair(g); b = pair(rhs)
+    call tandem_gesv_batched(a, ipiv, b, infos)
+    call near(b(:, :, 2), solution, 'gesv_batched')
+    a = pair(g); b = pair(rhs)
+    call tandem_getrf_batched(a, ipiv, infos)
+    call tandem_getrs_batched('N', a(:, :, :1), ipiv(:, :1), b, infos)
+    call near(b(:, :, 2), 2 * solution, 'getrs_batched with one A')
+    call tandem_getri_batched(a, ipiv, infos)
+    one(:, :, 1) = g
+    call tandem_gemm_batched('N', 'N', unit, a, one, 0 * unit, c, 2)
+    call near(2 * c(:, :, 2), eye(n), 'getri_batched and gemm_batched')
+
+    a = pair(p); b = pair(matmul(p, solution))
+    call tandem_posv_batched('U', a, b, infos)
+    call near(b(:, :, 2), solution, 'posv_batched')
+    a = pair(p); b = pair(matmul(p, solution)); c = a
+    call tandem_potrf_batched('U', a, infos)
+    call tandem_potrs_batched('U', a, b, infos)
+    call near(b(:, :, 2), solution, 'potrs_batched')
+    call tandem_trsm_batched('L', 'U', 'C', 'N', unit, a, c, 2)
+    call near(c(:, :, 2), upper(a(:, :, 2), 0), 'trsm_batched')
+    a = pair(p); a(3, 3, 2) = -1
+    call tandem_potrf_batched('L', a, infos)
+    call check(all(infos == [0, 3]), 'the infos of a batch')
+
+    q(:m, :, :) = pair(tall)
+    call tandem_geqrf_batched(q(:m, :, :), tau, infos)
+    c = q(:n, :, :)
+    call tandem_ungqr_batched(n, q(:m, :, :), tau, infos)
+    call near(matmul(q(:m, :, 2), upper(c(:, :, 2), 0)), 2 * tall, 'geqrf_batched and ungqr_batched')
+    a = pair(g); b = pair(rhs)
+    call tandem_gels_batched('N', a, b, infos)
+    call near(b(:, :, 2), solution, 'gels_batched')
+
+    a = pair(h)
+    call tandem_heevd_batched('V', 'L', a, w, infos)
+    call near(a(:, :, 2) * spread(w(:, 2), 1, n), matmul(2 * h, a(:, :, 2)), 'heevd_batched')
+    a = pair(h); c = pair(p)
+    call tandem_hegvd_batched(1, 'V', 'L', a, c, w, infos)
+    call near(matmul(p, a(:, :, 2)) * spread(w(:, 2), 1, n), matmul(h, a(:, :, 2)), 'hegvd_batched')
+    a = pair(g)
+    call tandem_gesdd_batched('S', a, w, c, vt, infos)
+    call near(matmul(c(:, :, 2) * spread(w(:, 2), 1, n), vt(:, :, 2)), 2 * g, 'gesdd_batched')
+#if !IS_COMPLEX
+    a = pair(p); c = a
+    call tandem_sygvd_batched(1, 'N', 'L', a, c, w, infos)
+    call check(all(abs(w - 1) < sqrt(epsilon(w))), 'sygvd_batched')
+    call tandem_orgqr_batched(0, a, tau, infos)
+    call tandem_syevd_batched('N', 'L', a, w, infos)
+    call check(all(w == 1), 'orgqr_batched and syevd_batched')
+#endif
+
+    call tandem_gesv_batched(a, ipiv, b(:, :, :1), infos, info)
+    call check(info == -3, 'a batch with too few members')
+    call tandem_gesv_batched(a(n:1:-1, :, :), ipiv, b, infos, info)
+    call check(info == -1, 'a batch that cannot be used in place')
+  contains
+    function pair(x)
+      SCALAR, intent(in) :: x(:, :)
+      SCALAR :: pair(size(x, 1), size(x, 2), 2)
+      pair(:, :, 1) = x
+      pair(:, :, 2) = 2 * x
+    end function
   end subroutine
 
   subroutine device_memory()

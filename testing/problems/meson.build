@@ -1,4 +1,4 @@
-listed = custom_target('listed', output: ['routines.hpp', 'routines.cpp'], depfile: 'routines.d', kwargs: generate)
+listed = custom_target('listed', output: ['routines.hpp', 'routines.cpp', 'batches.cpp'], depfile: 'routines.d', kwargs: generate)
 
 problem_options = {
   'cpp_pch': '../precompiled_standard.hpp',

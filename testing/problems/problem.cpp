@@ -44,8 +44,10 @@ std::string change_outside(const Region& region, const Matrix<E>& before, const 
   return "";
 }
 
+}  // namespace
+
 template <Scalar T>
-ArraySet<T, Array> placed(const Problem<T>& problem, const Placement& in) {
+ArraySet<T, Array> placed(const Problem<T>& problem, const ArraySet<T, Matrix>& arrays, const Placement& in) {
   const Takes& takes = problem.call().takes();
   const ForEach<Memory>::Array memories{.a = in.a,
                                         .ipiv = in.column,
@@ -64,10 +66,8 @@ ArraySet<T, Array> placed(const Problem<T>& problem, const Placement& in) {
   const auto place = []<class E>(const Matrix<E>& array, const Argument& argument, Memory memory) {
     return Array<E>(argument.name != nullptr ? memory : Memory::host, array);
   };
-  return converted<T, Array>(place, problem.input(), problem.arguments(), memories);
+  return converted<T, Array>(place, arrays, problem.arguments(), memories);
 }
-
-}  // namespace
 
 void Errors::add(const char* what, double error) {
   worst_ = worse(worst_, error);
@@ -242,7 +242,7 @@ template <Scalar T>
 Trial<T>::Trial(const Problem<T>& problem, const Setup& setup)
     : call_(problem.call()),
       setup_(setup),
-      arrays_(placed(problem, setup.placement)),
+      arrays_(placed(problem, problem.input(), setup.placement)),
       numbers_(problem.input()) {}
 
 template <Scalar T>
@@ -272,7 +272,8 @@ std::ostream& operator<<(std::ostream& out, const Setup& setup) {
   template void run_step(Purpose, const Call&, Arrays<T>&); \
   template struct Arrays<T>;                                \
   template class Problem<T>;                                \
-  template class Trial<T>;
+  template class Trial<T>;                                  \
+  template decltype(placed<T>) placed<T>;
 TANDEM_TESTING_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tandem::testing

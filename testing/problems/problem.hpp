@@ -86,6 +86,10 @@ class Problem {
   std::optional<Matrix<T>> overlap_;  ///< likewise
 };
 
+/// Copies of the problem's input, or of arrays in its stead.
+template <Scalar T>
+ArraySet<T, Array> placed(const Problem<T>& problem, const ArraySet<T, Matrix>& arrays, const Placement& in);
+
 /// The steps of Problem::run, for a test that must act between them. The constructor places the arrays.
 template <Scalar T>
 class Trial {

@@ -16,6 +16,7 @@ inline constexpr std::string_view scalar_letters = "sdcz";
 struct Case : Call {
   char scalar = 'd';   ///< one of scalar_letters
   Recipe matrix = {};  ///< the routine chooses the form
+  Index batch = 0;     ///< the members, or 0 for the single routine
 
   [[nodiscard]] bool is_real() const { return scalar == 's' || scalar == 'd'; }
 
@@ -23,9 +24,10 @@ struct Case : Call {
     return (scalar == 's' || scalar == 'c' ? sizeof(float) : sizeof(double)) * (is_real() ? 1 : 2);
   }
 
-  /// Such as "dorgqr". Empty if the routine lacks this precision.
+  /// Such as "dorgqr" or "dorgqr_batched". Empty if the routine lacks this precision.
   [[nodiscard]] std::string name() const {
-    return std::string(listing(routine).names.at(scalar_letters.find(scalar)));
+    return std::string(listing(routine).names.at(scalar_letters.find(scalar))) +
+           (batch > 0 ? "_batched" : "");
   }
 };
 

@@ -45,6 +45,8 @@ void add_problem_flags(CLI::App& app, Flags& flags) {
   add_list(app, "-n", flags.orders,
            "Orders: N, FIRST:LAST:STEP or FIRST:LAST:xFACTOR (default: 1000,2000,4000)");
   add_pairs(app, "-N", flags.shapes, "M,N", "A shape; either side may be a range");
+  add_list(app, "--batch", flags.batches,
+           "Run the batched routine on that many matrices, or on so many bytes of them, as in 200MB");
   add_list(
       app, "-k", flags.reflectors,
       "The reflectors that make up Q, or a product's depth: a number, or all for min(M, N) (default: all)");

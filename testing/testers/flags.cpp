@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "problems/batched.hpp"
 #include "tandem/tandem.h"
 #include "testers/routing.hpp"
 #include "testers/sizes.hpp"
@@ -54,6 +55,7 @@ std::vector<Shape> chosen_shapes(const Flags& flags) {
   for (const std::string& text : flags.shapes) {
     for (const Shape shape : parse_shapes(text)) shapes.push_back(shape);
   }
+  if (shapes.empty() && !flags.batches.empty()) return {{8, 8}, {32, 32}, {128, 128}};
   if (shapes.empty()) return {{1000, 1000}, {2000, 2000}, {4000, 4000}};
   return shapes;
 }
@@ -98,6 +100,7 @@ void vary_condition(std::vector<Case>& cases, const Flags::List& texts) {
 std::string unmet_need(const Case& spec) {
   const Takes& takes = spec.takes();
   const Shapes shapes = spec.description().shapes;
+  if (spec.batch > 0 && !has_batched_form(spec.routine)) return "one matrix at a time";
   if (shapes == Shapes::square && spec.m != spec.n) return "square matrices";
   if (shapes == Shapes::tall && spec.m < spec.n) return "matrices with m >= n";
   if (shapes == Shapes::wide && spec.m > spec.n) return "matrices with m <= n";
@@ -177,6 +180,15 @@ void vary_vectors(std::vector<Case>& cases, const Flags& flags) {
   cases = std::move(varied);
 }
 
+/// A number of members, or of megabytes for all of A.
+void set_batch(Case& spec, Text text) {
+  const bool by_size = text.ends_with("MB");
+  const Index number = parse_count(text.substr(0, text.size() - (by_size ? 2 : 0)));
+  if (number == 0) throw std::invalid_argument("a batch has at least 1 member");
+  const Index bytes = std::max<Index>(1, spec.m * spec.n) * static_cast<Index>(spec.element_size());
+  spec.batch = by_size ? std::max<Index>(1, number * 1'000'000 / bytes) : number;
+}
+
 std::vector<Case> chosen_cases(const Flags& flags, std::set<std::string>& notes) {
   std::vector<Case> cases;
   const std::vector<Shape> shapes = chosen_shapes(flags);
@@ -190,6 +202,7 @@ std::vector<Case> chosen_cases(const Flags& flags, std::set<std::string>& notes)
 
   vary(cases, nullptr, flags.kinds, [](Case& c, Text name) { c.matrix.kind = kind_named(name); });
   vary_condition(cases, flags.conditions);
+  if (!flags.batches.empty()) vary(cases, nullptr, flags.batches, set_batch);
   vary(cases, &Takes::k, flags.reflectors,
        [](Case& c, Text count) { c.k = count == "all" ? std::min(c.m, c.n) : parse_count(count); });
   vary(cases, &Takes::nrhs, flags.nrhs,
@@ -235,6 +248,7 @@ std::vector<Memory> memories_named(const Flags::List& names) {
 }
 
 void check_drop_in(const Plan& plan) {
+  if (plan.cases.front().batch > 0) throw std::invalid_argument("the drop-in has no batched routines");
   if (std::ranges::count(plan.memories, Memory::device) > 0)
     throw std::invalid_argument("--drop-in takes no arrays in device memory");
   if (!drop_in_is_preloaded())

@@ -14,6 +14,7 @@ struct Flags {
   List routines;
   List orders;
   List shapes;
+  List batches;
   List reflectors{"all"};
   List nrhs{"1"};
   List actives{"all"};

@@ -12,7 +12,7 @@ class HostLapack final : public Peer {
 
   Measurement measure(Workload& workload, Memory memory, const Protocol& protocol) override {
     return measure_peer(workload, memory, protocol,
-                        [&] { return [&workload] { return workload.run_host_lapack(); }; });
+                        [&] { return Run{[&workload] { return workload.run_host_lapack(); }}; });
   }
 };
 

@@ -30,7 +30,7 @@ void run(Workload& workload, const Protocol& protocol, const Run& call, Measurem
   for (int round = -protocol.warmup; round < protocol.iterations; ++round) {
     workload.restore();
     const Clock::time_point start = Clock::now();
-    const Index info = call();
+    const Index info = call.solve();
     const std::chrono::duration<double> elapsed = Clock::now() - start;
     if (workload.iter() != no_iter) result.iter = workload.iter();
     if (info != 0) {
@@ -42,6 +42,7 @@ void run(Workload& workload, const Protocol& protocol, const Run& call, Measurem
     if (slow) break;
   }
   if (!protocol.check) return;
+  call.before_check();
   result.error = workload.error(protocol.rules);
   if (!passes(*result.error)) result.failure = "wrong result";
 }

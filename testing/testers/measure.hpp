@@ -11,8 +11,11 @@
 
 namespace tandem::testing {
 
-/// Solves a problem from its operands as they stand. Returns LAPACK's `info` once the results are in place.
-using Run = std::function<Index()>;
+struct Run {
+  /// Solves a problem from its operands as they stand. Returns LAPACK's `info` once the results are in place.
+  std::function<Index()> solve;
+  std::function<void()> before_check = [] {};  ///< not timed
+};
 
 struct Protocol {
   int warmup = 0;

@@ -1,6 +1,6 @@
 # What the testers share with tandem-bench. None of its own work is worth the time to optimize it.
 harness = static_library('harness',
-  'command_line.cpp', 'flags.cpp', 'host_lapack_peer.cpp', 'measure.cpp', 'program.cpp',
+  'batch_workload.cpp', 'command_line.cpp', 'flags.cpp', 'host_lapack_peer.cpp', 'measure.cpp', 'program.cpp',
   'sizes.cpp', 'sweep.cpp', 'workload.cpp', 'report/json.cpp', 'report/table.cpp',
   dependencies: [
     problems_dep,
@@ -52,6 +52,15 @@ foreach name, link : tester_links
   stages = name.endswith('2stage') ? ['--stages', '2'] : []
   test(name, find_program('env'),
     args: [link, every_path, jobs, stages],
+    env: one_blas_thread,
+    suite: 'testers',
+    timeout: 120,
+  )
+endforeach
+
+foreach backend : ['cpu', 'sim']
+  test('batches on ' + backend, tester,
+    args: ['all', '--batch', '35', '--backend', backend, '-n', '1,9,30', '-N', '9,4', '-L', '-U', '--memory', 'host,device', '-l'],
     env: one_blas_thread,
     suite: 'testers',
     timeout: 120,

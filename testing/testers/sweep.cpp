@@ -47,7 +47,8 @@ Index run_tandem(const Plan& plan, Workload& workload) {
 }
 
 void measure_tandem(const Plan& plan, Workload& workload, Row& row) {
-  row.flops = flops(workload.spec(), !workload.spec().is_real());
+  row.flops = flops(workload.spec(), !workload.spec().is_real()) *
+              static_cast<double>(std::max<Index>(workload.spec().batch, 1));
   Protocol protocol = plan.protocol;
   if (plan.backend != "cpu" && !plan.drop_in) protocol.rules = Rules::device;
   row.tandem = measure(workload, protocol, [&]() -> Run {
@@ -56,14 +57,14 @@ void measure_tandem(const Plan& plan, Workload& workload, Row& row) {
     checked(tandem_set_option("mixed_precision", row.precision.c_str()));
     workload.place(row.memory);
     if (plan.peak_memory) checked(tandem_release_memory());
-    return [&] {
+    return {[&] {
       const Index info = run_tandem(plan, workload);
       // Read before the check, whose download would add Tandem's staging buffers.
       if (plan.peak_memory)
         row.peak = {tandem_memory_usage("device_peak"), tandem_memory_usage("pinned_peak")};
       if (workload.found() >= 0) row.found = workload.found();
       return info;
-    };
+    }};
   });
 }
 
@@ -97,7 +98,7 @@ void sweep(const Plan& plan, const Peers& peers, const Case& spec,
   try {
     apply_settings(plan.panels.front(), plan.blocks.front());  // setting up a solve factors the matrix
     force_backend(plan.backend);
-    workload = Workload::make(spec);
+    workload = spec.batch > 0 ? Workload::make_batch(spec) : Workload::make(spec);
     if (plan.drop_in) pause_drop_in();
   } catch (const std::exception& error) {
     Row row = rows_for(plan, spec, plan.memories.front()).front();

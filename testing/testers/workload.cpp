@@ -7,12 +7,6 @@
 namespace tandem::testing {
 namespace {
 
-Intent intent_of(const Argument& argument) {
-  if (!argument.written) return Intent::in;
-  if (argument.destroyed) return Intent::consumed;
-  return argument.given ? Intent::inout : Intent::out;
-}
-
 /// All three are empty for an array that the routine does not take.
 template <class E>
 struct Working {
@@ -107,11 +101,12 @@ class Typed final : public Workload {
 
 }  // namespace
 
-std::unique_ptr<Workload> Workload::make(const Case& spec) {
-  if (spec.scalar == 's') return std::make_unique<Typed<float>>(spec);
-  if (spec.scalar == 'd') return std::make_unique<Typed<double>>(spec);
-  if (spec.scalar == 'c') return std::make_unique<Typed<std::complex<float>>>(spec);
-  return std::make_unique<Typed<std::complex<double>>>(spec);
+Intent intent_of(const Argument& argument) {
+  if (!argument.written) return Intent::in;
+  if (argument.destroyed) return Intent::consumed;
+  return argument.given ? Intent::inout : Intent::out;
 }
+
+std::unique_ptr<Workload> Workload::make(const Case& spec) { return in_precision<Typed>(spec); }
 
 }  // namespace tandem::testing

@@ -15,7 +15,9 @@ namespace tandem::testing {
 /// A `consumed` array is an input that a routine may leave in any state.
 enum class Intent : std::uint8_t { in, out, inout, consumed };
 
-/// ld x cols elements, in one block.
+Intent intent_of(const Argument& argument);
+
+/// ld x cols elements in one block, or those of each member of a batch in turn.
 struct Storage {
   void* data;
   Index ld;
@@ -32,6 +34,7 @@ class Workload {
  public:
   /// Poses the problem, which may call Tandem.
   static std::unique_ptr<Workload> make(const Case& spec);
+  static std::unique_ptr<Workload> make_batch(const Case& spec);
 
   explicit Workload(const Case& spec) : spec_(spec) {}
   Workload(const Workload&) = delete;
@@ -60,6 +63,14 @@ class Workload {
   [[nodiscard]] virtual Index& iter() = 0;
 
  private:
+  template <template <Scalar> class Kind>
+  static std::unique_ptr<Workload> in_precision(const Case& spec) {
+    if (spec.scalar == 's') return std::make_unique<Kind<float>>(spec);
+    if (spec.scalar == 'd') return std::make_unique<Kind<double>>(spec);
+    if (spec.scalar == 'c') return std::make_unique<Kind<std::complex<float>>>(spec);
+    return std::make_unique<Kind<std::complex<double>>>(spec);
+  }
+
   Case spec_;
 };
 

@@ -17,11 +17,10 @@ from generate import render  # noqa: E402
 
 SAMPLE = HERE / "sample.toml"
 OUTPUTS = [
-    *("tandem/routines.h", "tandem/routines.hpp", "fortran/tandem.f90", "python/routines.cpp"),
+    *("tandem/routines.h", "tandem/routines.hpp", "python/routines.cpp"),
     *("api/routines.cpp", "api/lapack_symbols.cpp", "hybrid/routines.hpp"),
     *("cpu/lapack.hpp", "cpu/instantiate.hpp", "cpu/plain_routines.cpp"),
 ]
-RECORD = "n=3 nrhs=2 lda=4 ldb=3 strides=12,3,6 batch=2 last=5"
 
 
 class Sample(unittest.TestCase):
@@ -48,14 +47,6 @@ class Sample(unittest.TestCase):
         includes = ["-I.", f"-I{ROOT / 'include'}", f"-I{ROOT / 'src'}"]
         self.output_of(*shlex.split(os.environ[compiler]), *includes, *words)
 
-    def lines_printed_by(self, compiler: str, *words: str) -> list[str]:
-        self.compile("CC", "-c", "recorder.c")
-        library = Path(os.environ["LIBTANDEM"])
-        # The linker drops the callers of the C functions that the recorder lacks.
-        link = [str(library), f"-Wl,-rpath,{library.parent}", "-ffunction-sections", "-Wl,--gc-sections"]
-        self.compile(compiler, *words, "recorder.o", *link, "-o", "caller")
-        return self.output_of("./caller").splitlines()
-
     def test_the_library_compiles(self) -> None:
         sources = ["checks.cpp", "api/routines.cpp", "api/lapack_symbols.cpp", "cpu/plain_routines.cpp"]
         self.compile("CXX", "-std=c++20", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", *sources)
@@ -66,18 +57,6 @@ class Sample(unittest.TestCase):
             "void dsample_(void* uplo, void* m, void* n, void* a, void* lda, void* b, void* ldb)", symbols
         )
         self.assertIn("Word LAPACKE_dsample(", symbols)
-
-    def test_cpp_passes_a_batch(self) -> None:
-        lines = self.lines_printed_by("CXX", "-std=c++20", "caller.cpp")
-        self.assertEqual(lines, [RECORD, "7", "sample_batched: ipiv is shorter than 6"])
-
-    def test_fortran_passes_a_batch(self) -> None:
-        refusals = [
-            "the number of members of b is 1, but must be 2",
-            "a is a section that cannot be used in place",
-        ]
-        lines = self.lines_printed_by("FC", "fortran/tandem.f90", "caller.f90")
-        self.assertEqual(lines, [RECORD, "7", *(f"tandem_sample_batched: {why}" for why in refusals)])
 
     def test_the_python_bindings_compile(self) -> None:
         self.compile(
@@ -97,11 +76,9 @@ class Sample(unittest.TestCase):
     def test_entries_that_contradict_themselves_are_refused(self) -> None:
         for old, new, complaint in (
             ('info = "none"', 'info = "some"', "one, none or each"),
-            ('info = "none"', 'info = "each"', "kind infos"),
+            ('info = "none"', 'info = "each"', "only batch_of"),
             ('info = "none"', "blas = true", "BLAS has no info"),
-            ('cols = "n" }', 'cols = "n", batched = true }', "batched only with"),
-            ('quick_return = ["batch"]', 'quick_return = ["batch", "n"]', "no other quick return"),
-            ("dropin = false", "", "no symbol for a batch"),
+            ('cols = "n" }', 'cols = "n", batched = true }', "only batch_of"),
             ("size = 100 }", "size = [1, 2] }", "one number or four"),
         ):
             changed = self.folder / "changed.toml"

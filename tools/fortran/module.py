@@ -31,7 +31,7 @@ def specifics(routine: Routine, domain: str | None = None) -> list[str]:
 
 
 def batched_forms(routines: list[Routine]) -> list[Form]:
-    batches = all_bodies([routine for routine in routines if routine.info == "each"])
+    batches = all_bodies([routine for routine in routines if routine.single])
     forms = {each.form for body in batches for v in body.variants for each in body.bindings(v).values()}
     return sorted(form for form in forms if form and form.batched)
 

@@ -33,7 +33,7 @@ class Body:
 
     @property
     def variants(self) -> list[Variant]:
-        batched = self.routine.info == "each"
+        batched = self.routine.single is not None
         takes_vectors = any(map(holds_sides, self.routine.arguments)) and not (self.routine.blas or batched)
         ranks = (2, 1) if takes_vectors else (2,)
         has_pivots = any(type(argument) is Pivots for argument in self.routine.arguments)

@@ -28,7 +28,10 @@ constinit std::atomic<double> flops_asked_for = 0;
 constinit std::atomic<bool> sim_falls_back = false;
 
 bool start_up_pays(const Call& call) {
-  const double flops = call.flops * (entries.at(call.entry).is_blas ? weight_of_blas : 1);
+  double flops = call.flops * (entries.at(call.entry).is_blas ? weight_of_blas : 1);
+  if (call.members > 0)  // small matrices take longer for their flops
+    flops =
+        flops_per_core_second * seconds_on_host({call.flops, 0, call.single_precision, call.members}, {1, 1});
   return gpu::cuda_started() || flops_asked_for.fetch_add(flops) + flops >= start_up_flops();
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cmath>
 #include <cstdlib>
 
 #include "api/placement/thresholds.hpp"
@@ -36,6 +37,14 @@ constexpr double safety_factor = 1.2;
 /// Rough figures for LAPACK's routines, which only a busy card keeps on the CPU above their thresholds.
 constexpr double lapack_flops_per_second = 5e12;
 constexpr double lapack_seconds_per_call = 2e-3;
+
+/// Rough figures for a member of a batch. On a core, a small one spends its time on short loops, whose number
+/// goes as its elements, and so as its flops to the power 2/3.
+constexpr double seconds_per_member = 0.1e-6;
+constexpr double seconds_per_element = 8e-9;
+/// The share of the card's rate for products that a whole batch reaches, and that one member does.
+constexpr double share_for_batch = 0.05;
+constexpr double share_for_member = 0.0005;
 
 constinit std::atomic<int> callers = 0;
 
@@ -71,7 +80,15 @@ struct Surroundings {
 
 }  // namespace
 
+int host_threads() { return static_cast<int>(core::per_thread<Surroundings>().cores.computing); }
+
 double seconds_on_host(Work work, Cores cores) {
+  if (const auto members = static_cast<double>(work.members); members > 0) {
+    const double flops = work.flops / members;
+    const double each = seconds_per_member + seconds_per_element * std::cbrt(flops * flops) +
+                        flops / product_flops_per_core_second;
+    return each * std::ceil(members / cores.computing);
+  }
   return work.flops / (product_flops_per_core_second * (work.single_precision ? 2 : 1) * cores.computing) +
          work.traffic / host_bytes_per_second;
 }
@@ -82,14 +99,18 @@ double seconds_on_card(Work work, Cores cores, gpu::ProductRates rates) {
   const double copies = unhidden / bytes_per_core_second + (work.traffic - unhidden) / copy_rate;
   const double products =
       work.flops / (work.single_precision ? rates.single_precision : rates.double_precision);
-  return seconds_per_call + copies + products;
+  if (work.members == 0) return seconds_per_call + copies + products;
+  const double one_member = products / static_cast<double>(work.members) / share_for_member;
+  return seconds_per_call + copies + products / share_for_batch +
+         std::min(one_member, lapack_seconds_per_call);
 }
 
 Forecast::Forecast(const Description& call, const core::Settings& settings)
-    : work_{call.flops, call.traffic, call.single_precision},
+    : work_{call.flops, call.traffic, call.single_precision, call.members},
       is_counted_(!settings.min_size && is_over_threshold(call, settings)),
       decides_(is_counted_ && call.traffic > 0) {
   for (const Array& array : call.arrays) elements_ += array.rows * array.cols;
+  elements_ *= std::max<Index>(call.members, 1);
   if (!is_counted_) return;
   const auto& found = core::per_thread<Surroundings>();
   // Ranks that compute the same thing must get the same bits, and so may a program that names its device.

@@ -13,6 +13,7 @@ struct Work {
   double flops;
   double traffic;  ///< bytes, in both directions
   bool single_precision;
+  Index members = 0;  ///< of a batch
 };
 
 /// What a call has of the host. Threads that call at once have a share each.
@@ -26,7 +27,10 @@ inline constexpr double start_up_seconds = 0.4;
 /// For LAPACK's routines, whose slow kinds of flops the routine list counts several times.
 inline constexpr double flops_per_core_second = 20e9;
 
-/// For BLAS. Both err in favour of the host.
+/// The threads that the host BLAS has been given, or else the cores.
+int host_threads();
+
+/// For BLAS and for batches. Both err in favour of the host.
 double seconds_on_host(Work work, Cores cores);
 double seconds_on_card(Work work, Cores cores, gpu::ProductRates rates);
 

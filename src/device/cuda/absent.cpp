@@ -14,4 +14,8 @@ int choose_card(std::optional<int> /*wanted*/) { throw absent(); }
 
 std::unique_ptr<Device> open_device(int /*ordinal*/) { throw absent(); }
 
+std::unique_ptr<CallersStreams> open_callers_streams(int /*ordinal*/, Index /*most_kept_bytes*/) {
+  throw absent();
+}
+
 }  // namespace tandem::gpu::cuda

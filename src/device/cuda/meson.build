@@ -47,7 +47,7 @@ cuda_headers_dep = declare_dependency(
 
 # The static runtime opens the driver at first use, as we do cuBLAS: libtandem.so loads without either.
 device_deps += [cpp.find_library('cudart_static', dirs: cuda_library_dir), cpp.find_library('rt')]
-device_sources += files('cublas.cpp', 'device.cpp', 'event.cpp', 'stream.cpp')
+device_sources += files('callers_streams.cpp', 'cublas.cpp', 'device.cpp', 'event.cpp', 'stream.cpp')
 
 # nvcc is called directly, because Meson 1.0 knows neither its C++20 nor its recent versions.
 nvcc_args = ['-std=c++20', '-O3', '-Xcompiler=-fPIC,-fvisibility=hidden', '-I', meson.project_source_root() / 'src',

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "device/backend.hpp"
+#include "device/callers/streams.hpp"
 
 namespace tandem::gpu::cuda {
 
@@ -17,5 +18,8 @@ int choose_card(std::optional<int> wanted);
 
 /// Throws Failure::unavailable if Tandem cannot run on that card.
 std::unique_ptr<Device> open_device(int ordinal);
+
+/// That card is current. Null if it has no stream-ordered allocator.
+std::unique_ptr<CallersStreams> open_callers_streams(int ordinal, Index most_kept_bytes);
 
 }  // namespace tandem::gpu::cuda

@@ -51,7 +51,7 @@ class CudaStream final : public Stream {
   void copy(MatrixView<const std::byte> from, MatrixView<std::byte> to) override {
     const auto copy_run = [&](Index col, Index bytes) {
       check(cudaMemcpyAsync(to.data() + col * to.ld(), from.data() + col * from.ld(), size(bytes),
-                            cudaMemcpyDefault, stream_.get()),
+                            cudaMemcpyDefault, launch_.stream),
             "queue a copy");
     };
     if (to.cols() == 1 || (from.ld() == to.rows() && to.ld() == to.rows())) {
@@ -60,14 +60,14 @@ class CudaStream final : public Stream {
       for (Index col = 0; col < to.cols(); ++col) copy_run(col, to.rows());
     } else {
       check(cudaMemcpy2DAsync(to.data(), size(to.ld()), from.data(), size(from.ld()), size(to.rows()),
-                              size(to.cols()), cudaMemcpyDefault, stream_.get()),
+                              size(to.cols()), cudaMemcpyDefault, launch_.stream),
             "queue a copy");
     }
   }
 
   void clear(DeviceView<std::byte> bytes) override {
     check(cudaMemset2DAsync(bytes.data(), size(bytes.ld()), 0, size(bytes.rows()), size(bytes.cols()),
-                            stream_.get()),
+                            launch_.stream),
           "clear memory");
   }
 
@@ -81,6 +81,8 @@ class CudaStream final : public Stream {
   void defer(std::function<void()> /*work*/) override {
     throw core::Error(core::Failure::internal, "a GPU was given a kernel of the simulated device");
   }
+
+  void redirect(cudaStream_t to) { launch_.stream = to; }
 
  private:
   /// cudaDeviceProp::memPitch, on every GPU that CUDA supports.
@@ -108,5 +110,7 @@ class CudaStream final : public Stream {
 std::unique_ptr<Stream> make_stream(const Hardware& hardware, Role role) {
   return std::make_unique<CudaStream>(hardware, role);
 }
+
+void redirect(Stream& ours, cudaStream_t to) { static_cast<CudaStream&>(ours).redirect(to); }
 
 }  // namespace tandem::gpu::cuda

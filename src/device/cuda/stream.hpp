@@ -15,4 +15,7 @@ inline constexpr Index stream_scratch_bytes = Launch::scratch_bytes + cublas_wor
 
 std::unique_ptr<Stream> make_stream(const Hardware& hardware, Role role);
 
+/// Sends the kernels and copies of one of these streams to another. Its events and waits are then of no use.
+void redirect(Stream& ours, cudaStream_t to);
+
 }  // namespace tandem::gpu::cuda

@@ -70,6 +70,7 @@ Json describe(const Plan& plan, const Row& row) {
   json["routine"] = spec.name();
   json["m"] = spec.m;
   json["n"] = spec.n;
+  json["batch"] = when(spec.batch > 0, spec.batch);
   json["k"] = when(takes.k, spec.k);
   json["nrhs"] = when(takes.nrhs, spec.nrhs);
   json["itype"] = when(takes.itype, static_cast<int>(spec.itype));

@@ -57,10 +57,15 @@ std::vector<Cell> cells(const Plan& plan, const Row& row) {
   const auto any_case = [&](auto holds) { return std::any_of(plan.cases.begin(), plan.cases.end(), holds); };
   const bool long_name = any_case([](const Case& c) { return c.name().size() > 9; });
   std::vector<Cell> line{
-      {"# routine", long_name ? 13 : 9, spec.name()},
+      {"# routine",
+       spec.batch > 0 ? 14
+       : long_name    ? 13
+                      : 9,
+       spec.name()},
       {"m", 7, std::to_string(spec.m)},
       {"n", 7, std::to_string(spec.n)},
   };
+  if (spec.batch > 0) line.push_back({"batch", 8, std::to_string(spec.batch)});
   if (any_case([](const Case& c) { return c.takes().k; })) {
     line.push_back({"k", 5, takes.k ? std::to_string(spec.k) : "-"});
   }
