@@ -102,9 +102,8 @@ def _rows(routine: Routine, argument: Argument, types: Types) -> Iterator[Row]:
     if isinstance(argument, Strided):
         yield Row([argument.inc], "not 0", "Its increment, as in the BLAS. C++ and Fortran pass 1.")
     if isinstance(argument, Array) and argument.batched:
-        yield Row(
-            [argument.stride], "≥ `0`", "The elements from each member to the next. 0 repeats an input."
-        )
+        values = "≥ what a member spans" if argument.written else "≥ `0`, which repeats the first"
+        yield Row([argument.stride], values, "The elements from each member to the next.")
 
 
 def rows(routine: Routine) -> list[Row]:

@@ -355,12 +355,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", type=Path, nargs="*", help="by default, all in src/routines")
     parser.add_argument("--files", action="store_true", help="print those files instead")
+    parser.add_argument("--batched", action="store_true", help="print the batched routines' names instead")
     options = parser.parse_args()
     if options.files:
         print(*files(), sep="\n")
     else:
-        singles = [routine for routine in load(options.families) if not (routine.by_hand or routine.single)]
-        print(*(routine.name_in(precision) for routine in singles for precision in routine.precisions))
+        chosen = [r for r in load(options.families) if not r.by_hand and bool(r.single) == options.batched]
+        print(*(routine.name_in(precision) for routine in chosen for precision in routine.precisions))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@
 namespace tandem::cpu::small {
 
 /// The most rows and columns of any array here.
-inline constexpr Index largest_order = 24;
+inline constexpr Index largest_order = 48;
 
 template <Scalar T>
 core::Info getrf(HostView<T> a, Index* ipiv);

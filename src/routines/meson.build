@@ -7,3 +7,4 @@ generate = {
 list_routines = [python, '-B', files('../../tools/routine_list.py')]
 routine_list = files(run_command(list_routines, '--files', check: true).stdout().strip().split('\n'))
 lapack_names = run_command(list_routines, routine_list, check: true).stdout().split()
+batched_names = run_command(list_routines, routine_list, '--batched', check: true).stdout().split()

@@ -149,7 +149,7 @@ Index make_fail(Problem<T>& problem) {
 SCALAR_TEST_CASE("a member that fails has its own info, and disturbs no other", "[batched]") {
   using enum Routine;
   for (const Routine routine : {getrf, getrs, gesv, getri, potrf, posv, gels, heevd, hegvd, gesdd}) {
-    for (const Index n : {5, 37}) {
+    for (const Index n : {5, 53}) {
       auto problems = problems_for_batch<TestType>({routine, n, 2}, 3);
       const Index info = make_fail(problems[1]);
       check_batch(problems, 8,
@@ -161,7 +161,7 @@ SCALAR_TEST_CASE("a member that fails has its own info, and disturbs no other", 
 
 SCALAR_TEST_CASE("a member's bits depend neither on the count nor on NaN in the others", "[batched]") {
   using T = TestType;
-  for (const Call& call : every_batched_routine(5, 2) + every_batched_routine(29, 2)) {
+  for (const Call& call : every_batched_routine(5, 2) + every_batched_routine(51, 2)) {
     auto mixed = problems_for_batch<T>(call, 2);
     const std::vector<Problem<T>> alone{mixed[1]};
     testing::fill(mixed[0].input().a.view(), testing::poison<T>());

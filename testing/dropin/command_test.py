@@ -7,6 +7,7 @@ import subprocess
 import unittest
 
 from harness import (
+    BATCHED,
     BUILD,
     DROPIN,
     LIBRARIES,
@@ -159,7 +160,7 @@ class Info(Case):
         self.assertIn("size >= 7", self.info(TANDEM_MIN_SIZE=7)["threshold"])
         info = self.info("--thresholds")
         with_threshold = [name for key in info if key.startswith("threshold") for name in key.split()[1:]]
-        self.assertCountEqual(with_threshold, ROUTINES)
+        self.assertCountEqual(with_threshold, ROUTINES + BATCHED)
 
     def test_a_bad_setting_is_a_failure(self) -> None:
         result = run(TANDEM, "info", TANDEM_MEMORY_LIMIT="plenty")

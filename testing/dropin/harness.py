@@ -15,6 +15,7 @@ BUILD = Path(os.environ["BUILD_ROOT"])
 LIBRARIES = BUILD / "src/api"
 DROPIN = LIBRARIES / "libtandem_lapack.so"
 TANDEM = BUILD / "src/command/tandem"
+BATCHED = os.environ["BATCHED_ROUTINES"].split()
 ROUTINES = os.environ["ROUTINES"].split()
 LEVEL3 = ("gemm", "gemmt", "symm", "hemm", "syrk", "herk", "syr2k", "her2k", "trmm", "trsm")
 

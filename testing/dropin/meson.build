@@ -2,6 +2,7 @@
 dropin_environment = {
   'BUILD_ROOT': meson.project_build_root(),
   'ROUTINES': ' '.join(lapack_names),
+  'BATCHED_ROUTINES': ' '.join(batched_names),
   'CC': ' '.join(meson.get_compiler('c').cmd_array()),
   'CXX': ' '.join(cpp.cmd_array()),
 }

@@ -5,7 +5,7 @@ import re
 import unittest
 from pathlib import Path
 
-from harness import DROPIN, LEVEL3, LIBRARIES, PROGRAMS, ROUTINES, TANDEM, Case, output_of
+from harness import BATCHED, DROPIN, LEVEL3, LIBRARIES, PROGRAMS, ROUTINES, TANDEM, Case, output_of
 
 LIBTANDEM = LIBRARIES / "libtandem.so"
 
@@ -48,7 +48,8 @@ class Libraries(Case):
     def test_libtandem_exports_what_its_header_declares(self) -> None:
         header = (PROGRAMS.parents[2] / "include/tandem/tandem.h").read_text()
         declared = re.findall(r"^TANDEM_API .*?(tandem_\w+)\(", header, re.MULTILINE)
-        expected = [*declared, *(f"tandem_{name}" for name in ROUTINES), *PRIVATE]
+        routines = [*ROUTINES, *BATCHED, *(f"{name}_pointers" for name in BATCHED)]
+        expected = [*declared, *(f"tandem_{name}" for name in routines), *PRIVATE]
         self.assertCountEqual(list(exports(LIBTANDEM)), expected)
 
     def test_neither_links_lapack_or_cuda(self) -> None:

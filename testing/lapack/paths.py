@@ -12,7 +12,7 @@ ROUTINES = {
     name: file["family"].get("defaults", {}) | entry
     for file in FILES
     for name, entry in file.items()
-    if name != "family"
+    if name != "family" and "batch_of" not in entry
 }
 
 

@@ -35,8 +35,9 @@ std::vector<Case> chosen_routines(const Flags& flags) {
       // Without a precision, symm stands for the complex Hermitian routine too.
       const bool as_symmetric =
           listed.name.starts_with("he") && name == "sy" + std::string(listed.name.substr(2));
+      const bool suits_all = flags.batches.empty() || has_batched_form(listed.routine);
       const bool all_precisions =
-          name == listed.name || name == listed.real_name || as_symmetric || name == "all";
+          name == listed.name || name == listed.real_name || as_symmetric || (name == "all" && suits_all);
       for (const char scalar : scalar_letters) {
         const Case spec{{listed.routine}, scalar, flags.matrix};
         if (!spec.name().empty() && (all_precisions || name == spec.name())) chosen.push_back(spec);
