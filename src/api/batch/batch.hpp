@@ -111,17 +111,17 @@ struct Batch {
   bool (*algorithm_fits)(const gpu::Queue& queue, const void* call);
 };
 
-/// Deals the members to the host's threads.
-void run_on_cpu(const Batch& batch);
+/// Deals the members to the host's threads. Sets `wrote` once one of them is done.
+void run_on_cpu(const Batch& batch, bool& wrote);
 
 /// If all arrays are on the card, queues the work on the program's stream. Returns false if the call needs a
 /// lease instead.
 bool queue_on_stream(const Batch& batch, gpu::CardId card, void* stream, const core::Settings& settings);
 
-/// With the batched algorithm, for arrays in any memory. Sets `wrote_host` before it first writes there.
-void stream_through_card(const Batch& batch, const gpu::Lease& lease, bool& wrote_host);
+/// With the batched algorithm, for arrays in any memory. Sets `wrote` before it first writes to the host.
+void stream_through_card(const Batch& batch, const gpu::Lease& lease, bool& wrote);
 
-/// Likewise with the single routine.
-void run_one_by_one(const Batch& batch, const gpu::Lease& lease, bool& wrote_host);
+/// With the single routine. Sets `wrote` once a member is done.
+void run_one_by_one(const Batch& batch, const gpu::Lease& lease, bool& wrote);
 
 }  // namespace tandem::api

@@ -29,12 +29,13 @@ MatrixView<std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>> b
 
 }  // namespace
 
-void run_on_cpu(const Batch& batch) {
+void run_on_cpu(const Batch& batch, bool& wrote) {
   auto* const infos = batch.infos ? reinterpret_cast<Index*>(batch.arrays.at(*batch.infos).first) : nullptr;
   const auto run = [&](Range members) {
     for (Index k = members.begin; k < members.end; ++k) {
       const Index info = batch.member_on_cpu(batch.call, batch.member(k));
       if (infos != nullptr) infos[k] = info;
+      if (const std::atomic_ref any(wrote); !any.load(std::memory_order_relaxed)) any = true;
     }
   };
   if (batch.member_flops >= flops_for_threaded_blas) return run({0, batch.count});
@@ -57,7 +58,7 @@ void run_on_cpu(const Batch& batch) {
   if (failure) std::rethrow_exception(failure);
 }
 
-void run_one_by_one(const Batch& batch, const gpu::Lease& lease, bool& wrote_host) {
+void run_one_by_one(const Batch& batch, const gpu::Lease& lease, bool& wrote) {
   Batch known = batch;
   std::vector<std::vector<std::byte*>> tables;
   for (BatchArray& array : known.arrays) {
@@ -71,7 +72,7 @@ void run_one_by_one(const Batch& batch, const gpu::Lease& lease, bool& wrote_hos
     const Addresses at = known.member(k);
     const Index info = batch.member_on_device(lease, batch.call, at);
     lease.context().finish();
-    wrote_host = true;
+    wrote = true;
     if (!batch.infos) continue;
     auto* const place = static_cast<Index*>(at.at(*batch.infos));
     if (batch.arrays.at(*batch.infos).on_host) {

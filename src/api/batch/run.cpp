@@ -28,22 +28,32 @@ class BatchCall {
         std::fill_n(reinterpret_cast<Index*>(batch_.arrays.at(*batch_.infos).first), batch_.count, 0);
     };
     call_.find_members = [this] { find_members(); };
-    call_.on_cpu = [this] {
-      run_on_cpu(batch_);
-      return core::Info{};
-    };
+    call_.on_cpu = [this] { return attempt([&] { run_on_cpu(batch_, wrote_); }); };
     call_.on_stream = [this](gpu::CardId card) {
       return queue_on_stream(batch_, card, tandem_get_stream(), core::settings());
     };
     call_.on_device = [this](gpu::CardId, const gpu::Lease& lease) {
-      (suits_algorithm(lease) ? stream_through_card : run_one_by_one)(batch_, lease, wrote_host_);
-      return core::Info{};
+      return attempt(
+          [&] { (suits_algorithm(lease) ? stream_through_card : run_one_by_one)(batch_, lease, wrote_); });
     };
-    call_.wrote_arrays = &wrote_host_;
+    call_.wrote_arrays = &wrote_;
     return dispatch(call_);
   }
 
  private:
+  /// The single routine reserves its memory for each member anew, and a lack of it would say that the arrays
+  /// are untouched.
+  template <class Work>
+  core::Info attempt(Work work) const try {
+    work();
+    return {};
+  } catch (const std::exception& error) {
+    const auto* const ours = dynamic_cast<const core::Error*>(&error);
+    if (!wrote_ || (ours != nullptr && ours->failure() == core::Failure::internal)) throw;
+    throw core::Error(core::Failure::device,
+                      fmt::format("{}, after some members were done", sentence_for(error)));
+  }
+
   /// The positions are those of the form with strides, in which one follows each array and its leading
   /// dimension.
   void leave_out_strides(std::span<const Array> arrays) {
@@ -111,7 +121,7 @@ class BatchCall {
   Batch& batch_;
   bool by_pointers_;
   std::array<Array, most_batch_arrays> arrays_{};
-  bool wrote_host_ = false;
+  bool wrote_ = false;
 };
 
 }  // namespace

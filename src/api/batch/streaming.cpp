@@ -53,8 +53,8 @@ void copy_members(const BatchArray& from, const BatchArray& to, Range members, s
 
 class Streamer {
  public:
-  Streamer(const Batch& batch, gpu::Context& ctx, bool& wrote_host)
-      : batch_(batch), ctx_(ctx), arrays_(batch.arrays), wrote_host_(wrote_host) {
+  Streamer(const Batch& batch, gpu::Context& ctx, bool& wrote)
+      : batch_(batch), ctx_(ctx), arrays_(batch.arrays), wrote_(wrote) {
     admit_device_arrays(batch, ctx.device);
     for (BatchArray& array : arrays_) {
       upload_once(array);
@@ -182,7 +182,7 @@ class Streamer {
   void receive(const Trip& trip) {
     const HostView<const std::byte> results(trip.slot.pinned, trip.layout.written_bytes, 1);
     ctx_.host.run({"unpack", {}, {gpu::reads(results)}}, [&] {
-      wrote_host_ = true;
+      wrote_ = true;
       on_threads(trip, [](const BatchArray& callers, const BatchArray& ours, Range members) {
         if (callers.written) copy_members(ours, callers, members, callers.triangle);
       });
@@ -192,7 +192,7 @@ class Streamer {
   const Batch& batch_;
   gpu::Context& ctx_;
   BatchArrays arrays_;
-  bool& wrote_host_;
+  bool& wrote_;
   Index staged_bytes_ = 0;  ///< of each member
   std::vector<gpu::Pool::Block> blocks_;
   int threads_ = std::min(core::cores(), ctx_.tuning.transfers.threads);
@@ -201,8 +201,8 @@ class Streamer {
 
 }  // namespace
 
-void stream_through_card(const Batch& batch, const gpu::Lease& lease, bool& wrote_host) {
-  Streamer(batch, lease.context(), wrote_host).run();
+void stream_through_card(const Batch& batch, const gpu::Lease& lease, bool& wrote) {
+  Streamer(batch, lease.context(), wrote).run();
 }
 
 }  // namespace tandem::api
