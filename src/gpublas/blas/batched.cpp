@@ -37,7 +37,7 @@ void Gemm<T>::reference() const {
 }
 
 template <Scalar T>
-void TrsmTile<T>::reference() const {
+void Substitution<T>::reference() const {
   unless.for_each(b.count, [&](Index member) {
     for (Index j = 0; j < b.cols() && alpha != T{1}; ++j) {
       for (Index i = 0; i < b.rows(); ++i) sim::at(b[member], i, j) *= alpha;
@@ -83,9 +83,10 @@ void trsm(Queue& queue, Side side, Triangular form, Given<T> alpha, In<T> a, Bat
   require(has_shape(a, n, n), "batched trsm: the shapes do not agree", site);
   if (b.empty()) return;
   if (alpha == T{}) return fill<T>(queue, 0, 0, b, unless, site);
-  if (n <= tile_order<T>(queue)) {
+  const bool narrow = (left ? b.cols() : b.rows()) <= narrow_trsm_sides && hardware_of(queue) != nullptr;
+  if (n <= (narrow ? narrow_trsm_order : tile_order<T>(queue))) {
     return run(queue, {"batched trsm", site, {reads(a), reads(unless.info), writes(b)}},
-               TrsmTile<T>{side, form, alpha, a, b, unless});
+               Substitution<T>{side, form, alpha, a, b, unless});
   }
 
   Range first{0, split_point(n, tile_order<T>(queue))};
@@ -104,7 +105,7 @@ void trsm(Queue& queue, Side side, Triangular form, Given<T> alpha, In<T> a, Bat
 }
 
 TANDEM_INSTANTIATE_REFERENCE(Gemm)
-TANDEM_INSTANTIATE_REFERENCE(TrsmTile)
+TANDEM_INSTANTIATE_REFERENCE(Substitution)
 
 #define TANDEM_INSTANTIATE_BATCHED_BLAS(T)                  \
   template decltype(gemm<T>) gemm<T>;                       \

@@ -25,9 +25,13 @@ struct Gemm {
   void reference() const;
 };
 
-/// B = alpha op(A)^-1 B or alpha B op(A)^-1, for an A of up to `tile_order`.
+/// With few right-hand sides, a block solves for each of them, with an unknown in each thread.
+inline constexpr Index narrow_trsm_sides = 4;
+inline constexpr int narrow_trsm_order = 1024;
+
+/// B = alpha op(A)^-1 B or alpha B op(A)^-1, for an A of up to `tile_order`, or for a narrow system.
 template <Scalar T>
-struct TrsmTile {
+struct Substitution {
   Side side;
   Triangular form;
   T alpha;

@@ -89,8 +89,9 @@ class SlabLoader {
     const int inside = cols <= 0 || rows_left_ <= 0 ? 0
                        : down_                      ? cols
                                                     : (rows_left_ + row_step - 1) / row_step;
+    const T* from = next_;
 #pragma unroll
-    for (int e = 0; e < share; ++e) values_[e] = e < inside ? next_[e * stride_] : T{};
+    for (int e = 0; e < share; ++e, from += stride_) values_[e] = e < inside ? *from : T{};
     next_ += down_ ? depth * stride_ : depth;
   }
 
@@ -118,7 +119,8 @@ class SlabLoader {
   T values_[share];
 };
 
-/// A warp's quarter of the tile. Lane t of quad g has the rows g, g + 8, ... and the columns `col(c)`.
+/// A warp's quarter of the tile. Lane t of quad g has the rows g, g + 8, ... and the columns `first_col() +
+/// col(c)`.
 template <class T, int Size>
 struct ScalarSums {
   static constexpr int rows = Size / 16;
@@ -126,13 +128,14 @@ struct ScalarSums {
 
   T sums[rows][cols] = {};
 
-  static __device__ int col(int c) { return cols * quad_lane() + c; }
+  static __device__ int first_col() { return cols * quad_lane(); }
+  static __device__ int col(int c) { return c; }
   __device__ T operator()(int r, int c) const { return sums[r][c]; }
 
   __device__ void add(Slab<T, Size>& a, int top, Slab<T, Size>& b, int left) {
 #pragma unroll(math::is_real<T> ? 16 : 4)
     for (int k = 0; k < Slab<T, Size>::depth; ++k) {
-      const auto across = reinterpret_cast<const Packed<T, cols>&>(b(left + col(0), k));
+      const auto across = reinterpret_cast<const Packed<T, cols>&>(b(left + first_col(), k));
 #pragma unroll
       for (int r = 0; r < rows; ++r) {
         const T down = a(top + quad_id() + 8 * r, k);
@@ -151,7 +154,8 @@ struct TensorSums {
 
   double sums[math::is_real<T> ? 1 : 2][rows][cols / 2][2] = {};
 
-  static __device__ int col(int c) { return 8 * (c / 2) + 2 * quad_lane() + c % 2; }
+  static __device__ int first_col() { return 2 * quad_lane(); }
+  static __device__ int col(int c) { return 8 * (c / 2) + c % 2; }
   __device__ T operator()(int r, int c) const {
     if constexpr (math::is_real<T>) {
       return sums[0][r][c / 2][c % 2];
@@ -208,10 +212,8 @@ __global__ void __launch_bounds__(threads, resident_blocks<T, Size>)
   const int cols = at_most(Size, p.cols - first_col);
   const int top = warp_id() % 2 * half;
   const int left = warp_id() / 2 * half;
-  const auto wanted = [&](int i, int j) {
-    return i < rows && j < cols && (first_row != first_col || p.wants(i - j));
-  };
-  const bool has_work = wanted(top, left);
+  const bool on_diagonal = first_row == first_col;
+  const bool has_work = top < rows && left < cols && (!on_diagonal || p.wants(top - left));
 
   Sums sums;
   SlabLoader<T, Size> from_a(p.a.members[member], first_row, rows);
@@ -233,25 +235,40 @@ __global__ void __launch_bounds__(threads, resident_blocks<T, Size>)
   }
   if (!has_work) return;
 
+  const int my_top = top + quad_id();
+  const int my_left = left + Sums::first_col();
+  unsigned wanted[Sums::rows];
+#pragma unroll
+  for (int r = 0; r < Sums::rows; ++r) {
+    const int diagonal = my_top + 8 * r - my_left;
+    wanted[r] = my_top + 8 * r < rows ? first_bits(cols - my_left) : 0;
+    if (on_diagonal && p.lower_only) wanted[r] &= first_bits(diagonal + 1);
+    if (on_diagonal && p.upper_only) wanted[r] &= ~first_bits(diagonal);
+  }
+
   // Several loads are in flight before the first store.
   constexpr int at_once = sizeof(T) > sizeof(double) ? 2 : 4;
-  const Matrix<T> tile = p.c[member].from(first_row, first_col);
+  const Matrix<T> mine = p.c[member].from(first_row + my_top, first_col + my_left);
 #pragma unroll
   for (int first = 0; first < Sums::cols; first += at_once) {
-    T old[at_once][Sums::rows];
-    const auto for_each_of_mine = [&](auto visit) {
+    const auto for_each_wanted = [&](auto visit) {
 #pragma unroll
       for (int c = 0; c < at_once; ++c) {
+        T* const column = &mine(0, Sums::col(first + c));
 #pragma unroll
-        for (int r = 0; r < Sums::rows; ++r)
-          visit(r, c, top + quad_id() + 8 * r, left + Sums::col(first + c));
+        for (int r = 0; r < Sums::rows; ++r) {
+          if (has_bit(wanted[r], Sums::col(first + c))) visit(r, c, column[8 * r]);
+        }
       }
     };
-    for_each_of_mine(
-        [&](int r, int c, int i, int j) { old[c][r] = p.reads_c() && wanted(i, j) ? tile(i, j) : T{}; });
-    for_each_of_mine([&](int r, int c, int i, int j) {
-      if (wanted(i, j)) tile(i, j) = p.result(sums(r, first + c), old[c][r]);
-    });
+    T results[at_once][Sums::rows] = {};
+    if (p.reads_c()) for_each_wanted([&](int r, int c, T old) { results[c][r] = old; });
+#pragma unroll
+    for (int e = 0; e < at_once * Sums::rows; ++e) {
+      T& result = results[e / Sums::rows][e % Sums::rows];
+      result = p.result(sums(e % Sums::rows, first + e / Sums::rows), result);
+    }
+    for_each_wanted([&](int r, int c, T& element) { element = results[c][r]; });
   }
 }
 

@@ -1,7 +1,11 @@
-// Substitution with the small triangles of a batch.
+// Substitution with the triangles of a batch.
 //
-// A group of N lanes owns N right-hand sides of one member, and each lane keeps one of them in registers. The
-// group has its own copy of the triangle in shared memory, so only the lanes of a warp ever synchronize.
+// With a small triangle, a group of N lanes owns N right-hand sides of one member, and each lane keeps one of
+// them in registers. The group has its own copy of the triangle in shared memory, so only the lanes of a warp
+// ever synchronize.
+//
+// With a larger one, a block owns one right-hand side, and a thread one unknown. A few unknowns at a time are
+// solved within their warp, and go to their own place in shared memory before the step's one barrier.
 #include "gpublas/blas/batched.hpp"
 #include "gpublas/blas/lower_system.cuh"
 #include "gpublas/cuda/batch_tile.cuh"
@@ -76,16 +80,63 @@ __global__ void __launch_bounds__(threads, 8)
   b.store(x, tile);
 }
 
+template <class T>
+__global__ void __launch_bounds__(narrow_trsm_order) batched_narrow_trsm_kernel(const LowerSystems<T> all) {
+  constexpr int at_once = sizeof(T) > sizeof(float) ? 128 / sizeof(T) : 32;
+  auto& solved = dynamic_shared<T[narrow_trsm_order]>();
+  const LowerSystem<T>& system = all.first;
+  const auto sides = static_cast<unsigned>(system.sides);
+  const Index member = blockIdx.x / sides;
+  if (all.left_out(member)) return;
+  const int n = static_cast<int>(system.order);
+  const int row = static_cast<int>(threadIdx.x);
+  const int warp = uniform_warp();
+  const Strided<const T> l = StridedBatch<const T>{system.l, all.l_stride}[member];
+  T* const unknown = &StridedBatch<T>{system.x, all.x_stride}[member](row, blockIdx.x % sides);
+
+  const math::Divisor<T> diagonal(row < n && !system.unit ? system.as_used(l(row, row)) : from_real<T>(1));
+  T x = row < n ? *unknown : T{};
+  if (!(all.alpha == from_real<T>(1))) x = x * all.alpha;
+  const T* next = &l(row, 0);
+#pragma unroll 1
+  for (int first = 0; first < n; first += at_once) {
+    const unsigned inside = first_bits(row < n ? row - first : 0);
+    T factors[at_once];
+#pragma unroll
+    for (int k = 0; k < at_once; ++k, next += l.col_stride) factors[k] = has_bit(inside, k) ? *next : T{};
+    if (warp == first / warp_size) {
+#pragma unroll
+      for (int k = 0; k < at_once; ++k) {
+        if (row == first + k && !system.unit) x = diagonal.divide(x);
+        const T known = from_lane(x, first % warp_size + k);
+        if (has_bit(inside, k)) x = minus_product(x, system.as_used(factors[k]), known);
+      }
+      if (first <= row && row < first + at_once) solved[row] = x;
+    }
+    __syncthreads();
+    if (warp > first / warp_size) {
+#pragma unroll
+      for (int k = 0; k < at_once; ++k) x = minus_product(x, system.as_used(factors[k]), solved[first + k]);
+    }
+  }
+  if (row < n) *unknown = x;
+}
+
 }  // namespace
 
 template <Scalar T>
-void TrsmTile<T>::launch(const Launch& on) const {
+void Substitution<T>::launch(const Launch& on) const {
   const LowerSystems<Native<T>> all{as_lower_system<T>(side, form, a.first, b.first),
                                     a.stride,
                                     b.stride,
                                     b.count,
                                     native_scalar(alpha),
                                     native(unless)};
+  if (a.rows() > tile_size<T>) {
+    const auto unknowns = static_cast<int>(core::round_up(a.rows(), warp_size));
+    return cuda::launch(on, batched_narrow_trsm_kernel<Native<T>>,
+                        {block_count(b.count * all.first.sides, 1), unknowns, unknowns * sizeof(T)}, all);
+  }
   with_tile_size<T>(a.rows(), [&]<int N>(std::integral_constant<int, N>) {
     const unsigned groups = block_count(all.first.sides, N);
     cuda::launch(
@@ -95,6 +146,6 @@ void TrsmTile<T>::launch(const Launch& on) const {
   });
 }
 
-TANDEM_INSTANTIATE_LAUNCH(TrsmTile)
+TANDEM_INSTANTIATE_LAUNCH(Substitution)
 
 }  // namespace tandem::gpu::batched

@@ -4,6 +4,7 @@
 // line of the group's shared memory, where the lanes read it after the warp has synchronized.
 #include "gpublas/cholesky/batched.hpp"
 #include "gpublas/cuda/batch_tile.cuh"
+#include "gpublas/cuda/quick_math.cuh"
 
 namespace tandem::gpu::batched {
 
@@ -13,8 +14,8 @@ namespace {
 
 constexpr int threads = 2 * warp_size;
 
-/// rsqrtf is two units off in the last place.
-__device__ float inverse_root(float x) { return 1 / sqrtf(x); }
+/// For any x > 0.
+__device__ float inverse_root(float x) { return x > FLT_MAX ? 0 : quick_inverse_root(x); }
 __device__ double inverse_root(double x) { return rsqrt(x); }
 
 template <class T, int N>
@@ -50,8 +51,7 @@ __global__ void __launch_bounds__(threads, 8)
   for (int k = 0; k < N; ++k) x[k] = row == k ? diagonal : x[k];
   triangle.store(x, tile);
 
-  const unsigned failures =
-      __ballot_sync(all_lanes, !(square > 0)) >> first_lane & all_lanes >> (warp_size - N);
+  const unsigned failures = __ballot_sync(all_lanes, !(square > 0)) >> first_lane & first_bits(N);
   if (row == 0 && member < count) report_step(info[member], origin, __ffs(static_cast<int>(failures)));
 }
 

@@ -9,6 +9,7 @@
 #include <cuda/std/limits>
 
 #include "gpublas/cholesky/cholesky_panel.hpp"
+#include "gpublas/cuda/quick_math.cuh"
 #include "gpublas/cuda/tensor_core.cuh"
 
 namespace tandem::gpu {
@@ -75,19 +76,6 @@ __device__ void subtract_slabs(double (&sum)[2][2], const Slab<double>* rows, co
   }
 }
 
-/// 1 / sqrt(x) for a normal x > 0, to within an ulp or so and without a branch.
-__device__ float quick_inverse_root(float x) {
-  const float y = rsqrtf(x);
-  return fmaf(0.5F * y, fmaf(-x * y, y, 1), y);
-}
-
-__device__ double quick_inverse_root(double x) {
-  double y;
-  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
-  const double error = fma(-x * y, y, 1.0);
-  return fma(y * error, fma(0.375, error, 0.5), y);
-}
-
 /// Leaves in `x` the row of L for a row of `updated`, and in `d` the squares of L's diagonal. The diagonal
 /// tile's own rows come out right up to their diagonal.
 template <bool Quick, class T>
@@ -117,10 +105,6 @@ __device__ void factor_and_solve(const T (*diagonal)[tile + 2], const T* row, T 
 
 /// The two kinds of warp meet from different lines, which __syncthreads does not allow.
 __device__ void barrier() { __barrier_sync(0); }
-
-/// The upper 32 bits, which order positive numbers. Negative ones come after infinity and NaN.
-__device__ unsigned leading_bits(float x) { return __float_as_uint(x); }
-__device__ unsigned leading_bits(double x) { return __double2hiint(x); }
 
 template <class R>
 __device__ bool all_positive_and_normal(const R (&d)[tile]) {

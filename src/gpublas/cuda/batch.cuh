@@ -58,6 +58,12 @@ struct alignas(16) Packed {
   T elements[Count];
 };
 
+/// A set of up to 32 indices. Testing its bits is far cheaper than a comparison for each element.
+__device__ inline unsigned first_bits(int count) {
+  return count <= 0 ? 0 : count >= 32 ? ~0U : (1U << count) - 1;
+}
+__device__ inline bool has_bit(unsigned set, int index) { return (set >> index & 1U) != 0; }
+
 /// How much of a tile of that size lies inside the matrix.
 __device__ inline int at_most(int size, Index remaining) {
   return remaining < size ? static_cast<int>(remaining) : size;

@@ -83,8 +83,8 @@ class TileAccess {
     stride_ = by_rows ? a.row_stride : a.col_stride;
     const int begin = lower && by_rows ? lane : 0;
     const int end = by_rows ? rows : lower ? min(cols, lane + 1) : cols;
-    const bool takes_part = lane < (by_rows ? cols : rows) && begin < end;
-    inside_ = takes_part ? (all_lanes >> (warp_size - (end - begin))) << begin : 0;
+    const bool takes_part = lane < (by_rows ? cols : rows);
+    inside_ = takes_part ? first_bits(end) & ~first_bits(begin) : 0;
   }
 
   /// Gives each lane its row, with zeros outside the part.
@@ -124,7 +124,7 @@ class TileAccess {
   }
 
  private:
-  [[nodiscard]] __device__ bool has(int j) const { return (inside_ >> j & 1U) != 0; }
+  [[nodiscard]] __device__ bool has(int j) const { return has_bit(inside_, j); }
 
   bool by_rows_;
   T* first_;

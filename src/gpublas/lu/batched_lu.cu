@@ -1,13 +1,17 @@
 // LU with partial pivoting of a panel of each member of a batch.
 //
-// A thread keeps a row in registers, and only notes where the interchanges would have put it, so the panel is
-// read and written once. A few lanes own a small member, and a block owns a taller one. In each step, the
-// best row of a group or warp goes to shared memory, and is read after one barrier. The steps take turns with
-// two places for it: whoever writes to one has passed the barrier that follows the last reads of it.
+// A thread keeps up to three rows in registers, and only notes where the interchanges would have put them, so
+// the panel is read and written once. A few lanes own a small member, and a block owns a taller one. In each
+// step, the best row of a group or warp goes to shared memory, and is read after one barrier. The steps take
+// turns with two places for it: whoever writes to one has passed the barrier that follows the last reads of
+// it.
 //
 // A panel with more rows than a block has threads stays in global memory, with barriers between the search,
 // the interchange and the update.
+#include <cuda/std/limits>
+
 #include "gpublas/cuda/batch_tile.cuh"
+#include "gpublas/cuda/quick_math.cuh"
 #include "gpublas/lu/batched.hpp"
 #include "gpublas/lu/pivot_search.cuh"
 
@@ -43,130 +47,219 @@ __device__ unsigned largest_in_group(unsigned x) {
   }
 }
 
-/// Among the lanes that lead by the upper half of their keys. Out of line, since it is rarely needed.
-template <int Lanes>
-__device__ __noinline__ bool wins_tie(bool leads, unsigned low, int position) {
-  leads &= low == largest_in_group<Lanes>(leads ? low : 0);
-  const unsigned earliness = leads ? ~static_cast<unsigned>(position) : 0;
-  return earliness == largest_in_group<Lanes>(earliness);
+/// A thread's elements of the pivot column, and where the interchanges so far would have put their rows.
+template <class T, int Rows>
+struct Claims {
+  T elements[Rows];
+  int positions[Rows];
+};
+
+/// The position of a group's pivot, by LAPACK's rule in full. Out of line, since it is rarely needed.
+template <int Lanes, class T, int Rows>
+__device__ __noinline__ int settle_pivot(Claims<T, Rows> claims, int step) {
+  Bid best = Bid::none();
+#pragma unroll
+  for (int r = 0; r < Rows; ++r) {
+    const Bid bid{claims.positions[r] >= step ? pivot_key(claims.elements[r]) : 0, claims.positions[r], 0};
+    if (bid.beats(best)) best = bid;
+  }
+  const auto high = static_cast<unsigned>(best.key >> 32U);
+  bool leads = high == largest_in_group<Lanes>(high);
+  const unsigned low = leads ? static_cast<unsigned>(best.key) : 0;
+  leads &= low == largest_in_group<Lanes>(low);
+  return static_cast<int>(~largest_in_group<Lanes>(leads ? ~static_cast<unsigned>(best.position) : 0));
 }
 
-/// True in one lane of each group, if the positions differ.
-template <int Lanes>
-__device__ bool wins(std::uint64_t key, int position) {
-  const auto high = static_cast<unsigned>(key >> 32U);
-  const bool leads = high == largest_in_group<Lanes>(high);
-  if (__popc(__ballot_sync(all_lanes, leads)) == warp_size / Lanes) return leads;
-  return wins_tie<Lanes>(leads, static_cast<unsigned>(key), position);
+/// Ordered like the magnitudes, with NaN last.
+template <class T>
+__device__ unsigned leading_bits_of(T x) {
+  if constexpr (math::is_real<T>) {
+    return leading_bits(x) & INT_MAX;
+  } else {
+    return leading_bits_of(math::magnitude(x));
+  }
 }
 
+/// Sets `wins` for one row of each group. The leading bits nearly always decide.
+template <int Lanes, class T, int Rows>
+__device__ void find_pivot(const Claims<T, Rows>& claims, int step, bool (&wins)[Rows]) {
+  unsigned sizes[Rows];
+  unsigned largest = 0;
+#pragma unroll
+  for (int r = 0; r < Rows; ++r) {
+    sizes[r] = claims.positions[r] >= step ? leading_bits_of(claims.elements[r]) : 0;
+    largest = max(largest, sizes[r]);
+  }
+  largest = largest_in_group<Lanes>(largest);
+  const bool finite = largest < leading_bits(::cuda::std::numeric_limits<math::RealOf<T>>::infinity());
+  int winners = 0;
+#pragma unroll
+  for (int r = 0; r < Rows; ++r) {
+    wins[r] = sizes[r] == largest || !finite;
+    winners += __popc(__ballot_sync(all_lanes, wins[r]));
+  }
+  if (winners == warp_size / Lanes) return;
+  const int chosen = settle_pivot<Lanes>(claims, step);
+#pragma unroll
+  for (int r = 0; r < Rows; ++r) wins[r] = claims.positions[r] == chosen;
+}
+
+/// The best row of a group or a warp.
 template <class T, int Width>
 struct Candidate {
   Line<T, Width> row;
-  Bid bid;
+  int position;
+
+  template <int Lanes, int Rows>
+  __device__ void choose(int step, const T (&x)[Rows][Width], const int (&positions)[Rows]) {
+    Claims<T, Rows> claims;
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) {
+      claims.elements[r] = x[r][step];
+      claims.positions[r] = positions[r];
+    }
+    bool wins[Rows];
+    find_pivot<Lanes>(claims, step, wins);
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) {
+      if (!wins[r]) continue;
+      row.assign_from(step, x[r]);
+      position = positions[r];
+    }
+  }
 };
 
-/// Chooses the pivot row among a few lanes.
-template <class T, int N>
-struct GroupSearch {
-  static constexpr int width = N;
+/// A few lanes own a panel.
+template <class T, int Lanes, int Rows, int Width>
+struct GroupPanel {
+  static constexpr int rows = Rows;
+  static constexpr int width = Width;
+  static constexpr int most_rows = Lanes * Rows;
   static constexpr int threads = small_threads;
-  static constexpr int resident_blocks = 8;
+  static constexpr int resident_blocks = Rows * Width * sizeof(T) <= 256 ? 8 : 4;
 
   struct Place {
-    Candidate<T, N> by_turns[2];
+    Candidate<T, Width> by_turns[2];
     Packed<T> padding;  ///< puts neighbouring groups in different banks
   };
-  using Shared = Place[threads / N];
+  using Shared = Place[threads / Lanes];
 
-  static __device__ Index member() { return Index{blockIdx.x} * (threads / N) + threadIdx.x / N; }
-  static __device__ int row() { return lane_id() % N; }
+  static Shape shape(const Panels<T>& p) {
+    return {block_count(p.count, threads / Lanes), threads, sizeof(Shared)};
+  }
+  static __device__ Index member() { return Index{blockIdx.x} * (threads / Lanes) + threadIdx.x / Lanes; }
+  static __device__ int row(int r) { return lane_id() % Lanes + r * Lanes; }
 
-  static __device__ Candidate<T, N>& choose(int step, const T (&x)[N], std::uint64_t key, int position) {
-    auto& best = dynamic_shared<Shared>()[threadIdx.x / N].by_turns[step % 2];
-    if (wins<N>(key, position)) {
-      best.row.assign_from(step, x);
-      best.bid.position = position;
-    }
+  static __device__ Candidate<T, Width>& pivot_row(int step, const T (&x)[Rows][Width],
+                                                   const int (&positions)[Rows]) {
+    auto& best = dynamic_shared<Shared>()[threadIdx.x / Lanes].by_turns[step % 2];
+    best.template choose<Lanes>(step, x, positions);
     __syncwarp();
     return best;
   }
 };
 
-/// Chooses the pivot row in a block of up to `Threads`.
-template <class T, int Width, int Threads>
-struct BlockSearch {
+/// A block of up to `Threads` owns a panel.
+template <class T, int Threads, int Width>
+struct BlockPanel {
+  static constexpr int rows = 1;
   static constexpr int width = Width;
+  static constexpr int most_rows = Threads;
   static constexpr int threads = Threads;
   static constexpr int resident_blocks = 1;
 
   using Shared = Candidate<T, Width>[Threads / warp_size][2];
 
+  static Shape shape(const Panels<T>& p) {
+    const auto warps = static_cast<int>(ceil_div(p.rows, warp_size));
+    return {block_count(p.count, 1), warps * warp_size, warps * sizeof(Candidate<T, Width>[2])};
+  }
   static __device__ Index member() { return blockIdx.x; }
-  static __device__ int row() { return static_cast<int>(threadIdx.x); }
+  static __device__ int row(int /*r*/) { return static_cast<int>(threadIdx.x); }
 
-  static __device__ Candidate<T, Width>& choose(int step, const T (&x)[Width], std::uint64_t key,
-                                                int position) {
+  static __device__ Candidate<T, Width>& pivot_row(int step, const T (&x)[1][Width],
+                                                   const int (&positions)[1]) {
     auto& candidates = dynamic_shared<Shared>();
-    if (wins<warp_size>(key, position)) {
-      candidates[warp_id()][step % 2].row.assign_from(step, x);
-      candidates[warp_id()][step % 2].bid = {key, position, 0};
-    }
+    candidates[warp_id()][step % 2].template choose<warp_size>(step, x, positions);
     __syncthreads();
-    const bool has_bid = lane_id() < static_cast<int>(blockDim.x) / warp_size;
-    const Bid bid = has_bid ? candidates[lane_id()][step % 2].bid : Bid::none();
-    const unsigned winner = __ballot_sync(all_lanes, wins<warp_size>(bid.key, bid.position));
-    return candidates[__ffs(static_cast<int>(winner)) - 1][step % 2];
+    Claims<T, 1> claim{{}, {-1}};
+    if (lane_id() < static_cast<int>(blockDim.x) / warp_size)
+      claim = {{candidates[lane_id()][step % 2].row[step]}, {candidates[lane_id()][step % 2].position}};
+    bool wins[1];
+    find_pivot<warp_size>(claim, step, wins);
+    return candidates[warp_size - 1 - __clz(static_cast<int>(__ballot_sync(all_lanes, wins[0])))][step % 2];
   }
 };
 
-/// As in LAPACK, nothing is divided by a zero pivot.
-template <class T>
-__device__ math::Divisor<T> divisor_for(T pivot) {
-  return math::Divisor<T>(pivot == T{} ? from_real<T>(1) : pivot);
-}
-
-template <class T, class Search>
-__global__ void __launch_bounds__(Search::threads, Search::resident_blocks)
+/// Rows of zeros fill the threads beyond the panel, and lose every tie.
+template <class T, class Owner>
+__global__ void __launch_bounds__(Owner::threads, Owner::resident_blocks)
     batched_lu_kernel(const Panels<T> p) {
-  constexpr int width = Search::width;
-  const Index member = Search::member();
-  const int row = Search::row();
-  const int cols = member < p.count && row < p.rows ? p.cols : 0;
+  constexpr int rows = Owner::rows;
+  constexpr int width = Owner::width;
+  const Index member = Owner::member();
+  const int height = member < p.count ? static_cast<int>(p.rows) : 0;
 
-  T x[width];
-  const T* from = &p.a[member](row, 0);
+  T x[rows][width];
+  int positions[rows];
+  int interchanges[rows];  // a pivot row's position when it was chosen
 #pragma unroll
-  for (int j = 0; j < width; ++j, from += p.a.first.ld) x[j] = j < cols ? *from : T{};
+  for (int r = 0; r < rows; ++r) {
+    positions[r] = interchanges[r] = Owner::row(r);
+    const unsigned inside = first_bits(positions[r] < height ? p.cols : 0);
+    const T* from = &p.a[member](positions[r], 0);
+#pragma unroll
+    for (int j = 0; j < width; ++j, from += p.a.first.ld) x[r][j] = has_bit(inside, j) ? *from : T{};
+  }
 
-  bool live = cols > 0;
-  int position = row;
-  int interchange = 0;
   int failure = 0;
 #pragma unroll
   for (int k = 0; k < width; ++k) {
     if (k >= p.cols) break;
-    auto& best = Search::choose(k, x, live ? pivot_key(x[k]) : 0, position);
-    const T pivot = best.row[k];
-    const int chosen = best.bid.position;
-    if (pivot == T{} && failure == 0) failure = k + 1;
-    if (row == k) interchange = chosen;
-    live &= position != chosen;
-    position = position == chosen ? k : position == k ? chosen : position;
-    if (live) {
-      x[k] = divisor_for(pivot).divide(x[k]);
-      best.row.for_each_from(k + 1, [&](int j, T u) { x[j] = minus_product(x[j], x[k], u); });
+    auto& best = Owner::pivot_row(k, x, positions);
+    const int chosen = best.position;
+    T pivot = best.row[k];
+#pragma unroll
+    for (int r = 0; r < rows; ++r) {
+      const bool won = positions[r] == chosen;
+      if (won) interchanges[r] = chosen;
+      positions[r] = won ? k : positions[r] == k ? chosen : positions[r];
     }
+    // As in LAPACK, nothing is divided by a zero pivot. A tiny one is scaled up, and its column with it.
+    if (!math::has_reciprocal(pivot)) [[unlikely]] {
+      if (pivot == T{} && failure == 0) failure = k + 1;
+      const auto scale = static_cast<math::RealOf<T>>(pivot == T{} ? 1 : 0x1p60);
+      pivot = pivot == T{} ? from_real<T>(1) : pivot * scale;
+#pragma unroll
+      for (int r = 0; r < rows; ++r) {
+        if (positions[r] > k) x[r][k] = x[r][k] * scale;
+      }
+    }
+    const T inverse = math::reciprocal(pivot);
+#pragma unroll
+    for (int r = 0; r < rows; ++r) {
+      if (positions[r] > k) x[r][k] = x[r][k] * inverse;
+    }
+    best.row.for_each_from(k + 1, [&](int j, T u) {
+#pragma unroll
+      for (int r = 0; r < rows; ++r) {
+        if (positions[r] > k) x[r][j] = minus_product(x[r][j], x[r][k], u);
+      }
+    });
   }
 
   const Index ld = afresh(p.a.first.ld);
-  T* to = &p.a[member](position, 0);
 #pragma unroll
-  for (int j = 0; j < width; ++j, to += ld) {
-    if (j < cols) *to = x[j];
+  for (int r = 0; r < rows; ++r) {
+    if (positions[r] >= height) continue;
+    T* to = &p.a[member](positions[r], 0);
+#pragma unroll
+    for (int j = 0; j < width; ++j, to += ld) {
+      if (has_bit(first_bits(p.cols), j)) *to = x[r][j];
+    }
+    if (positions[r] < p.cols) p.pivots[member](positions[r], 0) = p.origin + interchanges[r] + 1;
   }
-  if (row < cols) p.pivots[member](row, 0) = p.origin + interchange + 1;
-  if (row == 0 && cols > 0) report_step(p.info[member], p.origin, failure);
+  if (Owner::row(0) == 0 && height > 0) report_step(p.info[member], p.origin, failure);
 }
 
 template <class T>
@@ -201,7 +294,7 @@ __global__ void __launch_bounds__(most_threads) batched_tall_lu_kernel(const Pan
     __syncthreads();
 
     if (pivot_row[k] == T{} && failure == 0) failure = k + 1;
-    const math::Divisor<T> pivot = divisor_for(pivot_row[k]);
+    const math::Divisor<T> pivot(pivot_row[k] == T{} ? from_real<T>(1) : pivot_row[k]);
     best = Bid::none();
     for (Index i = k + 1 + thread; i < p.rows; i += most_threads) {
       T x[lu_tall_panel_cols];
@@ -218,11 +311,28 @@ __global__ void __launch_bounds__(most_threads) batched_tall_lu_kernel(const Pan
   if (thread == 0) report_step(p.info[blockIdx.x], p.origin, failure);
 }
 
-template <int Width, int Threads, class T>
-void launch_blocks(const Launch& on, const Panels<T>& p) {
-  const int warps = static_cast<int>(ceil_div(p.rows, warp_size));
-  cuda::launch(on, batched_lu_kernel<T, BlockSearch<T, Width, Threads>>,
-               {block_count(p.count, 1), warps * warp_size, warps * sizeof(Candidate<T, Width>[2])}, p);
+/// With the first of these owners that holds the panel, if any does.
+template <class... Owners, class T>
+bool launch_first_that_fits(const Launch& on, const Panels<T>& p) {
+  const auto launch_if_fits = [&]<class Owner>(Owner) {
+    const bool fits = p.rows <= Owner::most_rows && p.cols <= Owner::width;
+    if (fits) cuda::launch(on, batched_lu_kernel<T, Owner>, Owner::shape(p), p);
+    return fits;
+  };
+  return (launch_if_fits(Owners{}) || ...);
+}
+
+/// One row for each lane is the quickest, unless it leaves many lanes idle or takes a second warp.
+template <class T>
+bool launch_groups(const Launch& on, const Panels<T>& p) {
+  if constexpr (math::is_real<T>) {
+    return launch_first_that_fits<GroupPanel<T, 4, 1, 4>, GroupPanel<T, 8, 1, 8>, GroupPanel<T, 4, 3, 12>,
+                                  GroupPanel<T, 16, 1, 16>, GroupPanel<T, 8, 3, 24>, GroupPanel<T, 32, 1, 32>,
+                                  GroupPanel<T, 32, 2, 32>>(on, p);
+  } else {
+    return launch_first_that_fits<GroupPanel<T, 4, 1, 4>, GroupPanel<T, 8, 1, 8>, GroupPanel<T, 16, 1, 16>,
+                                  GroupPanel<T, 32, 1, 16>>(on, p);
+  }
 }
 
 }  // namespace
@@ -233,21 +343,11 @@ void LuPanel<T>::launch(const Launch& on) const {
   require(a.rows() <= INT_MAX, "batched lu_panel: too many rows");
   const Panels<N> p{native(a), native(pivots), a.rows(),   static_cast<int>(a.cols()),
                     a.count,   origin,         info.data()};
-  if (p.rows <= tile_size<T>) {
-    with_tile_size<T>(p.rows, [&]<int Size>(std::integral_constant<int, Size>) {
-      using Search = GroupSearch<N, Size>;
-      cuda::launch(
-          on, batched_lu_kernel<N, Search>,
-          {block_count(p.count, small_threads / Size), small_threads, sizeof(typename Search::Shared)}, p);
-    });
-  } else if (p.rows > most_threads) {
-    cuda::launch(on, batched_tall_lu_kernel<N>,
-                 {block_count(p.count, 1), most_threads, sizeof(TallShared<N>)}, p);
-  } else if (p.cols <= tile_size<T> / 2) {
-    launch_blocks<tile_size<T> / 2, most_threads>(on, p);
-  } else {
-    launch_blocks<tile_size<T>, lu_panel_threads>(on, p);
-  }
+  using Narrow = BlockPanel<N, most_threads, tile_size<T> / 2>;
+  using Wide = BlockPanel<N, lu_panel_threads, tile_size<T>>;
+  if (launch_groups(on, p) || launch_first_that_fits<Narrow, Wide>(on, p)) return;
+  cuda::launch(on, batched_tall_lu_kernel<N>, {block_count(p.count, 1), most_threads, sizeof(TallShared<N>)},
+               p);
 }
 
 TANDEM_INSTANTIATE_LAUNCH(LuPanel)
