@@ -23,7 +23,7 @@ def _triangle(matrix: Matrix, code: Scope) -> str:
 
 def arrays(routine: Routine, code: Scope) -> Iterator[str]:
     """Its BatchArrays, from the struct `call`."""
-    for array in routine.of_kind(Array):
+    for array in routine.arrays:
         data = f"call.{array.name}{'.wide' if isinstance(array, Pivots) else ''}"
         match array:
             case Infos():
@@ -39,8 +39,7 @@ def member_fields(routine: Routine) -> Iterator[str]:
     """Those of the single routine's struct, from `call` and the addresses `at`."""
     assert routine.single
     places = {
-        array.name: f"static_cast<{_element(array)}*>(at[{i}])"
-        for i, array in enumerate(routine.of_kind(Array))
+        array.name: f"static_cast<{_element(array)}*>(at[{i}])" for i, array in enumerate(routine.arrays)
     }
     for argument in routine.single.arguments:
         yield from (places.get(name, f"call.{name}") for _, name in argument.fields())
@@ -48,7 +47,7 @@ def member_fields(routine: Routine) -> Iterator[str]:
 
 def operands(routine: Routine, code: Scope) -> Iterator[str]:
     """What the algorithm gets, from `call`, and `count` members of the arrays `x`."""
-    numbers = {array.name: i for i, array in enumerate(routine.of_kind(Array))}
+    numbers = {array.name: i for i, array in enumerate(routine.arrays)}
     for argument in routine.arguments:
         match argument:
             case Infos():
@@ -63,8 +62,8 @@ def operands(routine: Routine, code: Scope) -> Iterator[str]:
 
 def fields_by_pointers(routine: Routine, types: Types) -> Iterator[str]:
     """Those of its own struct, in the C function that takes arrays of pointers."""
-    values = {}
-    for array in routine.of_kind(Array):
+    values: dict[str, str] = {}
+    for array in routine.arrays:
         if array.batched:
             values |= {array.name: f"as_member({array.name})", array.stride: "no_stride"}
     return (values.get(name, name) for argument in routine.arguments for name in argument.from_c(types))

@@ -119,7 +119,7 @@ class Routine:
         rules = {
             "info is one, none or each": self.info in ("one", "none", "each"),
             "only batch_of makes a batch": batched
-            or not (self.info == "each" or any(array.batched for array in self.of_kind(Array))),
+            or not (self.info == "each" or any(array.batched for array in self.arrays)),
             "LAPACK has no symbol for a batch": not (batched and (self.dropin or self.plain_on_cpu)),
             "a plain cpu:: function has no workspace but work, with its length": not self.plain_on_cpu
             or all(work.name == "work" and work.least for work in self.of_kind(Workspace)),
@@ -143,6 +143,10 @@ class Routine:
     def arguments(self) -> list[Argument]:
         """Those of the C interface."""
         return [argument for argument in self.lapack_arguments if not isinstance(argument, Workspace)]
+
+    @property
+    def arrays(self) -> list[Array]:
+        return [argument for argument in self.lapack_arguments if isinstance(argument, Array)]
 
     def lapack_arguments_in(self, precision: Precision) -> list[Argument]:
         absent = [a for a in self.of_kind(Workspace) if a.only not in (None, precision.domain)]
@@ -249,7 +253,7 @@ class Routine:
 
     def c_prototype_by_pointers(self, precision: Precision) -> str:
         """Each batched array is an array of pointers, and has no stride."""
-        arrays = {array.name: array.stride for array in self.of_kind(Array) if array.batched}
+        arrays = {array.name: array.stride for array in self.arrays if array.batched}
         parameters = [
             p._replace(type=f"{p.type} const*") if p.name in arrays else p
             for p in self.parameters(precision.in_c)

@@ -273,9 +273,9 @@ TEST_CASE("only a batch that is all on the device, and fits its kernels, may joi
 TEST_CASE("threads may run batches at once", "[batched]") {
   const auto problems = problems_for_batch<double>({Routine::posv, 9, 2}, 3);
   std::array<std::string, 4> defects;
-  std::vector<std::jthread> threads;
+  std::vector<std::jthread> threads(defects.size());
   for (std::size_t k = 0; k < defects.size(); ++k) {
-    threads.emplace_back([&, k] {
+    threads[k] = std::jthread([&, k] {
       for (int round = 0; round < 5; ++round) {
         const BatchTrial<double> trial(problems, 50, k % 2 == 0 ? all_on_device : all_on_host);
         defects[k] += trial.invoke() == 0 ? trial.defect() : tandem_last_error();

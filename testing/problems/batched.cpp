@@ -39,8 +39,8 @@ BatchOutcome<T> stacked(const std::vector<Problem<T>>& problems, Index count, In
 
 template <class E>
 std::shared_ptr<void> pointers_to(const Members<E>& members, Index count, Memory memory) {
-  std::vector<E*> pointers;
-  for (Index k = 0; k < count; ++k) pointers.push_back(members.first + k * members.stride);
+  std::vector<E*> pointers(static_cast<std::size_t>(count));
+  for (Index k = 0; k < count; ++k) pointers[k] = members.first + k * members.stride;
   const auto array = allocate(memory, count * Index{sizeof(E*)}, 0);
   copy_anywhere(count, 1, sizeof(E*), pointers.data(), count, array.get(), count);
   return array;
