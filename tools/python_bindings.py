@@ -27,8 +27,8 @@ class Binding:
 
 
 def _arrays(array: Array, names: list[str], passed: list[str]) -> Binding:
-    strides = [Value(stride.name, "Index", "int") for stride in array.strides()]
-    return Binding([Value(name, "In", "_In") for name in names] + strides, passed + [s.name for s in strides])
+    strides = [f"{array.name}.stride()" for _ in array.strides()]
+    return Binding([Value(name, "In", "_In") for name in names], passed + strides)
 
 
 def bind(argument: Argument, types: Types) -> Binding:

@@ -8,6 +8,7 @@
 #include "define.hpp"
 #include "gather.hpp"
 #include "gil.hpp"
+#include "stacks.hpp"
 #include "survey.hpp"
 
 namespace tandem::python {
@@ -156,6 +157,7 @@ NB_MODULE(_core, m) {  // NOLINT(performance-unnecessary-value-param)
 
   define_library(m);
   define_arrays(m);
+  define_stacks(m);
   define_routines(m);
   define_solver(m);
 }

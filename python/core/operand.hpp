@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <complex>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -27,8 +28,12 @@ inline void require(bool holds, const char* otherwise) {
   if (!holds) throw std::invalid_argument(otherwise);
 }
 
-/// A matrix or a vector, which counts as one column, on the host or a GPU. It keeps its memory alive. Whether
-/// that may be written is for the Python side to know: it hands routines only its own arrays to write.
+template <Scalar T>
+inline constexpr char letter_of = (is_complex<T> ? "cz" : "sd")[std::is_same_v<Real<T>, double> ? 1 : 0];
+
+/// A matrix or a vector, which counts as one column, or a stack of them, on the host or a GPU. It keeps its
+/// memory alive. Whether that may be written is for the Python side to know: it hands routines only its own
+/// arrays to write.
 class Operand {
  public:
   using Array = nb::ndarray<nb::ro>;
@@ -40,11 +45,36 @@ class Operand {
       : array_(array), data_(const_cast<void*>(array.data())), dtype_(array.dtype()), absent_(false) {
     require(array.ndim() == 1 || array.ndim() == 2, "expected a vector or a matrix");
     const bool is_matrix = array.ndim() == 2;
-    rows_ = static_cast<Index>(array.shape(0));
-    cols_ = is_matrix ? static_cast<Index>(array.shape(1)) : 1;
-    // Each library has its own idea of the stride along an axis that has no second element.
-    row_stride_ = rows_ > 1 && cols_ > 0 ? array.stride(0) : 1;
-    col_stride_ = cols_ > 1 && rows_ > 0 ? array.stride(1) : std::max<Index>(rows_, 1);
+    set_shape(static_cast<Index>(array.shape(0)), is_matrix ? static_cast<Index>(array.shape(1)) : 1,
+              array.stride(0), is_matrix ? array.stride(1) : 0);
+    const int device = array.device_type();
+    on_host_ = device == nb::device::cpu::value || device == nb::device::cuda_host::value ||
+               device == nb::device::rocm_host::value;
+  }
+
+  /// A stack of numbers, vectors or matrices, along the first axis. `type` is NumPy's letter. It comes as an
+  /// address, which the caller has found reachable, since DLPack takes longer than a small routine, and may
+  /// synchronize streams. The binding keeps `owner` alive.
+  static Operand stack(nb::handle /*owner*/, std::uintptr_t address, char type, const nb::tuple& shape,
+                       const nb::tuple& strides, bool strides_in_bytes, bool on_host) {
+    require(!shape.empty() && shape.size() <= 3 && strides.size() == shape.size(), "expected a stack");
+    Operand a;
+    a.data_ = reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+    a.dtype_ = dtype_of(type);
+    a.absent_ = false;
+    a.on_host_ = on_host;
+    a.is_stack_ = true;
+    const Index unit = strides_in_bytes ? a.dtype_.bits / 8 : 1;
+    const auto extent = [&](std::size_t axis) {
+      return axis < shape.size() ? nb::cast<Index>(shape[axis]) : 1;
+    };
+    const auto step = [&](std::size_t axis) {
+      return axis < shape.size() ? nb::cast<Index>(strides[axis]) / unit : 0;
+    };
+    a.set_shape(extent(1), extent(2), step(1), step(2));
+    a.count_ = extent(0);
+    a.stride_ = a.count_ > 1 ? step(0) : a.cols_ * a.col_stride_;
+    return a;
   }
 
   /// A copy of a column-major matrix in device memory.
@@ -53,7 +83,7 @@ class Operand {
     const Index size = dtype_.bits / 8;
     Operand copy = *this;
     detail::checked(tandem_malloc_device(&copy.data_, rows_ * cols_ * size));
-    copy.device_memory_.reset(copy.data_, unlocked_deleter<tandem_free>);
+    copy.own_device_memory();
     copy.col_stride_ = std::max<Index>(rows_, 1);
     detail::checked(tandem_copy_matrix(rows_, cols_, size, data_, col_stride_, copy.data_, copy.col_stride_));
     return copy;
@@ -64,10 +94,9 @@ class Operand {
   [[nodiscard]] Operand upload_adjoint() const {
     require(on_host() && rows_ == cols_ && rows_ > 0, "expected a square matrix on the host");
     const MatrixView<T> a = matrix<T>();
-    const char type = (is_complex<T> ? "cz" : "sd")[std::is_same_v<Real<T>, double> ? 1 : 0];
     Operand copy = *this;
-    detail::checked(tandem_private_upload_adjoint(type, rows_, a.data(), a.ld(), &copy.data_));
-    copy.device_memory_.reset(copy.data_, unlocked_deleter<tandem_free>);
+    detail::checked(tandem_private_upload_adjoint(letter_of<T>, rows_, a.data(), a.ld(), &copy.data_));
+    copy.own_device_memory();
     copy.col_stride_ = rows_;
     return copy;
   }
@@ -77,14 +106,15 @@ class Operand {
     return dtype_ == nb::dtype<T>();
   }
   [[nodiscard]] bool absent() const { return absent_; }
-  [[nodiscard]] bool on_host() const {
-    if (absent_ || device_memory_) return false;
-    const int device = array_.device_type();
-    return device == nb::device::cpu::value || device == nb::device::cuda_host::value ||
-           device == nb::device::rocm_host::value;
-  }
+  [[nodiscard]] bool on_host() const { return on_host_; }
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
+  [[nodiscard]] Index count() const { return count_; }
+  [[nodiscard]] Index stride() const { return stride_; }
+
+  [[nodiscard]] gpu::stacks::Members members() const {
+    return {data_, rows_, cols_, row_stride_, col_stride_, stride_};
+  }
 
   template <class T>
   [[nodiscard]] T* data() const {
@@ -102,24 +132,48 @@ class Operand {
     return {data<T>(), rows_, cols_, row_stride_, col_stride_};
   }
 
+  /// The first of a stack.
   template <class T>
   [[nodiscard]] MatrixView<T> matrix() const {
     require(column_major(), "expected a column-major array");
     return {data<T>(), rows_, cols_, col_stride_};
   }
 
+  /// All of a stack.
   template <class T>
   [[nodiscard]] std::span<T> vector() const {
     require(cols_ <= 1 && row_stride_ == 1, "expected a contiguous vector");
-    return {data<T>(), static_cast<std::size_t>(rows_ * cols_)};
+    return {data<T>(), static_cast<std::size_t>((count_ - 1) * stride_ + rows_ * cols_)};
   }
 
  private:
+  static nb::dlpack::dtype dtype_of(char type) {
+    if (type == 'f') return nb::dtype<float>();
+    if (type == 'd') return nb::dtype<double>();
+    if (type == 'F') return nb::dtype<std::complex<float>>();
+    if (type == 'D') return nb::dtype<std::complex<double>>();
+    require(type == 'l' || type == 'q', "an array has the wrong dtype");
+    return nb::dtype<Index>();
+  }
+
+  /// Each library has its own idea of the stride along an axis that has no second element.
+  void set_shape(Index rows, Index cols, Index row_stride, Index col_stride) {
+    rows_ = rows;
+    cols_ = cols;
+    row_stride_ = rows > 1 && cols > 0 ? row_stride : 1;
+    col_stride_ = cols > 1 && rows > 0 ? col_stride : std::max<Index>(rows, 1);
+  }
+
+  void own_device_memory() {
+    device_memory_.reset(data_, unlocked_deleter<tandem_free>);
+    on_host_ = false;
+  }
+
   [[nodiscard]] bool column_major() const { return row_stride_ == 1 && col_stride_ >= rows_; }
 
   /// The library takes any address that it does not know for the host's.
   [[nodiscard]] bool reachable() const {
-    return absent_ || rows_ * cols_ == 0 || on_host() || tandem_private_is_on_card(data_);
+    return absent_ || is_stack_ || rows_ * cols_ == 0 || on_host() || tandem_private_is_on_card(data_);
   }
 
   Array array_;
@@ -127,6 +181,10 @@ class Operand {
   void* data_ = nullptr;
   nb::dlpack::dtype dtype_{};
   bool absent_ = true;
+  bool on_host_ = false;
+  bool is_stack_ = false;
+  Index count_ = 1;
+  Index stride_ = 0;
   Index rows_ = 0;
   Index cols_ = 0;
   Index row_stride_ = 1;

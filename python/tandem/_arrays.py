@@ -4,11 +4,12 @@ Beyond a `Kind`'s methods, routines use only what the three spell alike: indexin
 `diagonal`, `sum`, `prod`, `max`, and a few functions of `Kind.xp`.
 """
 
+import math
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from functools import partial
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,7 +17,7 @@ import scipy.sparse  # type: ignore[import-untyped]
 from numpy.typing import DTypeLike
 
 from tandem import _core
-from tandem._neighbors import claiming_caches, refuse_during_capture
+from tandem._neighbors import claiming_caches, is_capturing, refuse_capture
 from tandem._threads import beside, threads_for
 
 Array: TypeAlias = Any
@@ -48,7 +49,7 @@ def triangle(lower: bool) -> Band:
     return Band(above=0) if lower else Band(below=0)
 
 
-def _require_finite(finite: object) -> None:
+def require_finite(finite: object) -> None:
     if not finite:
         raise ValueError("array must not contain infs or NaNs")
 
@@ -68,8 +69,31 @@ class Kind(ABC):
         """The values as a NumPy array."""
 
     @abstractmethod
-    def scope(self) -> AbstractContextManager[None]:
-        """Surrounds a call: makes the device current, and has Tandem start after its current stream."""
+    def scope(self, capturable: bool = False) -> AbstractContextManager[bool]:
+        """Surrounds a call: makes the device current, and has Tandem start after its current stream.
+
+        It tells whether that stream is being captured, and then refuses a call that is not `capturable`.
+        """
+
+    def holds(self, x: Any) -> bool:
+        """Whether this is an array of this kind already."""
+        return type(x) is self.xp.ndarray
+
+    @abstractmethod
+    def address(self, x: Array) -> int:
+        """Of the first element."""
+
+    def is_reachable(self, x: Array) -> bool:
+        return self.on_cpu or _core.is_on_card(self.address(x))
+
+    def stack(self, x: Array) -> _core.Operand:
+        """For a batched routine: the members along the first axis of a plain, reachable array."""
+        return _core.stack(x, self.address(x), x.dtype.char, x.shape, x.strides, True, self.on_cpu)
+
+    def empty_stack(self, count: int, core: tuple[int, ...], dtype: DType) -> Array:
+        """Column-major members, one after another."""
+        x = self.xp.empty((count, *core[::-1]), dtype=dtype)
+        return x.swapaxes(1, 2) if len(core) == 2 else x
 
     def dtype(self, x: Array) -> DType:
         dtype: DType = x.dtype
@@ -77,7 +101,8 @@ class Kind(ABC):
 
     def strides(self, x: Array) -> tuple[int, ...]:
         """In elements."""
-        return tuple(stride // x.itemsize for stride in x.strides)
+        size = x.itemsize
+        return tuple([stride // size for stride in x.strides])
 
     def cast(self, x: Array, dtype: DTypeLike) -> Array:
         """`x` itself, if it has this type."""
@@ -120,7 +145,7 @@ class Kind(ABC):
         return self.cast(a, dtype)
 
     def check_finite(self, a: Array) -> None:
-        _require_finite(self.xp.isfinite(a).all())
+        require_finite(self.xp.isfinite(a).all())
 
     def copy(
         self, a: Array, dtype: DType, *, band: Band = WHOLE, check: bool = False, overwrite: bool = False
@@ -152,8 +177,8 @@ class Kind(ABC):
         return abs(self._banded(self.cast(a, dtype), band)).sum(0)
 
     def row_norms(self, a: Array, weights: Array) -> Array:
-        """|A| times a vector of doubles, for a column-major matrix."""
-        return (abs(a) * weights).sum(1)
+        """|A| times a vector of doubles, for a column-major matrix or a stack of them."""
+        return (abs(a) * weights[..., None, :]).sum(-1)
 
     def is_symmetric(self, a: Array, *, hermitian: bool) -> bool:
         """Of a matrix in the form that `plain` gives."""
@@ -186,6 +211,8 @@ class NumPy(Kind):
         self._share_of_cores = share_of_cores
 
     def adopt(self, x: Any) -> Array:
+        if type(x) is np.ndarray and x.dtype.kind in "biufc":
+            return x
         if scipy.sparse.issparse(x):
             raise ValueError("sparse arrays are not supported")
         if isinstance(x, np.ma.MaskedArray):
@@ -199,8 +226,12 @@ class NumPy(Kind):
     def to_host(self, x: Array) -> Array:
         return x
 
-    def scope(self) -> AbstractContextManager[None]:
+    def scope(self, capturable: bool = False) -> AbstractContextManager[bool]:
         return claiming_caches()
+
+    def address(self, x: Array) -> int:
+        address: int = x.ctypes.data
+        return address
 
     def is_usable(self, a: Array, dtype: DType) -> bool:
         return self._is_plain(a, dtype) and super().is_usable(a, dtype)
@@ -254,6 +285,8 @@ class NumPy(Kind):
         return self._gather(a, ABSENT, band, check=check, clear=False)
 
     def row_norms(self, a: Array, weights: Array) -> Array:
+        if a.ndim > 2:
+            return super().row_norms(a, weights)
         norms = np.empty(len(a))
         _core.row_norms(a, weights, norms, self._threads(a))
         return norms
@@ -274,22 +307,45 @@ class NumPy(Kind):
         sums = np.zeros(source.shape[1] if source.ndim == 2 else 1)
         threads = self._threads(source)
         finite = source.size == 0 or _core.gather(source, target, *band, bool(check), clear, sums, threads)
-        _require_finite(finite or not check)
+        require_finite(finite or not check)
         return sums
 
     @staticmethod
     def _is_plain(a: Array, dtype: DType) -> bool:
-        return bool(a.dtype == dtype and a.flags.aligned and not any(s % a.itemsize for s in a.strides))
+        flags = a.flags
+        if a.dtype != dtype or not flags.aligned:
+            return False
+        return bool(flags.forc or not any(stride % a.itemsize for stride in a.strides))
 
 
-@contextmanager
-def _on_gpu(stream: int) -> Iterator[None]:
-    refuse_during_capture()
-    before = _core.exchange_stream(stream)
-    try:
-        yield
-    finally:
-        _core.exchange_stream(before)
+class _OnGpu:
+    """A GPU kind's scope. `device` makes its device current, and is None if that is so already."""
+
+    __slots__ = ("_before", "_capturable", "_device", "_kind")
+
+    def __init__(self, kind: "CuPy | PyTorch", device: Any, capturable: bool) -> None:
+        self._kind, self._device, self._capturable = kind, device, capturable
+
+    def __enter__(self) -> bool:
+        if self._device is not None:
+            self._device.__enter__()
+        try:
+            captured = is_capturing()
+            if captured and not (self._capturable and self._kind.can_record()):
+                refuse_capture()
+            self._before = _core.exchange_stream(self._kind.current_stream())
+        except BaseException:
+            self._leave_device()
+            raise
+        return captured
+
+    def __exit__(self, *_: object) -> None:
+        _core.exchange_stream(self._before)
+        self._leave_device()
+
+    def _leave_device(self) -> None:
+        if self._device is not None:
+            self._device.__exit__(None, None, None)
 
 
 class CuPy(Kind):
@@ -305,53 +361,87 @@ class CuPy(Kind):
     def to_host(self, x: Array) -> Array:
         return self.xp.asnumpy(x)
 
-    @contextmanager
-    def scope(self) -> Iterator[None]:
-        cuda = self.xp.cuda
-        with cuda.Device(self.device_id), _on_gpu(cuda.get_current_stream().ptr):
-            yield
+    def scope(self, capturable: bool = False) -> AbstractContextManager[bool]:
+        return _OnGpu(self, self.xp.cuda.Device(self.device_id), capturable)
+
+    def current_stream(self) -> int:
+        return int(self.xp.cuda.get_current_stream().ptr)
+
+    def can_record(self) -> bool:
+        """CuPy's pool would hand out our working memory again, while the graph still uses it."""
+        return False
+
+    def address(self, x: Array) -> int:
+        return int(x.data.ptr)
 
 
 class PyTorch(Kind):
-    def __init__(self, example: Array) -> None:
-        self.xp = sys.modules["torch"]
-        self.device = example.device
-        self.on_cpu = self.device.type == "cpu"
-        if self.device.type not in ("cpu", "cuda"):
-            raise ValueError(f"tensors on {self.device} are not supported")
+    def __init__(self, torch: Any, device: Any) -> None:
+        if device.type not in ("cpu", "cuda"):
+            raise ValueError(f"tensors on {device} are not supported")
+        self.xp, self.device, self.on_cpu = torch, device, device.type == "cpu"
+        self._numpy_type = cache(lambda own: np.dtype(str(own).removeprefix("torch.")))
+        self._own_type: Callable[[Any], Any] = cache(lambda dtype: getattr(torch, np.dtype(dtype).name))
+        # The public way makes a Stream object, which takes as long as a launch.
+        self._raw_stream = getattr(torch._C, "_cuda_getCurrentRawStream", None)
+
+    def holds(self, x: Any) -> bool:
+        return isinstance(x, self.xp.Tensor) and bool(x.device == self.device)
 
     def adopt(self, x: Any) -> Array:
-        if not isinstance(x, self.xp.Tensor):
-            return self.xp.from_numpy(_for_upload(x)).to(self.device)
-        if x.layout != self.xp.strided:
+        torch = self.xp
+        if not isinstance(x, torch.Tensor):
+            return torch.from_numpy(_for_upload(x)).to(self.device)
+        if x.layout != torch.strided:
             raise ValueError("sparse tensors are not supported")
-        if x.requires_grad and self.xp.is_grad_enabled():
+        if x.requires_grad and torch.is_grad_enabled():
             raise ValueError("Tandem computes no gradients: use tensor.detach() or torch.no_grad()")
         # A lazy conjugate or negative has the old values in its memory.
-        x = x.detach().resolve_conj().resolve_neg().to(self.device)
-        return x.float() if x.dtype == self.xp.bfloat16 else x
+        if (
+            type(x) is not torch.Tensor
+            or x.requires_grad
+            or x.is_conj()
+            or x.is_neg()
+            or x.device != self.device
+        ):
+            x = x.detach().resolve_conj().resolve_neg().to(self.device)
+        return x.float() if x.dtype == torch.bfloat16 else x
 
     def to_host(self, x: Array) -> Array:
         return x.cpu().numpy()
 
-    @contextmanager
-    def scope(self) -> Iterator[None]:
+    def scope(self, capturable: bool = False) -> AbstractContextManager[bool]:
         if self.on_cpu:
-            with claiming_caches():
-                yield
-            return
+            return claiming_caches()
         cuda = self.xp.cuda
-        with cuda.device(self.device), _on_gpu(cuda.current_stream(self.device).cuda_stream):
-            yield
+        is_current = cuda.current_device() == self.device.index
+        return _OnGpu(self, None if is_current else cuda.device(self.device), capturable)
+
+    def current_stream(self) -> int:
+        if self._raw_stream is None:
+            return int(self.xp.cuda.current_stream(self.device).cuda_stream)
+        return int(self._raw_stream(self.device.index))
+
+    def can_record(self) -> bool:
+        """Whether the capture is that of our own stream."""
+        return bool(self.xp.cuda.is_current_stream_capturing())
+
+    def address(self, x: Array) -> int:
+        return int(x.data_ptr())
+
+    def stack(self, x: Array) -> _core.Operand:
+        letter = self._numpy_type(x.dtype).char
+        return _core.stack(x, x.data_ptr(), letter, x.shape, x.stride(), False, self.on_cpu)
 
     def dtype(self, x: Array) -> DType:
-        return np.dtype(str(x.dtype).removeprefix("torch."))
+        return self._numpy_type(x.dtype)
 
     def strides(self, x: Array) -> tuple[int, ...]:
         return tuple(x.stride())
 
     def cast(self, x: Array, dtype: DTypeLike) -> Array:
-        return x.to(self._own(dtype))
+        own = self._own_type(dtype)
+        return x if x.dtype == own else x.to(own)
 
     def conj(self, x: Array) -> Array:
         return x.conj().resolve_conj()
@@ -360,13 +450,18 @@ class PyTorch(Kind):
         return self.xp.arange(n, device=self.device)
 
     def empty(self, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
-        backwards = self.xp.empty(shape[::-1], dtype=self._own(dtype), device=self.device)
-        return backwards.permute(tuple(reversed(range(len(shape)))))
+        strides, step = [], 1
+        for extent in shape:
+            strides.append(step)
+            step *= extent or 1
+        return self.xp.empty_strided(shape, strides, dtype=self._own_type(dtype), device=self.device)
 
-    def _own(self, dtype: DTypeLike) -> Any:
-        return getattr(self.xp, np.dtype(dtype).name)
+    def empty_stack(self, count: int, core: tuple[int, ...], dtype: DType) -> Array:
+        strides = (math.prod(core), 1, *core[:1])[: len(core) + 1]
+        return self.xp.empty_strided((count, *core), strides, dtype=self._own_type(dtype), device=self.device)
 
 
+_of_tensors = cache(PyTorch)
 HOST = NumPy()
 
 
@@ -378,13 +473,15 @@ def _for_upload(x: Any) -> Array:
 def kind_of(*arrays: Any) -> Kind:
     """The kind of a call's arguments, and so of its results. Host data goes with any other."""
     cupy, torch = sys.modules.get("cupy"), sys.modules.get("torch")
+    if not (cupy or torch):
+        return HOST
     of_cupy = [x for x in arrays if cupy and isinstance(x, cupy.ndarray)]
     of_torch = [x for x in arrays if torch and isinstance(x, torch.Tensor)]
     if of_cupy and of_torch:
         raise TypeError("one call cannot mix CuPy arrays and PyTorch tensors")
     on_gpu = of_cupy or [x for x in of_torch if x.is_cuda]
-    if any(x.device != on_gpu[0].device for x in on_gpu):
+    if len(on_gpu) > 1 and any(x.device != on_gpu[0].device for x in on_gpu[1:]):
         raise ValueError("the arrays are on different GPUs")
     if of_cupy:
         return CuPy(of_cupy[0])
-    return PyTorch((on_gpu or of_torch)[0]) if of_torch else HOST
+    return _of_tensors(torch, (on_gpu or of_torch)[0].device) if of_torch else HOST

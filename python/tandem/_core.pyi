@@ -35,9 +35,39 @@ def mirror(a: _In, threads: int, /) -> None: ...
 def gather(
     source: _In, target: _In, below: int, above: int, check: bool, clear: bool, sums: _In, threads: int, /
 ) -> bool: ...
+def stack(
+    owner: object,
+    address: int,
+    type: str,
+    shape: tuple[int, ...],
+    strides: tuple[int, ...],
+    strides_in_bytes: bool,
+    on_host: bool,
+    /,
+) -> Operand: ...
+def is_on_card(address: int, /) -> bool: ...
+def copy_members(
+    infos: Operand,
+    source: Operand,
+    target: Operand,
+    triangle: str,
+    mirrored: bool,
+    opens_report: bool,
+    checks: bool,
+    finds_structure: bool,
+    finds_zero_pivot: bool,
+    /,
+) -> None: ...
+def judge_members(
+    infos: Operand, result: Operand, first_probe: int, limit: float, spoils: bool, /
+) -> None: ...
+def determinants(
+    infos: Operand, lu: Operand, pivots: Operand, value: Operand, logarithm: Operand, /
+) -> None: ...
 
 # The routines take the C++ interface's arguments, but options are LAPACK's letters. They return `info`,
 # followed by any other numbers that they find. `wi` serves only real scalars, and gees does not sort.
+# A batched routine's arrays come from `stack`, and bring their strides.
 def getrf(
     a: _In,
     ipiv: _In,
@@ -525,89 +555,68 @@ def trsm(
 ) -> int: ...
 def getrf_batched(
     a: _In,
-    stride_a: int,
     ipiv: _In,
-    stride_ipiv: int,
     infos: _In,
     /,
 ) -> int: ...
 def getrs_batched(
     trans: str,
     a: _In,
-    stride_a: int,
     ipiv: _In,
-    stride_ipiv: int,
     b: _In,
-    stride_b: int,
     infos: _In,
     /,
 ) -> int: ...
 def gesv_batched(
     a: _In,
-    stride_a: int,
     ipiv: _In,
-    stride_ipiv: int,
     b: _In,
-    stride_b: int,
     infos: _In,
     /,
 ) -> int: ...
 def getri_batched(
     a: _In,
-    stride_a: int,
     ipiv: _In,
-    stride_ipiv: int,
     infos: _In,
     /,
 ) -> int: ...
 def potrf_batched(
     uplo: str,
     a: _In,
-    stride_a: int,
     infos: _In,
     /,
 ) -> int: ...
 def potrs_batched(
     uplo: str,
     a: _In,
-    stride_a: int,
     b: _In,
-    stride_b: int,
     infos: _In,
     /,
 ) -> int: ...
 def posv_batched(
     uplo: str,
     a: _In,
-    stride_a: int,
     b: _In,
-    stride_b: int,
     infos: _In,
     /,
 ) -> int: ...
 def geqrf_batched(
     a: _In,
-    stride_a: int,
     tau: _In,
-    stride_tau: int,
     infos: _In,
     /,
 ) -> int: ...
 def ungqr_batched(
     k: int,
     a: _In,
-    stride_a: int,
     tau: _In,
-    stride_tau: int,
     infos: _In,
     /,
 ) -> int: ...
 def gels_batched(
     trans: str,
     a: _In,
-    stride_a: int,
     b: _In,
-    stride_b: int,
     infos: _In,
     /,
 ) -> int: ...
@@ -615,9 +624,7 @@ def heevd_batched(
     jobz: str,
     uplo: str,
     a: _In,
-    stride_a: int,
     w: _In,
-    stride_w: int,
     infos: _In,
     /,
 ) -> int: ...
@@ -626,24 +633,17 @@ def hegvd_batched(
     jobz: str,
     uplo: str,
     a: _In,
-    stride_a: int,
     b: _In,
-    stride_b: int,
     w: _In,
-    stride_w: int,
     infos: _In,
     /,
 ) -> int: ...
 def gesdd_batched(
     jobz: str,
     a: _In,
-    stride_a: int,
     s: _In,
-    stride_s: int,
     u: _In,
-    stride_u: int,
     vt: _In,
-    stride_vt: int,
     infos: _In,
     /,
 ) -> int: ...
@@ -652,12 +652,9 @@ def gemm_batched(
     transb: str,
     alpha: complex,
     a: _In,
-    stride_a: int,
     b: _In,
-    stride_b: int,
     beta: complex,
     c: _In,
-    stride_c: int,
     batch: int,
     /,
 ) -> int: ...
@@ -668,9 +665,7 @@ def trsm_batched(
     diag: str,
     alpha: complex,
     a: _In,
-    stride_a: int,
     b: _In,
-    stride_b: int,
     batch: int,
     /,
 ) -> int: ...

@@ -1,9 +1,8 @@
 """Sharing a GPU with PyTorch and CuPy: their graph captures, and the memory that they cache."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from typing import Any
+from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import Any, NoReturn
 
 from tandem import _core
 
@@ -14,7 +13,7 @@ def _neighbors() -> tuple[Any, Any]:
     return torch if torch and torch.cuda.is_initialized() else None, sys.modules.get("cupy")
 
 
-def _capturing() -> bool:
+def is_capturing() -> bool:
     """Whether either library's current stream is. The other's allocations would spoil that too."""
     torch, cupy = _neighbors()
     if torch and torch.cuda.is_current_stream_capturing():
@@ -23,12 +22,12 @@ def _capturing() -> bool:
     return bool(cupy and stream.ptr != 0 and stream.is_capturing())
 
 
-def refuse_during_capture() -> None:
-    if _capturing():
-        raise _core.Error(
-            "tandem.linalg cannot take GPU arrays during the capture of a CUDA graph, since it waits for its "
-            "results. The capture is unharmed: make this call before or after it."
-        )
+def refuse_capture() -> NoReturn:
+    raise _core.Error(
+        "tandem.linalg cannot make this call during the capture of a CUDA graph. A graph takes only some "
+        "of its functions, with check_finite=False and with every array a PyTorch tensor on the capturing "
+        "GPU. The capture is unharmed: make this call before or after it."
+    )
 
 
 def release_caches() -> None:
@@ -36,7 +35,7 @@ def release_caches() -> None:
     torch, cupy = _neighbors()
     # CUDA's errors, as in a forked child. The call that follows has the last word.
     with suppress(RuntimeError):
-        if _capturing():
+        if is_capturing():
             return
         if torch:
             torch.cuda.empty_cache()
@@ -46,18 +45,21 @@ def release_caches() -> None:
             getattr(pool, "free_all_blocks", cupy.get_default_memory_pool().free_all_blocks)()
 
 
-@contextmanager
-def _insisting() -> Iterator[None]:
-    before = _core.insist_on_card(True)
-    try:
-        yield
-    finally:
-        _core.insist_on_card(before)
+class _Insisting:
+    def __enter__(self) -> bool:
+        self._before = _core.insist_on_card(True)
+        return False
+
+    def __exit__(self, *_: object) -> None:
+        _core.insist_on_card(self._before)
 
 
-def claiming_caches() -> AbstractContextManager[None]:
+_ALONE = nullcontext(False)
+
+
+def claiming_caches() -> AbstractContextManager[bool]:
     """For host arrays: a routine that lacks memory calls `release_caches` and tries again, before the CPU."""
-    return _insisting() if any(_neighbors()) else nullcontext()
+    return _Insisting() if any(_neighbors()) else _ALONE
 
 
 def is_shortage(error: Exception) -> bool:

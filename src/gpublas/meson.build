@@ -29,6 +29,7 @@ kernels = files(
   'reductions/hessenberg_panel.cu', 'reductions/hessenberg_whole.cu',
   'schur/schur.cu', 'schur/windows.cu',
   'spectra/batched_back_transform.cu', 'spectra/batched_eigen.cu', 'spectra/batched_svd.cu',
+  'stacks/passes.cu',
 )
 layer_parts += {'gpublas': {'sources': gpublas_sources, 'dependencies': layer_deps}}
 

@@ -27,6 +27,7 @@ class Claimed(np.ndarray):
 
     claim = "cpu"
     device = SimpleNamespace(id=0)
+    data = property(lambda self: SimpleNamespace(ptr=self.ctypes.data))
 
     def __dlpack__(self, **_):
         capsule = np.asarray(self).__dlpack__()

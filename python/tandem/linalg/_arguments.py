@@ -2,6 +2,10 @@
 
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
 from types import FrameType
 
 import numpy as np
@@ -12,14 +16,27 @@ from tandem._arrays import HOST, Array, DType, Kind
 
 __all__ = ["LinAlgError", "LinAlgWarning"]
 
+_member = ContextVar("member", default="")
+
 
 def lapack_type(kind: Kind, *arrays: Array) -> DType:
     """The narrowest of the four scalar types that holds every array's values, or else the widest."""
-    types = [kind.dtype(x) for x in arrays]
+    return _lapack_type(*map(kind.dtype, arrays))
+
+
+@cache
+def _lapack_type(*types: DType) -> DType:
     single = all(np.can_cast(t, np.complex64) for t in types)
     if any(t.kind == "c" for t in types):
         return np.dtype(np.complex64 if single else np.complex128)
     return np.dtype(np.float32 if single else np.float64)
+
+
+def solution_type(kind: Kind, a: Array, b: Array) -> DType:
+    # Unlike its neighbors, SciPy's solve takes even the short integers to double precision.
+    if kind.dtype(a).kind in "biu" and kind.dtype(b).kind in "biu":
+        return np.dtype(np.float64)
+    return lapack_type(kind, a, b)
 
 
 def real_type(dtype: DType) -> DType:
@@ -80,10 +97,25 @@ def operation(trans: int | str) -> str:
     raise ValueError(f"trans must be 0, 1, 2, 'N', 'T' or 'C', not {trans!r}")
 
 
+@contextmanager
+def naming(index: tuple[int, ...]) -> Iterator[None]:
+    """Has the warnings and errors about a matrix's values name that member of a stack, if there is one."""
+    name = f" (matrix {list(index)} of the stack)" if index else ""
+    token = _member.set(name)
+    try:
+        yield
+    except ValueError as error:
+        if isinstance(error, LinAlgError) or "infs or NaNs" in str(error):
+            error.args = (f"{error}{name}",)
+        raise
+    finally:
+        _member.reset(token)
+
+
 def warn(message: str) -> None:
     """A LinAlgWarning that points at the caller's line, however deep inside the package it arises."""
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame is not None and frame.f_globals.get("__name__", "").startswith("tandem."):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, LinAlgWarning, stacklevel=level)
+    warnings.warn(message + _member.get(), LinAlgWarning, stacklevel=level)

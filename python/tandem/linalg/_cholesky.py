@@ -1,5 +1,7 @@
 """The Cholesky factorization."""
 
+from typing import Any
+
 from tandem import _core
 from tandem._arrays import WHOLE, Array, kind_of, triangle
 from tandem.linalg._arguments import (
@@ -12,10 +14,26 @@ from tandem.linalg._arguments import (
     order_of,
     uplo,
 )
+from tandem.linalg._batch import Batch, Report, oriented, readable, require_right_side, square_order
 from tandem.linalg._stacks import over_stacks
 
 
-@over_stacks(a=2)
+def _require_definite(info: int) -> None:
+    if info > 0:
+        raise LinAlgError(f"{info}-th leading minor of the array is not positive definite")
+
+
+def _batched_factor(batch: Batch, a: Array, lower: bool, clean: bool, check_finite: bool, **_: Any) -> Array:
+    square_order(a)
+    a = batch.members(a, lapack_type(batch.kind, a))
+    report = Report(batch, a)
+    c = report.copy(a, check=check_finite, triangle=uplo(lower) if clean else "G")
+    report.run("potrf", uplo(lower), c)
+    report.conclude(_require_definite, c)
+    return batch.result(c)
+
+
+@over_stacks(_batched_factor, a=2)
 def _factor(a: Array, lower: bool, clean: bool, overwrite_a: bool, check_finite: bool) -> Array:
     kind = kind_of(a)
     a = at_least_2d(a)
@@ -26,9 +44,8 @@ def _factor(a: Array, lower: bool, clean: bool, overwrite_a: bool, check_finite:
         a, lower = a.T, not lower
     band = triangle(lower) if clean else WHOLE
     c = kind.copy(a, lapack_type(kind, a), band=band, check=check_finite, overwrite=overwrite_a)
-    info = _core.potrf(uplo(lower), c) if n else 0
-    if info > 0:
-        raise LinAlgError(f"{info}-th leading minor of the array is not positive definite")
+    if n:
+        _require_definite(_core.potrf(uplo(lower), c))
     return c.T if by_rows else c
 
 
@@ -55,7 +72,21 @@ def cho_solve(
     return _cho_solve(c, b, lower, overwrite_b, check_finite)
 
 
-@over_stacks(c=2, b=2)
+def _batched_cho_solve(batch: Batch, c: Array, b: Array, lower: bool, check_finite: bool, **_: Any) -> Array:
+    require_right_side(square_order(c), b)
+    dtype = lapack_type(batch.kind, c, b)
+    c, b = batch.members(c, dtype), batch.members(b, dtype)
+    by_rows, c = oriented(batch, c) if dtype.kind == "f" else (False, readable(batch, c))
+    report = Report(batch, c)
+    x = report.copy(b, check=check_finite)
+    report.run("potrs", uplo(bool(lower) != by_rows), c, x)
+    if check_finite:
+        report.survey(c, check=True)
+        report.check_finite()
+    return batch.result(x)
+
+
+@over_stacks(_batched_cho_solve, c=2, b=2)
 def _cho_solve(c: Array, b: Array, lower: bool, overwrite_b: bool, check_finite: bool) -> Array:
     kind = kind_of(c, b)
     order_of(c)

@@ -1,13 +1,17 @@
 """Determinants."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tandem._arrays import Array, Band, DType, Kind, kind_of
 from tandem.linalg._arguments import LinAlgError, double_type, lapack_type, order_of, real_type
-from tandem.linalg._lu import factor
+from tandem.linalg._batch import UNEVEN, Batch, Report, square_order
+from tandem.linalg._lu import factor, factor_members
 from tandem.linalg._stacks import over_stacks
+
+# For the factors of the transpose, which are those that SciPy takes.
+_PREFERENCE = 30
 
 
 class SlogdetResult(NamedTuple):
@@ -33,7 +37,37 @@ def _cancellation(kind: Kind, lu: Array, dtype: DType) -> float:
     return min(1 / (len(lu) * float(np.finfo(dtype).eps)), worst)
 
 
-@over_stacks(a=2)
+def _cancellations(kind: Kind, lu: Array) -> Array:
+    """`_cancellation` of each member."""
+    xp, most = kind.xp, 1 / (lu.shape[1] * float(np.finfo(kind.dtype(lu)).eps))
+    with np.errstate(all="ignore"):
+        terms = xp.triu(abs(lu * lu.swapaxes(1, 2)), 1).sum(1)
+        worst = xp.amax(terms / abs(lu.diagonal(0, 1, 2)), 1)
+    return xp.where(worst < most, worst, most)
+
+
+def _determinants(batch: Batch, a: Array, check: bool = False) -> tuple[Array, Array, Report]:
+    """And the factors."""
+    lu, pivots, report = factor_members(batch, a, check)
+    values = report.empty(double_type(batch.kind.dtype(a)))
+    report.determinants(lu, pivots, values, None)
+    return values, lu, report
+
+
+def _batched_det(batch: Batch, a: Array, check_finite: bool, **_: Any) -> Array:
+    square_order(a)
+    kind = batch.kind
+    a = batch.members(a, lapack_type(kind, a))
+    values, lu, report = _determinants(batch, a, check_finite)
+    if report.wait() & UNEVEN or batch.captured:
+        uneven = report.having(UNEVEN)
+        others, of_transpose, _report = _determinants(batch, uneven.of(a).swapaxes(1, 2))
+        are_better = _PREFERENCE * _cancellations(kind, uneven.of(lu)) >= _cancellations(kind, of_transpose)
+        uneven.put(values, others, are_better)
+    return batch.result(values)
+
+
+@over_stacks(_batched_det, a=2)
 def det(a: Array, overwrite_a: bool = False, check_finite: bool = True) -> Array:
     """The determinant of a square matrix, in double precision. Where that overflows, `slogdet` does not."""
     kind = kind_of(a)
@@ -47,7 +81,7 @@ def det(a: Array, overwrite_a: bool = False, check_finite: bool = True) -> Array
     even = _are_even(abs(diagonal))
     if not even and not overwrite_a:
         of_transpose = factor(kind, a.T, dtype, check=False, overwrite=False)
-        if 30 * _cancellation(kind, lu, dtype) >= _cancellation(kind, of_transpose[0], dtype):
+        if _PREFERENCE * _cancellation(kind, lu, dtype) >= _cancellation(kind, of_transpose[0], dtype):
             lu, pivots, info = of_transpose
             diagonal = kind.to_host(lu.diagonal())
 
@@ -64,7 +98,32 @@ def _phases(z: Array) -> Array:
     return z.real / abs(z) + 1j * (z.imag / abs(z))
 
 
-@over_stacks(a=2)
+def _slogdet_type(kind: Kind, a: Array) -> DType:
+    return lapack_type(kind, a) if kind.dtype(a).kind in "fc" else np.dtype(np.float64)
+
+
+def _logarithms(batch: Batch, a: Array) -> tuple[Array, Array]:
+    """And before them the signs."""
+    kind, dtype = batch.kind, batch.kind.dtype(a)
+    lu, pivots, report = factor_members(batch, a, check=False)
+    signs, logarithms = report.empty(dtype), report.empty(real_type(dtype))
+    report.determinants(lu, pivots, signs, logarithms)
+    if dtype != double_type(dtype) and (report.wait() & UNEVEN or batch.captured):
+        uneven = report.having(UNEVEN)
+        in_double = _logarithms(batch, kind.cast(uneven.of(a), double_type(dtype)))
+        for result, better in zip((signs, logarithms), in_double, strict=True):
+            uneven.put(result, kind.cast(better, kind.dtype(result)))
+    return signs, logarithms
+
+
+def _batched_slogdet(batch: Batch, a: Array) -> SlogdetResult:
+    square_order(a)
+    return SlogdetResult(
+        *map(batch.result, _logarithms(batch, batch.members(a, _slogdet_type(batch.kind, a))))
+    )
+
+
+@over_stacks(_batched_slogdet, a=2)
 def slogdet(a: Array) -> SlogdetResult:
     """The sign of the determinant and the logarithm of its magnitude, as `numpy.linalg.slogdet` gives them.
 
@@ -72,7 +131,7 @@ def slogdet(a: Array) -> SlogdetResult:
     """
     kind = kind_of(a)
     order_of(a, LinAlgError)
-    dtype = lapack_type(kind, a) if kind.dtype(a).kind in "fc" else np.dtype(np.float64)
+    dtype = _slogdet_type(kind, a)
     lu, pivots, info = factor(kind, a, dtype, check=False, overwrite=False)
     if dtype != double_type(dtype) and not _are_even(abs(lu.diagonal())):
         # NumPy factors every matrix in double precision, which here may matter.

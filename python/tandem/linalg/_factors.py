@@ -168,7 +168,7 @@ class Square:
         if symmetric and self._needs_scaling(norms):
             del work, factors
             work = self.kind.copy(self.a, self.dtype)
-            scales = _symmetric_scales(self.kind, work, self.dtype)
+            scales = symmetric_scales(self.kind, work, self.dtype)
             work *= scales[:, None]
             info, factors = _core.getrf(work, pivots), _Scaled(self.kind, self.a, _Lu(work, pivots), scales)
         require_regular(info)
@@ -228,10 +228,10 @@ def _reciprocal_condition(lu: Array, norm: float, dtype: DType) -> float:
     return norm if math.isnan(norm) else 0
 
 
-def _symmetric_scales(kind: Kind, a: Array, dtype: DType) -> Array:
+def symmetric_scales(kind: Kind, a: Array, dtype: DType) -> Array:
     """Powers of two d that bring the row sums of diag(d) |A| diag(d) near 1, by Ruiz's iteration."""
     xp = kind.xp
-    scales = kind.zeros((len(a),), np.float64) + 1
+    scales = kind.zeros(tuple(a.shape[:-1]), np.float64) + 1
     for _ in range(_MOST_SCALING_STEPS):
         with np.errstate(over="ignore"):
             sums = (scales * kind.row_norms(a, scales)).clip(max=np.finfo(float).max)

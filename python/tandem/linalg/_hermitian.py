@@ -1,10 +1,13 @@
 """Hermitian eigenproblems."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 from tandem import _core
 from tandem._arrays import ABSENT, Array, kind_of
 from tandem.linalg._arguments import LinAlgError, apart, job, lapack_type, order_of, real_type, uplo
+from tandem.linalg._batch import UNEVEN, Batch, Report, require, square_order
 from tandem.linalg._stacks import over_stacks
 
 _FOR_ALL = ("ev", "evd", "gv", "gvd")
@@ -42,7 +45,59 @@ def _subset(
     return "A", 0, 0
 
 
-@over_stacks(a=2, b=2)
+def _require_solved(info: int, n: int, generalized: bool) -> None:
+    if generalized and info > n:
+        raise LinAlgError(f"The leading minor of order {info - n} of B is not positive definite.")
+    if info > 0:
+        raise LinAlgError("The eigenvalues did not converge, or the matrix is not finite.")
+
+
+def _batched_eigh(
+    batch: Batch,
+    a: Array,
+    b: Array | None,
+    lower: bool,
+    eigvals_only: bool,
+    type: int,
+    check_finite: bool,
+    subset_by_index: Sequence[int] | None,
+    subset_by_value: Sequence[float] | None,
+    driver: str | None,
+    **_: Any,
+) -> Array | tuple[Array, Array]:
+    kind, n = batch.kind, square_order(a)
+    require(subset_by_value is None and (b is None or (square_order(b) == n and type in (1, 2, 3))))
+    is_default, driver = driver is None, _choose_driver(driver, b is not None, subset_by_index is not None)
+    # The CPU's batches divide and conquer, which loses digits of a graded matrix that the default keeps.
+    is_other_method = kind.on_cpu and driver not in ("evd", "gvd")
+    require(is_default or not is_other_method)
+    which, first, end = _subset(n, subset_by_index, None)
+
+    dtype = lapack_type(kind, a) if b is None else lapack_type(kind, a, b)
+    matrices = [batch.members(x, dtype) for x in (a, b) if x is not None]
+    report = Report(batch, matrices[0])
+    triangle = uplo(lower) if is_other_method else "G"
+    works = [report.copy(x, check=check_finite, triangle=triangle, mirrored=True) for x in matrices]
+    w, v = report.empty(real_type(dtype), n), works[0]
+    routine: list[Any] = ["heevd"] if b is None else ["hegvd", int(type)]
+    report.run(*routine, job(not eigvals_only), uplo(lower), *works, w)
+    if which == "I":
+        wanted = slice(int(first), int(end))
+        w, v = w[:, wanted], v if eigvals_only else report.copy(v[:, :, wanted])
+    results = (w,) if eigvals_only else (w, v)
+    found = report.conclude(partial(_require_solved, n=n, generalized=b is not None), *results)
+
+    if is_other_method and found & UNEVEN:
+        for member in report.having(UNEVEN).places.tolist():
+            own = {name: x[member] for name, x in zip("ab", matrices, strict=False)}
+            with batch.naming(member):
+                again = batch.single(**own, overwrite_a=False, overwrite_b=False)
+            for result, better in zip(results, (again,) if eigvals_only else again, strict=True):
+                result[member] = better
+    return batch.result(w) if eigvals_only else (batch.result(w), batch.result(v))
+
+
+@over_stacks(_batched_eigh, a=2, b=2)
 def eigh(
     a: Array,
     b: Array | None = None,
@@ -99,10 +154,7 @@ def eigh(
         w = w[:found]
         if not eigvals_only:
             v = _leading_columns(z, found)
-    if b is not None and info > n:
-        raise LinAlgError(f"The leading minor of order {info - n} of B is not positive definite.")
-    if info > 0:
-        raise LinAlgError("The eigenvalues did not converge, or the matrix is not finite.")
+    _require_solved(info, n, b is not None)
     return w if eigvals_only else (w, v)
 
 

@@ -1,5 +1,7 @@
 """The LU factorization."""
 
+from typing import Any
+
 import numpy as np
 
 from tandem import _core
@@ -14,6 +16,16 @@ from tandem.linalg._arguments import (
     order_of,
     warn,
 )
+from tandem.linalg._batch import (
+    INDEX,
+    Batch,
+    Report,
+    readable,
+    readable_vectors,
+    require,
+    require_right_side,
+    square_order,
+)
 from tandem.linalg._stacks import over_stacks
 
 
@@ -25,7 +37,31 @@ def factor(kind: Kind, a: Array, dtype: DType, check: bool, overwrite: bool) -> 
     return lu, pivots - 1, info
 
 
-@over_stacks(a=2)
+def factor_members(batch: Batch, a: Array, check: bool) -> tuple[Array, Array, Report]:
+    """The factors, the pivots from 1, and a report that is yet to be judged."""
+    report = Report(batch, a)
+    lu = report.copy(a, check=check)
+    pivots = report.empty(INDEX, min(a.shape[1:]))
+    report.run("getrf", lu, pivots)
+    return lu, pivots, report
+
+
+def _warn_if_singular(info: int) -> None:
+    if info > 0:
+        warn(f"Diagonal number {info} is exactly zero. Singular matrix.")
+
+
+def _batched_lu_factor(batch: Batch, a: Array, check_finite: bool, **_: Any) -> tuple[Array, Array]:
+    require(a.ndim >= 2)
+    lu, pivots, report = factor_members(batch, batch.members(a, lapack_type(batch.kind, a)), check_finite)
+    pivots = batch.kind.cast(pivots, np.int32)
+    pivots -= 1
+    result = batch.result(lu), batch.result(pivots)
+    report.conclude(_warn_if_singular)
+    return result
+
+
+@over_stacks(_batched_lu_factor, a=2)
 def lu_factor(a: Array, overwrite_a: bool = False, check_finite: bool = True) -> tuple[Array, Array]:
     """Factor a matrix as P L U with partial pivoting, and return `(lu, piv)` for `lu_solve`.
 
@@ -35,8 +71,7 @@ def lu_factor(a: Array, overwrite_a: bool = False, check_finite: bool = True) ->
     kind = kind_of(a)
     matrix_shape(a)
     lu, pivots, info = factor(kind, a, lapack_type(kind, a), check_finite, overwrite_a)
-    if info > 0:
-        warn(f"Diagonal number {info} is exactly zero. Singular matrix.")
+    _warn_if_singular(info)
     return lu, kind.cast(pivots, np.int32)
 
 
@@ -52,7 +87,24 @@ def lu_solve(
     return _lu_solve(lu, piv, b, operation(trans), overwrite_b, check_finite)
 
 
-@over_stacks(lu=2, piv=1, b=2)
+def _batched_lu_solve(
+    batch: Batch, lu: Array, piv: Array, b: Array, op: str, check_finite: bool, **_: Any
+) -> Array:
+    kind, n = batch.kind, square_order(lu)
+    require_right_side(n, b)
+    require(piv.shape[-1] == n)
+    dtype = lapack_type(kind, lu, b)
+    lu, b = readable(batch, batch.members(lu, dtype)), batch.members(b, dtype)
+    pivots = batch.members(kind.cast(piv, INDEX) + 1, INDEX, rank=1)
+    report = Report(batch, b)
+    x = report.copy(b, check=check_finite)
+    report.run("getrs", op, lu, readable_vectors(batch, pivots), x)
+    # Only a pivot out of range fails, and the single routine has the words for that.
+    report.conclude(lambda info: require(info == 0), x)
+    return batch.result(x)
+
+
+@over_stacks(_batched_lu_solve, lu=2, piv=1, b=2)
 def _lu_solve(lu: Array, piv: Array, b: Array, op: str, overwrite_b: bool, check_finite: bool) -> Array:
     kind = kind_of(lu, b)
     n, dtype = order_of(lu), lapack_type(kind, lu, b)

@@ -1,13 +1,45 @@
 """The QR factorization."""
 
+from typing import Any
+
 from tandem import _core
 from tandem._arrays import Array, kind_of, triangle
 from tandem.linalg._arguments import lapack_type, matrix_shape
+from tandem.linalg._batch import Batch, Report, require
 from tandem.linalg._host import on_host
 from tandem.linalg._stacks import over_stacks
 
+_MODES = ("full", "qr", "r", "economic", "raw")
 
-@over_stacks(a=2)
+
+def _batched_qr(
+    batch: Batch, a: Array, lwork: int | None, mode: str, pivoting: bool, check_finite: bool, **_: Any
+) -> Any:
+    require(a.ndim >= 2 and mode in _MODES and not pivoting)
+    m, n = a.shape[-2:]
+    require(lwork is None or lwork == -1 or lwork >= n)
+    k, dtype = min(m, n), lapack_type(batch.kind, a)
+    inner = k if mode in ("economic", "raw") else m
+    a = batch.members(a, dtype)
+    report = Report(batch, a)
+    reflectors, tau = report.copy(a, check=check_finite), report.empty(dtype, k)
+    report.run("geqrf", reflectors, tau)
+    r = batch.result(report.copy(reflectors if inner == m else reflectors[:, :inner], triangle="U"))
+    if mode == "r":
+        result = r if batch.shape else (r,)
+    elif mode == "raw":
+        result = (batch.result(reflectors), batch.result(tau)), r
+    else:
+        # ungqr does not read the columns after the reflectors.
+        q = reflectors if inner == n else report.copy(reflectors[:, :, :k], probes=inner - k)
+        report.run("ungqr", k, q, tau)
+        result = batch.result(q), r
+    if check_finite:
+        report.check_finite()
+    return result
+
+
+@over_stacks(_batched_qr, a=2)
 def qr(
     a: Array,
     overwrite_a: bool = False,
@@ -28,7 +60,7 @@ def qr(
     `pivoting` runs on the host LAPACK, and appends the order of the columns to the result. Only that needs a
     workspace, and SciPy sizes it, so `lwork` changes no result.
     """
-    if mode not in ("full", "qr", "r", "economic", "raw"):
+    if mode not in _MODES:
         raise ValueError(f"mode must be 'full', 'r', 'economic' or 'raw', not {mode!r}")
     kind = kind_of(a)
     m, n = matrix_shape(a)

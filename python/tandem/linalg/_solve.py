@@ -1,12 +1,12 @@
 """Linear systems and inverses."""
 
 from contextlib import suppress
-
-import numpy as np
+from typing import Any
 
 from tandem import _core
 from tandem._arrays import HOST, Array, DType, Kind, kind_of, triangle
 from tandem._library import setting
+from tandem.linalg import _batched_solve
 from tandem.linalg._arguments import (
     LinAlgError,
     apart,
@@ -16,8 +16,10 @@ from tandem.linalg._arguments import (
     lapack_type,
     operation,
     order_of,
+    solution_type,
     uplo,
 )
+from tandem.linalg._batch import Batch, Report, oriented, readable, require_right_side, square_order, trsm
 from tandem.linalg._factors import Square, may_use_device, require_regular, warn_if_ill_conditioned
 from tandem.linalg._host import on_host
 from tandem.linalg._stacks import over_stacks
@@ -27,7 +29,7 @@ from tandem.linalg._structure import MAYBE_DEFINITE, TRIANGULAR, find_structure,
 _LARGE = 2048
 
 
-@over_stacks(a=2, b=2)
+@over_stacks(_batched_solve.solve, a=2, b=2)
 def solve(
     a: Array,
     b: Array,
@@ -52,7 +54,7 @@ def solve(
     n = order_of(a)
     if n != 1:  # a number divides any b
         check_right_side(a.shape, b)
-    dtype = _solution_type(kind, a, b)
+    dtype = solution_type(kind, a, b)
     if transposed and dtype.kind == "c":
         raise NotImplementedError("solve does not take transposed=True for complex matrices")
     if not apart(kind, a, b):
@@ -111,14 +113,37 @@ def _device_is_at_work(n: int) -> bool:
     )
 
 
-def _solution_type(kind: Kind, a: Array, b: Array) -> DType:
-    # Unlike its neighbors, SciPy's solve takes even the short integers to double precision.
-    if all(kind.dtype(x).kind in "biu" for x in (a, b)):
-        return np.dtype(np.float64)
-    return lapack_type(kind, a, b)
+def _require_no_zero(info: int) -> None:
+    if info > 0:
+        raise LinAlgError(f"singular matrix: resolution failed at diagonal {info - 1}")
 
 
-@over_stacks(a=2, b=2)
+def _batched_solve_triangular(
+    batch: Batch,
+    a: Array,
+    b: Array,
+    trans: int | str,
+    lower: bool,
+    unit_diagonal: bool,
+    check_finite: bool,
+    **_: Any,
+) -> Array:
+    require_right_side(square_order(a), b)
+    dtype, op = lapack_type(batch.kind, a, b), operation(trans)
+    a, b = batch.members(a, dtype), batch.members(b, dtype)
+    by_rows, a = oriented(batch, a) if op != "C" or dtype.kind == "f" else (False, readable(batch, a))
+    if by_rows:
+        lower, op = not lower, "T" if op == "N" else "N"
+    report = Report(batch, a)
+    # Unless it must be checked, a member's diagonal is all that needs a look.
+    report.survey(a, check=check_finite, triangle="G" if check_finite else "D", zero_pivot=not unit_diagonal)
+    x = report.copy(b, check=check_finite)
+    trsm(batch, uplo(lower), op, "U" if unit_diagonal else "N", a, x)
+    report.conclude(_require_no_zero, x)
+    return batch.result(x)
+
+
+@over_stacks(_batched_solve_triangular, a=2, b=2)
 def solve_triangular(
     a: Array,
     b: Array,
@@ -141,13 +166,12 @@ def solve_triangular(
         a, lower, op = a.T, not lower, "T" if op == "N" else "N"
     a = kind.readable(a, dtype, check=check_finite)
     x = kind.copy(b, dtype, check=check_finite, overwrite=overwrite_b and apart(kind, a, b))
-    info = 0 if is_empty(x) else _core.trtrs(uplo(lower), op, "U" if unit_diagonal else "N", a, x)
-    if info > 0:
-        raise LinAlgError(f"singular matrix: resolution failed at diagonal {info - 1}")
+    if not is_empty(x):
+        _require_no_zero(_core.trtrs(uplo(lower), op, "U" if unit_diagonal else "N", a, x))
     return x
 
 
-@over_stacks(a=2)
+@over_stacks(_batched_solve.inv, a=2)
 def inv(
     a: Array,
     overwrite_a: bool = False,

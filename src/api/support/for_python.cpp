@@ -76,4 +76,16 @@ bool tandem_private_is_on_card(const void* address) {
   return gpu::locate(address).memory != gpu::Memory::pageable;
 }
 
+int64_t tandem_private_queue_pass([[maybe_unused]] char type,
+                                  [[maybe_unused]] const gpu::stacks::Pass* pass) {
+  return api::at_boundary("pass", [&] {
+    core::require(gpu::with_cuda, "this build has no kernels");
+#if TANDEM_WITH_CUDA
+    gpu::Launch on;
+    on.stream = static_cast<CUstream_st*>(tandem_get_stream());
+    gpu::stacks::launch(on, type, *pass);
+#endif
+  });
+}
+
 bool tandem_private_insist_on_card(bool insist) { return std::exchange(api::insists, insist); }

@@ -2,6 +2,7 @@
 // this is stable.
 #pragma once
 
+#include "gpublas/stacks/passes.hpp"
 #include "tandem/tandem.h"
 
 extern "C" {
@@ -13,6 +14,9 @@ TANDEM_API int64_t tandem_private_upload_adjoint(char type, int64_t n, const voi
 
 /// Whether this build knows the address as a card's.
 TANDEM_API bool tandem_private_is_on_card(const void* address);
+
+/// Queues a pass over a stack on this thread's stream. Its arrays are on the thread's current CUDA device.
+TANDEM_API int64_t tandem_private_queue_pass(char type, const tandem::gpu::stacks::Pass* pass);
 
 /// While this thread insists, a call on host arrays that finds no card, or too little memory, fails instead
 /// of going to the CPU. Returns whether it insisted before.
