@@ -122,7 +122,16 @@ SCALAR_TEST_CASE("least squares keeps the digits of light rows and small columns
     INFO(recipe << ", " << m << " rows" << (by_svd ? ", gelsd" : ", gels"));
     // A device must do as well in any order as LAPACK does in the best.
     const double at_best = on_cpu() ? HUGE_VAL : 10 * n * std::numeric_limits<Real<T>>::epsilon();
-    CHECK_THAT(breach_on_any_path<T>(n, ours, std::min(error_with(lapack), at_best)), is_empty());
+    const double allowed = std::min(error_with(lapack), at_best);
+    CHECK_THAT(breach_on_any_path<T>(n, ours, allowed), is_empty());
+    if (by_svd) continue;
+
+    const double in_a_batch = error_with([](auto x, auto y, auto&, Index&) {
+      Index info = -1;
+      REQUIRE(gels_batched(Op::none, x, 0, y, 0, std::span(&info, 1)).ok());
+      return info;
+    });
+    CHECK_THAT(breach<T>(n, in_a_batch, allowed), is_empty());
   }
 }
 
