@@ -9,8 +9,11 @@ from harness import BATCHED, DROPIN, LEVEL3, LIBRARIES, PROGRAMS, ROUTINES, TAND
 
 LIBTANDEM = LIBRARIES / "libtandem.so"
 
-PRIVATE = [f"tandem_private_{name}" for name in ("insist_on_card", "is_on_card", "runners", "upload_adjoint")]
-IN_BOTH = "tandem_private_thread_tally"
+PRIVATE = [
+    f"tandem_private_{name}"
+    for name in ("insist_on_card", "is_on_card", "queue_pass", "runners", "upload_adjoint")
+]
+IN_BOTH = "tandem_private_thread_statistics"
 PRIVATE.append(IN_BOTH)
 
 
