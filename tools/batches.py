@@ -1,9 +1,9 @@
-"""What the template of api/routines.cpp needs for a batched routine. Its arrays are numbered in order."""
+"""What the templates need for a batched routine. Its arrays are numbered in order."""
 
 from collections.abc import Iterator
 
 from arguments.arrays import Array, Infos, Matrix, Pivots, Vector
-from arguments.base import GENERIC, Types
+from arguments.base import GENERIC, Argument, Parameter, Types
 from arguments.values import Size
 from formula import Scope
 from routine_list import Routine
@@ -67,3 +67,24 @@ def fields_by_pointers(routine: Routine, types: Types) -> Iterator[str]:
         if array.batched:
             values |= {array.name: f"as_member({array.name})", array.stride: "no_stride"}
     return (values.get(name, name) for argument in routine.arguments for name in argument.from_c(types))
+
+
+def _as_in_c(argument: Argument) -> list[Parameter] | None:
+    """Without views, C++ takes the sizes and the arrays of pointers as C does."""
+    if isinstance(argument, Size | Infos):
+        return argument.parameters(GENERIC)
+    if not isinstance(argument, Array):
+        return None
+    pointers = f"{_element(argument)}* const*"
+    deduces = isinstance(argument, Matrix) and argument.gives_type
+    array = Parameter(pointers if deduces else f"std::type_identity_t<{pointers}>", argument.name)
+    return [array, Parameter("Index", argument.ld)] if isinstance(argument, Matrix) else [array]
+
+
+def cpp_by_pointers(routine: Routine) -> list[Parameter]:
+    return [p for each in routine.arguments for p in _as_in_c(each) or each.cpp_parameters(GENERIC)]
+
+
+def cpp_to_c_by_pointers(routine: Routine) -> Iterator[str]:
+    for argument in routine.arguments:
+        yield from [p.name for p in _as_in_c(argument) or []] or argument.cpp_to_c(GENERIC)

@@ -337,5 +337,19 @@ TEST_CASE("C++ takes a batch as its first member and a stride, and the log names
   CHECK_THROWS_WITH(solve({ipiv.data(), 3}), "gesv_batched: ipiv is shorter than 4");
 }
 
+SCALAR_TEST_CASE("C++ takes arrays of pointers, in any order", "[batched]") {
+  using T = TestType;
+  std::array<T, 3> a{2, 0, 4}, b{8, 0, 8};
+  const std::array<T*, 2> as{&a[2], a.data()}, bs{b.data(), &b[2]};
+  std::array<Index, 2> infos{7, 7};
+  CHECK(trsm_batched_pointers(Side::left, Uplo::lower, Op::none, Diag::non_unit, 1, 1, 1, as.data(), 1,
+                              bs.data(), 1, 2)
+            .ok());
+  CHECK(b == std::array<T, 3>{2, 0, 4});
+  CHECK(gels_batched_pointers(Op::adjoint, 1, 1, 1, as.data(), 1, bs.data(), 1, infos.data(), 2).ok());
+  CHECK(b == std::array<T, 3>{0.5, 0, 2});
+  CHECK(infos == std::array<Index, 2>{0, 0});
+}
+
 }  // namespace
 }  // namespace tandem::suite
