@@ -42,7 +42,7 @@ struct Reflector {
     for (int r = 0; r < Rows; ++r) {
       const int past = first - j - 1 + r * Lanes;
       v[r] = from_real<T>(past == -1 ? 1 : 0);
-      if (static_cast<unsigned>(past) < below) v[r] = top[r * Lanes];
+      if (static_cast<unsigned>(past) < below) v[r] = top[Index{r} * Lanes];
     }
     tau = exists ? taus[j] : T{};
   }

@@ -99,7 +99,7 @@ struct Columns {
       const int left = col < n ? m - row(0) : 0;
       T* const top = &a(row(0), col);
 #pragma unroll
-      for (int r = 0; r < Rows; ++r) visit(at[c][r], top + r * Lanes, r * Lanes < left);
+      for (int r = 0; r < Rows; ++r) visit(at[c][r], top + Index{r} * Lanes, r * Lanes < left);
     }
   }
 };
