@@ -113,7 +113,9 @@ class Operand {
   [[nodiscard]] Index stride() const { return stride_; }
 
   [[nodiscard]] gpu::stacks::Members members() const {
-    return {data_, rows_, cols_, row_stride_, col_stride_, stride_};
+    require(std::max(rows_, cols_) <= gpu::stacks::Members::longest_side,
+            "a member has too many rows or columns");
+    return {data_, static_cast<int>(rows_), static_cast<int>(cols_), row_stride_, col_stride_, stride_};
   }
 
   template <class T>

@@ -14,7 +14,7 @@ namespace tandem::python {
 /// The team of a pass on the host.
 struct OneLane {
   static constexpr int loads_in_flight = 1;
-  static constexpr int rows = 1, cols = 1, row = 0, col = 0;
+  static constexpr int size = 1, rows = 1, cols = 1, lane = 0, row = 0, col = 0;
   static constexpr bool leads = true;
 
   static auto sum_down(auto x) { return x; }
@@ -60,7 +60,7 @@ inline void define_stacks(nb::module_& m) {
   });
   define(m, "copy_members",
          [](In infos, In from, In to, char triangle, bool mirrored, bool opens_report, bool checks,
-            bool finds_structure, bool finds_zero_pivot) {
+            bool measures, bool finds_structure, bool finds_zero_pivot) {
            require(from.count() == infos.count() &&
                        (to.absent() || (to.count() == from.count() && to.rows() == from.rows() &&
                                         to.cols() >= from.cols() && to.members().row_stride == 1)),
@@ -72,11 +72,12 @@ inline void define_stacks(nb::module_& m) {
                          mirrored,
                          opens_report,
                          checks,
+                         measures,
                          finds_structure,
                          finds_zero_pivot},
                     infos, from);
          });
-  define(m, "judge_members", [](In infos, In result, Index first_probe, double limit, bool spoils) {
+  define(m, "judge_members", [](In infos, In result, int first_probe, double limit, bool spoils) {
     run_pass(Verdict{{}, result.members(), first_probe, limit, spoils}, infos, result);
   });
   define(m, "determinants", [](In infos, In lu, In pivots, In value, In logarithm) {

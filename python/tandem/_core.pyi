@@ -54,6 +54,7 @@ def copy_members(
     mirrored: bool,
     opens_report: bool,
     checks: bool,
+    measures: bool,
     finds_structure: bool,
     finds_zero_pivot: bool,
     /,

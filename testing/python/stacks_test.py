@@ -4,9 +4,14 @@ Each class is skipped without its library or a GPU. `python3 -m unittest stacks_
 """
 
 import contextlib
+import json
 import math
+import subprocess
+import sys
+import tempfile
 import unittest
 import warnings
+from pathlib import Path
 from unittest import mock
 
 import gpu_arrays_test
@@ -355,6 +360,17 @@ class NumPyOnTheCpuTest(AnyKind, unittest.TestCase):
 
 class NumPyOnSimTest(NumPyOnTheCpuTest):
     backend = "sim"
+
+
+class BenchmarkTest(unittest.TestCase):
+    def test_its_rows_compare_like_with_like(self):
+        script = Path(__file__).parents[2] / "benchmarks/stacks_speed.py"
+        report = Path(self.enterContext(tempfile.TemporaryDirectory())) / "rows.json"
+        flags = "--quick --parts numpy -n 5 --megabytes 0.002 --peer-limit 0.001 --json"
+        subprocess.run([sys.executable, script, *flags.split(), report], check=True, capture_output=True)
+        rows = json.loads(report.read_text())
+        self.assertLessEqual({"solve", "eigh", "matmul"}, {row["function"] for row in rows})
+        self.assertLess(max(row["difference"] for row in rows), 1e-10)
 
 
 class LikeGpuArrays:

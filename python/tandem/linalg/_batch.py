@@ -105,23 +105,27 @@ class Report:
         check: bool = False,
         triangle: str = "G",
         mirrored: bool = False,
+        measure: bool = False,
         structure: bool = False,
         probes: int | None = None,
     ) -> Array:
         """Members to work in. With a number of `probes`, they are matrices that have so many more columns.
 
-        `triangle` takes just "L" or "U". The other becomes zero, or if `mirrored` the adjoint.
+        `triangle` takes just "L" or "U". The other becomes zero, or if `mirrored` the adjoint. `measure` finds
+        the norms and what is UNEVEN, which `structure` needs too.
         """
         dtype, core = self.kind.dtype(a), tuple(a.shape)[1:]
         if probes is not None:
             core = core[0], math.prod(core[1:]) + probes
         result = self.empty(dtype, *core)
-        self._pass(a, self.kind.stack(result), triangle, mirrored, check, structure, False)
+        self._pass(a, self.kind.stack(result), triangle, mirrored, check, measure, structure, False)
         return result
 
-    def survey(self, a: Array, *, check: bool, triangle: str = "G", zero_pivot: bool = False) -> None:
+    def survey(
+        self, a: Array, *, check: bool, triangle: str = "G", measure: bool = False, zero_pivot: bool = False
+    ) -> None:
         """What `copy` finds. With `zero_pivot`, `info` is the place of the first zero on the diagonal."""
-        self._pass(a, ABSENT, triangle, False, check, False, zero_pivot)
+        self._pass(a, ABSENT, triangle, False, check, measure, False, zero_pivot)
 
     def _pass(
         self, a: Array, to: _core.Operand, triangle: str, mirrored: bool, check: bool, *finds: bool
@@ -134,7 +138,7 @@ class Report:
     def run(self, name: str, *arguments: Any) -> None:
         """A batched routine, which writes each member's `info`. Its first array sets the order."""
         kind = self.kind
-        if self.count == 1 and name in LARGEST_BATCH_OF_ONE and not self.batch.captured:
+        if not self.batch.shape and name in LARGEST_BATCH_OF_ONE and not self.batch.captured:
             order = next(max(x.shape) for x in arguments if not isinstance(x, str))
             if order > LARGEST_BATCH_OF_ONE[name]:
                 singles = (x if isinstance(x, str) else x[0] for x in arguments)

@@ -76,7 +76,7 @@ _Method: TypeAlias = Callable[[_Systems], tuple[Array, Report]]
 
 def _by_lu(s: _Systems, structure: bool = False) -> tuple[Array, Report]:
     report = Report(s.batch, s.a)
-    lu = report.copy(s.a, check=s.check, structure=structure)
+    lu = report.copy(s.a, check=s.check, measure=True, structure=structure)
     pivots = report.empty(INDEX, lu.shape[1])
     if s.b is None:
         report.run("getrf", lu, pivots)
@@ -93,7 +93,7 @@ def _by_lu(s: _Systems, structure: bool = False) -> tuple[Array, Report]:
 
 def _by_cholesky(s: _Systems, lower: bool = True) -> tuple[Array, Report]:
     report = Report(s.batch, s.a)
-    factor = report.copy(s.a, check=s.check, triangle=uplo(lower), mirrored=True)
+    factor = report.copy(s.a, check=s.check, triangle=uplo(lower), mirrored=True, measure=True)
     x = s.sides(report)
     if s.b is not None:
         report.run("posv", "L", factor, x)
@@ -106,7 +106,7 @@ def _by_cholesky(s: _Systems, lower: bool = True) -> tuple[Array, Report]:
 
 def _by_substitution(s: _Systems, lower: bool = True) -> tuple[Array, Report]:
     report = Report(s.batch, s.a)
-    report.survey(s.a, check=s.check, triangle=uplo(lower), zero_pivot=True)
+    report.survey(s.a, check=s.check, triangle=uplo(lower), measure=True, zero_pivot=True)
     x = s.sides(report)
     trsm(s.batch, uplo(lower), s.op, "N", readable(s.batch, s.a), x)
     return s.judged(x, report)

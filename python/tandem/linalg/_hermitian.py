@@ -77,7 +77,10 @@ def _batched_eigh(
     matrices = [batch.members(x, dtype) for x in (a, b) if x is not None]
     report = Report(batch, matrices[0])
     triangle = uplo(lower) if is_other_method else "G"
-    works = [report.copy(x, check=check_finite, triangle=triangle, mirrored=True) for x in matrices]
+    works = [
+        report.copy(x, check=check_finite, triangle=triangle, mirrored=True, measure=is_other_method)
+        for x in matrices
+    ]
     w, v = report.empty(real_type(dtype), n), works[0]
     routine: list[Any] = ["heevd"] if b is None else ["hegvd", int(type)]
     report.run(*routine, job(not eigvals_only), uplo(lower), *works, w)

@@ -54,8 +54,7 @@ def _warn_if_singular(info: int) -> None:
 def _batched_lu_factor(batch: Batch, a: Array, check_finite: bool, **_: Any) -> tuple[Array, Array]:
     require(a.ndim >= 2)
     lu, pivots, report = factor_members(batch, batch.members(a, lapack_type(batch.kind, a)), check_finite)
-    pivots = batch.kind.cast(pivots, np.int32)
-    pivots -= 1
+    pivots = batch.kind.xp.subtract(pivots, 1, out=report.empty(np.dtype(np.int32), pivots.shape[1]))
     result = batch.result(lu), batch.result(pivots)
     report.conclude(_warn_if_singular)
     return result

@@ -135,8 +135,7 @@ def _batched_solve_triangular(
     if by_rows:
         lower, op = not lower, "T" if op == "N" else "N"
     report = Report(batch, a)
-    # Unless it must be checked, a member's diagonal is all that needs a look.
-    report.survey(a, check=check_finite, triangle="G" if check_finite else "D", zero_pivot=not unit_diagonal)
+    report.survey(a, check=check_finite, zero_pivot=not unit_diagonal)
     x = report.copy(b, check=check_finite)
     trsm(batch, uplo(lower), op, "U" if unit_diagonal else "N", a, x)
     report.conclude(_require_no_zero, x)

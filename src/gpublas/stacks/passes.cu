@@ -1,6 +1,6 @@
-// A team of 1 to 1024 threads owns a member, and a block has one or more whole teams. The lanes that share a
-// column are neighbors in one warp. They cover at least one sector of memory, and so do those that share a
-// row, so a transposing copy wastes no bandwidth and needs no tile.
+// A team of 1 to 1024 threads owns a member, and a block has one or more whole teams. In a team's grid, the
+// lanes that share a column are neighbors in one warp. A transposing copy needs no tile: a team reads all of
+// a sector at about the same time, so the cache serves as one.
 //
 // No thread reads what another writes, apart from the partial results of a team that spans warps, which pass
 // through shared memory between two barriers. Every thread of a block makes the same sequence of reductions:
@@ -24,8 +24,8 @@ constexpr int most_threads = 1024;
 struct Lanes {
   static constexpr int loads_in_flight = 4;
 
-  int rows, cols;  // powers of two
-  int row, col;
+  int size, rows, cols;  // powers of two
+  int lane, row, col;
   bool leads;
 
   template <class R>
@@ -53,7 +53,6 @@ struct Lanes {
 
   template <class R, class Combine>
   [[nodiscard]] __device__ R reduce(R x, Combine combine) const {
-    const int size = rows * cols;
     for (int distance = smaller(size, warp_size) / 2; distance > 0; distance /= 2)
       x = combine(x, __shfl_xor_sync(all_lanes, x, distance));
     if (size <= warp_size) return x;
@@ -69,11 +68,13 @@ struct Lanes {
 };
 
 template <class T, class Pass>
-__global__ void __launch_bounds__(most_threads) pass_kernel(Pass pass, int log_rows, int log_size) {
+__global__ void __launch_bounds__(most_threads, 1) pass_kernel(Pass pass, int log_rows, int log_size) {
   const int lane = static_cast<int>(threadIdx.x) & ((1 << log_size) - 1);
   const Index member = (Index{blockIdx.x} * blockDim.x + threadIdx.x) >> log_size;
-  const Lanes team{1 << log_rows, 1 << (log_size - log_rows), lane & ((1 << log_rows) - 1), lane >> log_rows,
-                   lane == 0 && member < pass.report.count};
+  const int rows = 1 << log_rows;
+  const bool leads = lane == 0 && member < pass.report.count;
+  const Lanes team{1 << log_size,    rows, 1 << (log_size - log_rows), lane, lane & (rows - 1),
+                   lane >> log_rows, leads};
   pass.template apply<T>(team, smaller(member, pass.report.count - 1));
 }
 
@@ -84,23 +85,23 @@ int power_within(Index x, int least, int most) {
 
 template <class T, class Pass>
 void launch_pass(const Launch& on, const Pass& pass) {
-  constexpr int sector = 32 / sizeof(T);
+  constexpr Index entries_per_lane = 32;
   const Members a = pass.walked();
+  const Index entries = Index{a.rows} * a.cols;
   const Index count = pass.report.count;
-  // A short stack cannot fill the card, so its members are spread thin.
-  const bool is_short = count < 256;
-  const int size = power_within(a.rows * a.cols / (is_short ? 2 : 16), a.rows * a.cols > 0 ? sector : 1,
-                                is_short ? most_threads : usual_threads);
-  const Index wanted_rows = std::abs(a.row_stride) == 1 ? a.rows / Lanes::loads_in_flight : 1;
-  const int first_rows =
-      std::min({size, power_within(wanted_rows, sector, warp_size), power_within(a.rows, 1, warp_size)});
-  const int cols = power_within(a.cols, 1, size / first_rows);
-  const int rows = power_within(a.rows, 1, std::min(size / cols, warp_size));
+  // Neighboring lanes must fill most of a sector with their stores. A short stack is spread thin.
+  const int fewest = std::is_same_v<Pass, Copy> ? power_within(entries / 2, 1, 4) : 1;
+  const int size = count < 256 ? power_within(entries / 4, 1, most_threads)
+                               : power_within(entries / entries_per_lane, fewest, usual_threads);
+  // A column gets several lanes if there are some to spare, or if it is long and contiguous.
+  const int wanted = std::abs(a.row_stride) == 1 && a.rows > 16 ? a.rows / 8 : 1;
+  const int rows =
+      power_within(std::max(wanted, size / power_within(a.cols, 1, size)), 1, std::min(size, warp_size));
 
-  const int threads = std::max(rows * cols, usual_threads);
+  const int threads = std::max(size, usual_threads);
   const auto log = [](int power) { return std::countr_zero(static_cast<unsigned>(power)); };
-  cuda::launch(on, pass_kernel<T, Pass>, {cuda::block_count(count * rows * cols, threads), threads}, pass,
-               log(rows), log(rows * cols));
+  cuda::launch(on, pass_kernel<T, Pass>, {cuda::block_count(count * size, threads), threads}, pass, log(rows),
+               log(size));
 }
 
 }  // namespace

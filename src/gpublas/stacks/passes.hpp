@@ -1,9 +1,9 @@
 // The passes that Python makes over a stack before and after a batched routine. Each fuses what would be a
 // dozen launches and several waits in an array library.
 //
-// A pass gives each member to a team, whose lanes form a grid over the matrix. On the host a team has one
-// lane. So the same code is the CUDA kernel's and the CPU's, and it takes no queue: it has no workspace, and
-// runs on the program's own stream.
+// A pass gives each member to a team, whose lanes also form a grid over the matrix. On the host a team has
+// one lane. So the same code is the CUDA kernel's and the CPU's, and it takes no queue: it has no workspace,
+// and runs on the program's own stream.
 #pragma once
 
 #include <cstdint>
@@ -17,12 +17,14 @@ namespace tandem::gpu::stacks {
 
 /// The matrices of a stack. Strides count elements, and may have any value.
 struct Members {
+  static constexpr Index longest_side = Index{1} << 30;
+
   void* data = nullptr;
-  Index rows = 0, cols = 0;
+  int rows = 0, cols = 0;
   Index row_stride = 0, col_stride = 0, stride = 0;
 
   template <class T>
-  [[nodiscard]] TANDEM_SHARED T& at(Index member, Index i = 0, Index j = 0) const {
+  [[nodiscard]] TANDEM_SHARED T& at(Index member, int i = 0, int j = 0) const {
     return static_cast<T*>(data)[member * stride + i * row_stride + j * col_stride];
   }
 };
@@ -74,41 +76,59 @@ TANDEM_SHARED math::RealOf<T> absolute(T x) {
   return math::modulus(x);
 }
 
-/// Copies a part of each member, unless `to` is absent, and surveys it on the way.
+template <class R>
+struct Extremes {
+  R least = INFINITY;
+  R largest = 0;
+};
+
+/// Of the 1-norms of the columns from `first` on, whose entries are `entry(i, j)`.
+template <class R, class Team, class Entry>
+TANDEM_SHARED Extremes<R> column_norms(const Team& team, int rows, int first, int cols, Entry entry) {
+  Extremes<R> norms;
+  for (int left = first; left < cols; left += team.cols) {
+    const int j = left + team.col;
+    R sum = 0;
+    if (j < cols) {
+      for (int i = team.row; i < rows; i += team.rows) sum += absolute(entry(i, j));
+    }
+    sum = team.sum_down(sum);
+    norms.largest = larger(norms.largest, sum);
+    if (j < cols) norms.least = smaller(norms.least, sum);
+  }
+  return {team.least(norms.least), team.largest(norms.largest)};
+}
+
+/// Copies a part of each member, unless `to` is absent, and surveys it while it is in the cache.
 struct Copy {
   /// Up to this ratio between a symmetric matrix's column norms, LU is about as accurate as sytrf.
   static constexpr int even_ratio = 32;
 
   Report report;
   Members from;
-  Members to;                 ///< columns beyond those of `from` get probes: fixed numbers that look random
-  char triangle = 'G';        ///< L or U takes only that triangle; D makes a survey of no norms
+  Members
+      to;  ///< column-major; those beyond the columns of `from` get probes: fixed numbers that look random
+  char triangle = 'G';        ///< L or U takes only that triangle
   bool mirrored = false;      ///< the other triangle becomes its adjoint, and not zero
   bool opens_report = false;  ///< a later copy only adds `not_finite`
   bool checks = false;        ///< for NaN and Inf, in the other triangle too
+  bool measures = false;      ///< the norm, and whether it is uneven
   bool finds_structure = false;
   bool finds_zero_pivot = false;  ///< and leaves its place in `info`
 
+  /// Rows that are copied together. A transposing copy keeps so few in the cache.
+  int strip = from.row_stride == 1 || from.rows <= 32 ? from.rows : 16;
+
   [[nodiscard]] Members walked() const {
-    Members part = from;
-    if (triangle == 'D') part.cols = 1;
-    return part;
+    return checks || measures || to.data != nullptr ? from : Members{nullptr, from.rows, 1};
   }
 
   template <class T, class Team>
   TANDEM_SHARED void apply(const Team& team, Index member) const {
     using R = math::RealOf<T>;
-    R largest = 0;
-    R least = INFINITY;
-    bool finite = true;
-    for (Index left = 0; left < from.cols && triangle != 'D'; left += team.cols) {
-      const Index j = left + team.col;
-      const R norm = team.sum_down(j < from.cols ? copy_column<T>(team, member, j, finite) : R{0});
-      largest = larger(largest, norm);
-      if (j < from.cols) least = smaller(least, norm);
-    }
-    for (Index j = from.cols + team.col; j < to.cols; j += team.cols) {
-      for (Index i = team.row; i < to.rows; i += team.rows)
+    const bool finite = !(checks || to.data != nullptr) || copy<T>(team, member);
+    for (int j = from.cols; j < to.cols; ++j) {
+      for (int i = team.lane; i < to.rows; i += team.size)
         to.at<T>(member, i, j) = math::from_real<T>(probe(i, j - from.cols));
     }
 
@@ -117,54 +137,69 @@ struct Copy {
       if (team.leads && found != 0) report.findings(member) |= found;
       return;
     }
-    largest = team.largest(largest);
-    const bool even = largest / even_ratio <= team.least(least);
-    if (!even) found |= Finding::uneven;
-    if (finds_structure) found |= structure<T>(team, member, even);
+    if (measures) {
+      const auto norms = column_norms<R>(team, from.rows, 0, from.cols, [&](int i, int j) {
+        return taken(from.at<T>(member, i, j), member, i, j);
+      });
+      const bool even = norms.largest * (R{1} / even_ratio) <= norms.least;
+      if (!even) found |= Finding::uneven;
+      if (finds_structure) found |= structure<T>(team, member, even);
+      if (team.leads) report.norm(member) = norms.largest;
+    }
     const Index info = finds_zero_pivot ? first_zero_pivot<T>(team, member) : 0;
     if (!team.leads) return;
     report.info(member) = info;
-    report.norm(member) = largest;
     report.findings(member) = found;
     if (member == 0) report.summary() = 0;
   }
 
  private:
-  /// This lane's share of the column's norm. Several loads are in flight before the first store.
+  /// Whether this lane's entries are finite. The lanes take turns down the columns of a strip, so that no
+  /// order leaves any idle, and each has several loads in flight before its first store.
   template <class T, class Team>
-  TANDEM_SHARED math::RealOf<T> copy_column(const Team& team, Index member, Index j, bool& finite) const {
+  [[nodiscard]] TANDEM_SHARED bool copy(const Team& team, Index member) const {
     constexpr int depth = Team::loads_in_flight;
-    const T* const source = &from.at<T>(member, 0, j);
-    T* const target = to.data == nullptr ? nullptr : &to.at<T>(member, 0, j);
-    math::RealOf<T> sum = 0;
-    for (Index top = team.row; top < from.rows; top += depth * team.rows) {
-      T values[depth];  // NOLINT(modernize-avoid-c-arrays): device code
-      for (int k = 0; k < depth; ++k) {
-        const Index i = top + k * team.rows;
-        values[k] = i < from.rows ? source[i * from.row_stride] : T{};
-      }
-      for (int k = 0; k < depth; ++k) {
-        const Index i = top + k * team.rows;
-        if (i >= from.rows) break;
-        finite &= math::is_finite(values[k]);
-        const T x = triangle == 'G' ? values[k] : from_triangle(values[k], member, i, j);
-        sum += absolute(x);
-        if (target != nullptr) target[i] = x;
+    struct Place {
+      int i, j;
+    };
+    const Place first{team.lane % strip, team.lane / strip};
+    const Place step{team.size % strip, team.size / strip};
+    const T* const source = &from.at<T>(member);
+    T* const target = to.data == nullptr ? nullptr : &to.at<T>(member);
+    bool finite = true;
+    for (int top = 0; top < from.rows; top += strip) {
+      for (Place next = first; next.j < from.cols;) {
+        Place places[depth];  // NOLINT(modernize-avoid-c-arrays): device code
+        T values[depth]{};    // NOLINT(modernize-avoid-c-arrays)
+        for (int k = 0; k < depth; ++k) {
+          const auto [i, j] = places[k] = {top + next.i, next.j};
+          if (i < from.rows && j < from.cols) values[k] = source[i * from.row_stride + j * from.col_stride];
+          next = {next.i + step.i, next.j + step.j};
+          if (next.i >= strip) next = {next.i - strip, next.j + 1};
+        }
+        for (int k = 0; k < depth; ++k) {
+          const auto [i, j] = places[k];
+          finite &= math::is_finite(values[k]);
+          if (target != nullptr && i < from.rows && j < from.cols)
+            target[i + j * to.col_stride] = taken(values[k], member, i, j);
+        }
       }
     }
-    return sum;
+    return finite;
   }
 
+  /// What the copy has where `from` has `stored`.
   template <class T>
-  [[nodiscard]] TANDEM_SHARED T from_triangle(T stored, Index member, Index i, Index j) const {
+  [[nodiscard]] TANDEM_SHARED T taken(T stored, Index member, int i, int j) const {
+    if (triangle == 'G') return stored;
     if (i == j) return mirrored ? math::from_real<T>(math::real(stored)) : stored;
     if ((i > j) == (triangle == 'L')) return stored;
     return mirrored ? math::conj(from.at<T>(member, j, i)) : T{};
   }
 
   /// Of magnitude 1/2 to 1, so that no row is all but left out.
-  TANDEM_SHARED static float probe(Index i, Index j) {
-    auto bits = static_cast<std::uint32_t>(i * 16 + j + 1);
+  TANDEM_SHARED static float probe(int i, int j) {
+    auto bits = static_cast<std::uint32_t>(i) * 16 + static_cast<std::uint32_t>(j) + 1;
     for (int round = 0; round < 3; ++round) bits = (bits ^ (bits >> 15)) * 0x2c1b3c6dU;
     const float size = 0.5F + 0x1p-24F * static_cast<float>((bits >> 8) & 0x7fffffU);
     return (bits >> 31) == 0 ? size : -size;
@@ -174,7 +209,7 @@ struct Copy {
   template <class T, class Team>
   [[nodiscard]] TANDEM_SHARED unsigned structure(const Team& team, Index member, bool even) const {
     enum : std::uint8_t { has_above = 1, has_below = 2, not_symmetric = 4, not_hermitian = 8, general = 15 };
-    const auto compare = [&](Index i, Index j) -> unsigned {
+    const auto compare = [&](int i, int j) -> unsigned {
       const T below = from.at<T>(member, i, j);
       const T above = from.at<T>(member, j, i);
       const unsigned unlike =
@@ -183,8 +218,8 @@ struct Copy {
     };
     unsigned seen = from.rows > 1 ? compare(1, 0) : 0;
     if ((seen | has_below) != general) {
-      for (Index j = team.col; j < from.cols; j += team.cols) {
-        for (Index i = j + team.row; i < from.rows; i += team.rows) seen |= compare(i, j);
+      for (int j = team.col; j < from.cols; j += team.cols) {
+        for (int i = j + team.row; i < from.rows; i += team.rows) seen |= compare(i, j);
       }
     }
     seen = team.any(seen);
@@ -197,8 +232,8 @@ struct Copy {
   template <class T, class Team>
   [[nodiscard]] TANDEM_SHARED Index first_zero_pivot(const Team& team, Index member) const {
     int first = INT32_MAX;
-    for (Index i = team.row + team.col * team.rows; i < from.rows; i += team.rows * team.cols) {
-      if (from.at<T>(member, i, i) == T{}) first = smaller(first, static_cast<int>(i + 1));
+    for (int i = team.lane; i < from.rows; i += team.size) {
+      if (from.at<T>(member, i, i) == T{}) first = smaller(first, i + 1);
     }
     first = team.least(first);
     return first == INT32_MAX ? 0 : first;
@@ -208,10 +243,10 @@ struct Copy {
 /// Follows a routine: notes which members failed or are doubtful, and sums up the report.
 struct Verdict {
   Report report;
-  Members result;         ///< may be absent
-  Index first_probe = 0;  ///< from this column on, the result is the inverse times probes, or the inverse
-  double limit = 0;       ///< of the condition number; 0 measures none
-  bool spoils = false;    ///< a failed member's result becomes NaN
+  Members result;       ///< may be absent
+  int first_probe = 0;  ///< from this column on, the result is the inverse times probes, or the inverse
+  double limit = 0;     ///< of the condition number; 0 measures none
+  bool spoils = false;  ///< a failed member's result becomes NaN
 
   [[nodiscard]] Members walked() const {
     Members part = result;
@@ -239,22 +274,15 @@ struct Verdict {
  private:
   template <class T, class Team>
   [[nodiscard]] TANDEM_SHARED double inverse_norm(const Team& team, Index member) const {
-    math::RealOf<T> largest = 0;
-    for (Index left = first_probe; left < result.cols; left += team.cols) {
-      const Index j = left + team.col;
-      math::RealOf<T> sum = 0;
-      for (Index i = team.row; i < result.rows && j < result.cols; i += team.rows)
-        sum += absolute(result.at<T>(member, i, j));
-      largest = larger(largest, team.sum_down(sum));
-    }
-    return team.largest(largest);
+    const auto entry = [&](int i, int j) { return result.at<T>(member, i, j); };
+    return column_norms<math::RealOf<T>>(team, result.rows, first_probe, result.cols, entry).largest;
   }
 
   template <class T, class Team>
   TANDEM_SHARED void spoil(const Team& team, Index member) const {
     const T not_a_number = math::from_real<T>(1) * static_cast<math::RealOf<T>>(NAN);
-    for (Index j = team.col; j < result.cols; j += team.cols) {
-      for (Index i = team.row; i < result.rows; i += team.rows) result.at<T>(member, i, j) = not_a_number;
+    for (int j = team.col; j < result.cols; j += team.cols) {
+      for (int i = team.row; i < result.rows; i += team.rows) result.at<T>(member, i, j) = not_a_number;
     }
   }
 };
@@ -301,7 +329,7 @@ struct Determinant {
     WideNumber product;
     R largest = 0;
     R least = INFINITY;
-    for (Index i = 0; i < lu.rows; ++i) {
+    for (int i = 0; i < lu.rows; ++i) {
       const T pivot = lu.at<T>(member, i, i);
       product = product.times(pivots.at<Index>(member, i) == i + 1 ? pivot : -pivot);
       largest = larger(largest, absolute(pivot));
