@@ -111,8 +111,8 @@ class Report:
     ) -> Array:
         """Members to work in. With a number of `probes`, they are matrices that have so many more columns.
 
-        `triangle` takes just "L" or "U". The other becomes zero, or if `mirrored` the adjoint. `measure` finds
-        the norms and what is UNEVEN, which `structure` needs too.
+        `triangle` takes just "L" or "U". The other becomes zero, or if `mirrored` the adjoint. `measure`
+        finds the norms and what is UNEVEN, which `structure` needs too.
         """
         dtype, core = self.kind.dtype(a), tuple(a.shape)[1:]
         if probes is not None:
