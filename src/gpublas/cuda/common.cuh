@@ -5,6 +5,7 @@
 
 #include <complex>
 #include <cstring>
+#include <map>
 #include <mutex>
 
 #include "core/scalar.hpp"
@@ -134,7 +135,7 @@ struct Strided {
     return data[row * row_stride + col * col_stride];
   }
 
-  [[nodiscard]] Strided transposed() const { return {data, col_stride, row_stride}; }
+  [[nodiscard]] TANDEM_SHARED Strided transposed() const { return {data, col_stride, row_stride}; }
   [[nodiscard]] Strided rows_reversed(Index rows) const {
     return {&(*this)(rows - 1, 0), -row_stride, col_stride};
   }
@@ -217,24 +218,27 @@ inline unsigned block_count(Index items, Index per_block) {
   return static_cast<unsigned>(ceil_div(items, per_block));
 }
 
-inline std::mutex granting_shared_memory;
-
-/// The limit belongs to the kernel, and holds while the result lives: another thread may ask for less.
+/// The limit belongs to the kernel, and never falls: another thread's launch, or a graph, may need more.
 template <class Kernel>
-[[nodiscard]] std::unique_lock<std::mutex> grant_shared_memory(Kernel kernel, std::size_t bytes) {
+void grant_shared_memory(const Hardware& hardware, Kernel kernel, std::size_t bytes) {
   constexpr std::size_t granted_anyway = 48 << 10;
-  if (bytes <= granted_anyway) return {};
-  std::unique_lock lock(granting_shared_memory);
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
+  if (bytes <= granted_anyway) return;
+  static std::mutex mutex;
+  static auto& most_by_kind_of_card =
+      *new std::map<std::size_t, std::map<Kernel, std::size_t>>;  // outlives any call
+  const std::lock_guard lock(mutex);
+  std::size_t& most = most_by_kind_of_card[hardware.shared_bytes][kernel];
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(std::max(most, bytes))),
         "grant shared memory");
-  return lock;
+  most = std::max(most, bytes);
 }
 
 template <class... Parameters>
 void launch(const Launch& on, void (*kernel)(Parameters...), Shape shape,
             core::Given<Parameters>... arguments) {
   core::require(shape.fits(on.hardware), "a launch asks for more than the card has");
-  const auto granted = grant_shared_memory(kernel, shape.shared_bytes);
+  grant_shared_memory(on.hardware, kernel, shape.shared_bytes);
   const LaunchConfig config(shape, on.stream);
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }

@@ -68,7 +68,7 @@ Index resident_clusters(const Hardware& hardware, Index members) {
   const auto kernel = bidiagonal_panel_kernel<Native<T>, true>;
   const auto blocks = static_cast<unsigned>(members);
   const LaunchConfig config({blocks, panel_threads, hardware.shared_bytes, false, blocks}, nullptr);
-  const auto granted = grant_shared_memory(kernel, hardware.shared_bytes);
+  grant_shared_memory(hardware, kernel, hardware.shared_bytes);
   int clusters = 0;
   check(cudaOccupancyMaxActiveClusters(&clusters, kernel, &config), "count clusters");
   return clusters;
