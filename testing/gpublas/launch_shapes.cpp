@@ -12,8 +12,10 @@
 #include "core/error.hpp"
 #include "gpublas/band/band.hpp"
 #include "gpublas/blas/gemv.hpp"
+#include "gpublas/cholesky/batched.hpp"
 #include "gpublas/cholesky/cholesky_panel.hpp"
 #include "gpublas/hermitian/hermitian.hpp"
+#include "gpublas/lu/batched_solve.hpp"
 #include "gpublas/lu/lu_strip.hpp"
 #include "gpublas/qr/householder.hpp"
 #include "gpublas/qr/reconstruct.hpp"
@@ -82,6 +84,27 @@ void launch_factorizations(const Launch& on, Index n) {
 }
 
 template <class T>
+void launch_batched_linear(const Launch& on, Index n) {
+  constexpr Index count = 70'000;
+  const auto members = [](Index rows, Index cols) { return BatchView<T>{matrix<T>(rows, cols), 0, count}; };
+  const auto pivots = [](Index steps) { return BatchView<Index>{matrix<Index>(steps), 0, count}; };
+  const auto info = matrix<Index>(count);
+  const Index order = std::min<Index>(n, batched::tile_size<T>);
+  const auto tile = members(order, order);
+  const Index width = n <= batched::lu_panel_threads ? order : batched::lu_tall_panel_cols;
+  batched::LuPanel<T>{members(n, width), pivots(width), 0, info}.launch(on);
+  batched::SwapRows<T>{members(n, order), pivots(n), 0, Direction::forward, {}}.launch(on);
+  batched::InvertTile<T>{tile, pivots(order), {}}.launch(on);
+  batched::CholeskyTile<T>{Uplo::lower, tile, 0, info}.launch(on);
+  batched::Substitution<T>{Side::left, {}, 1, tile, members(order, order), {}}.launch(on);
+  if (n > batched::narrow_trsm_order) return;
+
+  const auto a = members(n, n);
+  batched::Substitution<T>{Side::left, {}, 1, a, members(n, batched::narrow_trsm_sides<T>), {}}.launch(on);
+  batched::Gemm<T>{Op::none, Op::none, n, 1, a, a, 0, a, {}, {}}.launch(on);
+}
+
+template <class T>
 void launch_bidiagonal(const Launch& on, Index m, Index n) {
   const Index width = std::min(n, BidiagonalPanel<T>::most_cols(on.hardware, m));
   const auto reals = matrix<Real<T>>(width);
@@ -120,6 +143,7 @@ bool all_fit(const Hardware& card) {
   for (Index n = 2; n < 5'000'000; n += 1 + n / 4) {
     try {
       launch_factorizations<T>(on, n);
+      launch_batched_linear<T>(on, n);
       launch_bidiagonal<T>(on, n, std::min<Index>(n, 33));
       if (n < 150'000) launch_on_square<T>(on, n);
     } catch (const core::Error& error) {

@@ -23,6 +23,9 @@ constexpr std::initializer_list<Index> tile_edges{1, 3, 4, 5, 8, 9, 12, 16, 17, 
 /// More than a warp takes of the smallest, and no multiple of it.
 Index members_of_order(Index n) { return n <= 8 ? 37 : 3; }
 
+/// One, a few and many take different kernels.
+Index sides_for(Index n) { return n % 3 == 0 ? 1 : n % 3 == 1 ? 35 : 5; }
+
 std::vector<Index> no_failures(Index count) { return std::vector<Index>(static_cast<std::size_t>(count)); }
 
 template <Scalar T>
@@ -130,7 +133,7 @@ SCALAR_TEST_CASE("batched gesv, getrs and getri solve with each member's factors
     INFO(n);
     const Index count = members_of_order(n);
     const auto a = generate_members<T>(n, n, count);
-    const auto b = generate_members<T>(n, n % 2 == 0 ? 1 : 35, count, {.seed = 100});
+    const auto b = generate_members<T>(n, sides_for(n), count, {.seed = 100});
     const auto solved = run_batched_gesv(a, b);
     CHECK(solved.info == no_failures(count));
 
@@ -196,7 +199,7 @@ SCALAR_TEST_CASE("batched posv and potrs keep to their triangle", "[batched]") {
     const Kind kind = n % 3 == 0 ? Kind::unbalanced : Kind::random;
     const auto a =
         with_poison_outside(uplo, generate_members<T>(n, n, count, {kind, Form::positive_definite}));
-    const auto b = generate_members<T>(n, n % 2 == 0 ? 35 : 1, count, {.seed = 100});
+    const auto b = generate_members<T>(n, sides_for(n + 1), count, {.seed = 100});
     const auto solved = run_batched_posv(uplo, a, b);
     CHECK(solved.info == no_failures(count));
     CHECK((solved.factors.padding_intact() && solved.x.padding_intact()));
@@ -313,7 +316,7 @@ SCALAR_TEST_CASE("batched trsm solves in every form", "[batched]") {
   const Uplo uplo = GENERATE(Uplo::lower, Uplo::upper);
   const Op op = GENERATE(Op::none, Op::transpose, Op::adjoint);
   const Diag diag = GENERATE(Diag::non_unit, Diag::unit);
-  const std::vector<std::array<Index, 2>> shapes{{1, 1}, {3, 7}, {13, 30}, {70, 2}, {2, 70}, {45, 37}};
+  const std::vector<std::array<Index, 2>> shapes{{1, 1}, {3, 7}, {13, 30}, {70, 1}, {5, 70}, {45, 37}};
   for (const auto [m, n] : shapes)
     check_batched_blas<T>({"trsm", m, n, 0, side, uplo, op, Op::none, diag}, awkward_factor<T>(), 1);
 }

@@ -1,7 +1,7 @@
 suite_sources += files(
   'addressing_test.cpp',
-  'batched_qr_test.cpp',
   'batched_linear_test.cpp',
+  'batched_qr_test.cpp',
   'bidiagonal_test.cpp',
   'blas_test.cpp',
   'compact_qr_test.cpp',

@@ -83,7 +83,7 @@ void trsm(Queue& queue, Side side, Triangular form, Given<T> alpha, In<T> a, Bat
   require(has_shape(a, n, n), "batched trsm: the shapes do not agree", site);
   if (b.empty()) return;
   if (alpha == T{}) return fill<T>(queue, 0, 0, b, unless, site);
-  const bool narrow = (left ? b.cols() : b.rows()) <= narrow_trsm_sides && hardware_of(queue) != nullptr;
+  const bool narrow = (left ? b.cols() : b.rows()) <= narrow_trsm_sides<T> && hardware_of(queue) != nullptr;
   if (n <= (narrow ? narrow_trsm_order : tile_order<T>(queue))) {
     return run(queue, {"batched trsm", site, {reads(a), reads(unless.info), writes(b)}},
                Substitution<T>{side, form, alpha, a, b, unless});

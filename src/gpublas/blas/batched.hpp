@@ -25,8 +25,11 @@ struct Gemm {
   void reference() const;
 };
 
-/// With few right-hand sides, a block solves for each of them, with an unknown in each thread.
-inline constexpr Index narrow_trsm_sides = 4;
+/// A system is narrow if three blocks take its right-hand sides, with a row of them in each thread.
+template <class T>
+inline constexpr int narrow_block_sides = sizeof(T) > sizeof(double) ? 2 : 4;
+template <class T>
+inline constexpr int narrow_trsm_sides = 3 * narrow_block_sides<T>;
 inline constexpr int narrow_trsm_order = 1024;
 
 /// B = alpha op(A)^-1 B or alpha B op(A)^-1, for an A of up to `tile_order`, or for a narrow system.

@@ -43,7 +43,7 @@ __global__ void __launch_bounds__(threads, 8)
     x[k] = x[k] * inverse_root(d);
     tile.lines[k][row] = math::conj(x[k]);
     __syncwarp();
-    tile.lines[k].for_each_from(k + 1, [&](int j, T across) { x[j] = minus_product(x[j], x[k], across); });
+    tile.lines[k].for_each(k + 1, N, [&](int j, T across) { x[j] = minus_product(x[j], x[k], across); });
   }
 
   const T diagonal = from_real<T>(square > 0 ? sqrt(square) : square);

@@ -24,16 +24,16 @@ struct Line {
 
   __device__ T& operator[](int j) { return reinterpret_cast<T*>(packs)[j]; }
 
-  /// Calls visit(j, element) for j = first, ..., N - 1.
+  /// Calls visit(j, element) for j = first, ..., end - 1.
   template <class Visit>
-  __device__ void for_each_from(int first, Visit visit) const {
+  __device__ void for_each(int first, int end, Visit visit) const {
 #pragma unroll
     for (int p = 0; p < N / per_pack; ++p) {
-      if (per_pack * (p + 1) <= first) continue;
+      if (per_pack * (p + 1) <= first || per_pack * p >= end) continue;
       const Packed<T> pack = packs[p];
 #pragma unroll
       for (int e = 0; e < per_pack; ++e) {
-        if (per_pack * p + e >= first) visit(per_pack * p + e, pack.elements[e]);
+        if (const int j = per_pack * p + e; first <= j && j < end) visit(j, pack.elements[e]);
       }
     }
   }
@@ -64,9 +64,16 @@ struct Tile {
 #pragma unroll
     for (int j = 0; j < N; ++j) lines[j][lane] = x[j];
     __syncwarp();
-    lines[lane].for_each_from(0, [&](int j, T element) { x[j] = element; });
+    lines[lane].for_each(0, N, [&](int j, T element) { x[j] = element; });
     __syncwarp();
   }
+};
+
+/// For substitution: the lines are the columns of a triangle.
+template <class T, int N>
+struct TriangleTile {
+  Tile<T, N> tile;
+  math::Divisor<T> divisors[N];
 };
 
 /// The part of a matrix that a group reads or writes. Neighbouring lanes always take neighbouring addresses,

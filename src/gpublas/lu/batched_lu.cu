@@ -240,7 +240,7 @@ __global__ void __launch_bounds__(Owner::threads, Owner::resident_blocks)
     for (int r = 0; r < rows; ++r) {
       if (positions[r] > k) x[r][k] = x[r][k] * inverse;
     }
-    best.row.for_each_from(k + 1, [&](int j, T u) {
+    best.row.for_each(k + 1, width, [&](int j, T u) {
 #pragma unroll
       for (int r = 0; r < rows; ++r) {
         if (positions[r] > k) x[r][j] = minus_product(x[r][j], x[r][k], u);

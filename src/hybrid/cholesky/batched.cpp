@@ -3,6 +3,7 @@
 #include "gpublas/blas/batched.hpp"
 #include "gpublas/cholesky/batched.hpp"
 #include "gpublas/elementwise/batched.hpp"
+#include "gpublas/lu/batched_solve.hpp"
 
 namespace tandem::hybrid::batched {
 namespace {
@@ -29,14 +30,6 @@ void factor_cholesky_columns(gpu::Queue& queue, Uplo uplo, gpu::BatchView<T> a, 
   factor_cholesky_columns(queue, uplo, a, right, info);
 }
 
-template <Scalar T>
-void solve_with_cholesky_factors(gpu::Queue& queue, Uplo uplo, gpu::batched::In<T> factor,
-                                 gpu::BatchView<T> b, gpu::batched::Unless unless) {
-  const bool lower = uplo == Uplo::lower;
-  gpu::batched::trsm(queue, Side::left, {uplo, lower ? Op::none : Op::adjoint}, 1, factor, b, unless);
-  gpu::batched::trsm(queue, Side::left, {uplo, lower ? Op::adjoint : Op::none}, 1, factor, b, unless);
-}
-
 }  // namespace
 
 template <Scalar T>
@@ -48,14 +41,14 @@ template <Scalar T>
 void potrs(gpu::BatchContext& ctx, Uplo uplo, gpu::BatchView<const T> a, gpu::BatchView<T> b,
            DeviceView<Index> info) {
   gpu::batched::clear_info(ctx.queue, info);
-  solve_with_cholesky_factors(ctx.queue, uplo, a, b, {});
+  gpu::batched::solve(ctx.queue, gpu::batched::Factors<T>::of_cholesky(uplo, a), b);
 }
 
 template <Scalar T>
 void posv(gpu::BatchContext& ctx, Uplo uplo, gpu::BatchView<T> a, gpu::BatchView<T> b,
           DeviceView<Index> info) {
   potrf(ctx, uplo, a, info);
-  solve_with_cholesky_factors(ctx.queue, uplo, a, b, {info});
+  gpu::batched::solve(ctx.queue, gpu::batched::Factors<T>::of_cholesky(uplo, a), b, {info});
 }
 
 #define TANDEM_INSTANTIATE_BATCHED_CHOLESKY(T) \

@@ -2,7 +2,7 @@
 
 #include "gpublas/blas/batched.hpp"
 #include "gpublas/elementwise/batched.hpp"
-#include "gpublas/lu/batched.hpp"
+#include "gpublas/lu/batched_solve.hpp"
 
 namespace tandem::hybrid::batched {
 namespace {
@@ -32,22 +32,6 @@ void factor_lu_columns(gpu::Queue& queue, gpu::BatchView<T> a, gpu::BatchView<In
   gpu::batched::swap_rows(queue, a(below, left), pivots(right), below.begin, gpu::Direction::forward);
 }
 
-template <Scalar T>
-void solve_with_lu_factors(gpu::Queue& queue, Op op, gpu::batched::In<T> lu, gpu::BatchView<const Index> ipiv,
-                           gpu::BatchView<T> b, gpu::batched::Unless unless) {
-  const gpu::Triangular l{Uplo::lower, op, Diag::unit};
-  const gpu::Triangular u{Uplo::upper, op, Diag::non_unit};
-  if (op == Op::none) {
-    gpu::batched::swap_rows(queue, b, ipiv, 0, gpu::Direction::forward, unless);
-    gpu::batched::trsm(queue, Side::left, l, 1, lu, b, unless);
-    gpu::batched::trsm(queue, Side::left, u, 1, lu, b, unless);
-  } else {
-    gpu::batched::trsm(queue, Side::left, u, 1, lu, b, unless);
-    gpu::batched::trsm(queue, Side::left, l, 1, lu, b, unless);
-    gpu::batched::swap_rows(queue, b, ipiv, 0, gpu::Direction::backward, unless);
-  }
-}
-
 }  // namespace
 
 template <Scalar T>
@@ -59,24 +43,27 @@ template <Scalar T>
 void getrs(gpu::BatchContext& ctx, Op op, gpu::BatchView<const T> a, gpu::BatchView<const Index> ipiv,
            gpu::BatchView<T> b, DeviceView<Index> info) {
   gpu::batched::inspect_lu<T>(ctx.queue, ipiv, -getrs_pivots_position, {}, info);
-  solve_with_lu_factors(ctx.queue, op, a, ipiv, b, {info});
+  gpu::batched::solve(ctx.queue, gpu::batched::Factors<T>::of_lu(op, a, ipiv), b, {info});
 }
 
 template <Scalar T>
 void gesv(gpu::BatchContext& ctx, gpu::BatchView<T> a, gpu::BatchView<Index> ipiv, gpu::BatchView<T> b,
           DeviceView<Index> info) {
   getrf(ctx, a, ipiv, info);
-  solve_with_lu_factors(ctx.queue, Op::none, a, ipiv, b, {info});
+  gpu::batched::solve(ctx.queue, gpu::batched::Factors<T>::of_lu(Op::none, a, ipiv), b, {info});
 }
 
 template <Scalar T>
 void getri(gpu::BatchContext& ctx, gpu::BatchView<T> a, gpu::BatchView<const Index> ipiv,
            DeviceView<Index> info) {
-  const gpu::BatchView<T> lu = ctx.workspace<T>(a.rows(), a.cols(), a.count);
+  const bool in_place = a.rows() <= gpu::batched::tile_order<T>(ctx.queue);
+  const auto lu = in_place ? a : ctx.workspace<T>(a.rows(), a.cols(), a.count);
   gpu::batched::inspect_lu<T>(ctx.queue, ipiv, -getri_pivots_position, a, info);
+  if (in_place) return gpu::batched::invert_tile(ctx.queue, a, ipiv, {info});
+
   gpu::batched::copy(ctx.queue, a, lu);
   gpu::batched::fill(ctx.queue, 0, 1, a, {info});
-  solve_with_lu_factors(ctx.queue, Op::none, lu, ipiv, a, {info});
+  gpu::batched::solve(ctx.queue, gpu::batched::Factors<T>::of_lu(Op::none, lu, ipiv), a, {info});
 }
 
 #define TANDEM_INSTANTIATE_BATCHED_LU(T) \
