@@ -7,8 +7,25 @@
 
 namespace tandem::gpu::spectra {
 
-/// `sum`, `max` and `min` for a group with `reduce(x, join)`. Each join commutes, so that all threads end
-/// with the same bits, and for that no product may be fused into a sum.
+// Each join commutes, so that all threads end with the same bits. For that no product may be fused into a
+// sum.
+struct Add {
+  __device__ float operator()(float a, float b) const { return __fadd_rn(a, b); }
+  __device__ double operator()(double a, double b) const { return __dadd_rn(a, b); }
+  template <class R>
+  __device__ cuda::Complex<R> operator()(cuda::Complex<R> a, cuda::Complex<R> b) const {
+    return {(*this)(a.re, b.re), (*this)(a.im, b.im)};
+  }
+};
+
+struct Larger {
+  template <class T>
+  __device__ T operator()(T a, T b) const {
+    return a > b ? a : b;
+  }
+};
+
+/// `sum`, `max` and `min` for a group with `reduce(x, join)`.
 template <class Group>
 struct Reductions {
   template <class T>
@@ -16,27 +33,18 @@ struct Reductions {
 
   template <class T>
   __device__ T sum(T x) const {
-    if constexpr (std::same_as<T, float>) {
-      return group().reduce(x, [](T a, T b) { return __fadd_rn(a, b); });
-    } else if constexpr (std::same_as<T, double>) {
-      return group().reduce(x, [](T a, T b) { return __dadd_rn(a, b); });
-    } else {
-      return {sum(x.re), sum(x.im)};
-    }
+    return static_cast<const Group&>(*this).reduce(x, Add{});
   }
 
   template <class T>
   __device__ T max(T x) const {
-    return group().reduce(x, [](T a, T b) { return a > b ? a : b; });
+    return static_cast<const Group&>(*this).reduce(x, Larger{});
   }
 
   template <class T>
   __device__ T min(T x) const {
     return -max(-x);
   }
-
- private:
-  __device__ const Group& group() const { return static_cast<const Group&>(*this); }
 };
 
 /// A power of two of neighbouring lanes.
@@ -51,13 +59,27 @@ class Lanes : public Reductions<Lanes> {
 
   template <class T, class Join>
   __device__ T reduce(T x, Join join) const {
+    if (size_ == cuda::warp_size) {
+#pragma unroll
+      for (int distance = cuda::warp_size / 2; distance > 0; distance /= 2)
+        x = join(x, partner(cuda::all_lanes, x, distance));
+    } else {
 #pragma unroll 1
-    for (int distance = size_ / 2; distance > 0; distance /= 2)
-      x = join(x, __shfl_xor_sync(mask_, x, distance));
+      for (int distance = size_ / 2; distance > 0; distance /= 2) x = join(x, partner(mask_, x, distance));
+    }
     return x;
   }
 
  private:
+  template <class T>
+  __device__ static T partner(unsigned mask, T x, int distance) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      return __shfl_xor_sync(mask, x, distance);
+    } else {
+      return {partner(mask, x.re, distance), partner(mask, x.im, distance)};
+    }
+  }
+
   int size_;
   unsigned mask_;
 };
@@ -71,23 +93,39 @@ class MemberGroup : public Reductions<MemberGroup> {
   __device__ int rank() const { return is_block() ? static_cast<int>(threadIdx.x) : in_warp_.rank(); }
   __device__ void sync() const { is_block() ? __syncthreads() : in_warp_.sync(); }
   __device__ Lanes part(int lanes) const { return Lanes(lanes); }
+  __device__ Lanes warp() const { return Lanes(cuda::warp_size); }
+
+  template <class T>
+  __device__ T sum_among(int count, T x) const {
+    return reduce(x, Add{}, count < size_ ? count : size_);
+  }
 
   template <class T, class Join>
   __device__ T reduce(T x, Join join) const {
-    x = in_warp_.reduce(x, join);
-    if (!is_block()) return x;
-    __shared__ T of_warp[cuda::warp_size];
-    if (cuda::lane_id() == 0) of_warp[cuda::warp_id()] = x;
-    __syncthreads();
-    x = of_warp[0];
-#pragma unroll 4
-    for (int warp = 1; warp < size_ / cuda::warp_size; ++warp) x = join(x, of_warp[warp]);
-    __syncthreads();
-    return x;
+    return reduce(x, join, size_);
   }
 
  private:
   __device__ bool is_block() const { return size_ > cuda::warp_size; }
+
+  template <class T, class Join>
+  __device__ T reduce(T x, Join join, int count) const {
+    if (!is_block()) return in_warp_.reduce(x, join);
+    static_assert(sizeof(T) <= sizeof(double), "local_limit leaves room for no more");
+    __shared__ T of_warp[cuda::warp_size];
+    const int warps = (count + cuda::warp_size - 1) / cuda::warp_size;
+    const bool takes_part = cuda::warp_id() < warps;
+    if (takes_part) x = warp().reduce(x, join);
+    if (takes_part && cuda::lane_id() == 0) of_warp[cuda::warp_id()] = x;
+    __syncthreads();
+    if (takes_part) {
+      x = of_warp[0];
+#pragma unroll 2
+      for (int k = 1; k < warps; ++k) x = join(x, of_warp[k]);
+    }
+    __syncthreads();
+    return x;
+  }
 
   int size_;
   Lanes in_warp_;

@@ -9,8 +9,10 @@
 //
 //   size(), rank()
 //   sum(x), max(x), min(x)   the same bits for all its threads; they order no memory
+//   sum_among(count, x)      a cheaper sum, for the first `count` threads, if the others have 0
 //   sync()                   orders its accesses to memory
 //   part(lanes)              the group of this thread's neighbours; `lanes` is a power of two up to 32
+//   warp()                   that of 32, for a group of whole warps
 #pragma once
 
 #include <bit>
@@ -38,9 +40,11 @@ struct SerialGroup {
   static int rank() { return 0; }
   static void sync() {}
   static auto sum(auto x) { return x; }
+  static auto sum_among(int /*count*/, auto x) { return x; }
   static auto max(auto x) { return x; }
   static auto min(auto x) { return x; }
   static SerialGroup part(int /*lanes*/) { return {}; }
+  static SerialGroup warp() { return {}; }
 };
 
 /// The type in which a group computes with T.

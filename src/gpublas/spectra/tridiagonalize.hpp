@@ -1,8 +1,9 @@
 // Inspects a Hermitian member, and reduces it to tridiagonal form unless it is graded or not finite.
 //
-// The working copy has both triangles. A thread owns a row, or every few entries of it, and one pass over
-// them both applies the last reflector and multiplies by the next. The copy moves to local memory as soon as
-// what is left of it fits. A barrier stands between the writing of each vector and its use.
+// In each step one pass over the working copy both applies the last reflector and multiplies by the next.
+// While the copy is in global memory, a warp owns strips of columns of its lower triangle. It moves to local
+// memory as soon as what is left of it fits. There it has both triangles, and a thread owns every few entries
+// of a row. A barrier stands between the writing of each vector and its use.
 #pragma once
 
 #include "gpublas/spectra/member_step.hpp"
@@ -54,6 +55,7 @@ template <class Group, Scalar Stored>
 class Tridiagonalization {
   using T = ElementOf<Group, Stored>;
   using R = Real<Stored>;
+  static constexpr int strip_cols = sizeof(T) > 8 ? 4 : 8;
 
  public:
   TANDEM_SHARED Tridiagonalization(Group group, const Tridiagonalize<Stored>& step, Index member,
@@ -110,6 +112,7 @@ class Tridiagonalization {
     group_.sync();
 
     for (int k = 0; k < n_; ++k) {
+      if (k == first_local_ && k > 0) move_to_local();
       const R squares = update_column(k);
       if (group_.rank() == 0) d[k] = math::real(next_[k]);
       if (k + 1 == n_) break;
@@ -118,7 +121,7 @@ class Tridiagonalization {
         e[k] = h.beta();
         tau[k] = h.tau();
       }
-      find_update(k + 1, h.tau(), update_and_multiply(k + 1));
+      find_update(k + 1, h.tau(), k < first_local_ ? pass_over_triangle(k + 1) : pass_over_square(k + 1));
     }
   }
 
@@ -129,6 +132,14 @@ class Tridiagonalization {
     const Columns<T> whole = is_local ? local_ : reflectors_;
     const int corner = is_local ? k - first_local_ : k;
     return {&whole(corner, corner), whole.ld};
+  }
+
+  TANDEM_SHARED void move_to_local() const {
+    const int order = n_ - first_local_;
+    const Columns<T> rest{&reflectors_(first_local_, first_local_), reflectors_.ld};
+    for_each_entry(group_, order, order,
+                   [&](int i, int j) { local_(i, j) = hermitian_entry(rest, true, i, j); });
+    group_.sync();
   }
 
   /// An entry of A - v w^H - w v^H, given v and w at its row and its column.
@@ -146,18 +157,21 @@ class Tridiagonalization {
       if (i > k + 1) squares += math::squared_modulus(x);
     });
     group_.sync();
-    return group_.sum(squares);
+    return group_.sum_among(n_ - k, squares);
   }
 
-  /// The matrix is scaled, so a column whose squares underflow is negligible.
+  /// Only for the threads that own a row of it. The matrix is scaled, so squares that underflow are
+  /// negligible.
   [[nodiscard]] TANDEM_SHARED math::Reflection<T> make_reflector(int k, R squares) const {
     const bool negligible = squares < Format<R>::smallest / Format<R>::epsilon;
-    const math::Reflection<T> h(next_[k + 1], negligible ? 0 : squares,
-                                negligible ? math::least_exponent<R> : 0);
+    const T alpha = next_[k + 1];
     group_.sync();
+    math::Reflection<T> h{};
+    if (k + 1 + group_.rank() < n_)
+      h = {alpha, negligible ? 0 : squares, negligible ? math::least_exponent<R> : 0};
     for_each(group_, k + 1, n_, [&](int i) {
-      reflectors_(i, k) = next_[i] =
-          i == k + 1 ? from_real<T>(1) : (negligible ? T{} : h.element(next_[i], i, k));
+      const T element = negligible ? T{} : h.element(next_[i], i, k);
+      reflectors_(i, k) = next_[i] = i == k + 1 ? from_real<T>(1) : element;
     });
     group_.sync();
     return h;
@@ -169,29 +183,80 @@ class Tridiagonalization {
     int stride;
   };
 
-  [[nodiscard]] TANDEM_SHARED Shares update_and_multiply(int top) const {
-    constexpr int in_flight = sizeof(T) > 8 ? 4 : 8;
+  [[nodiscard]] TANDEM_SHARED Shares pass_over_square(int top) const {
     constexpr int alignment = 8;
     const int order = n_ - top;
     const int padded = (order + alignment - 1) / alignment * alignment;
     const Shares shares = padded > group_.size() ? Shares{1, order} : Shares{group_.size() / padded, padded};
-    const Columns<T> before = from(top - 1);
-    const Columns<T> after = from(top);
+    const Columns<T> rest{&local_(top - first_local_, top - first_local_), local_.ld};
     for_each_entry(group_, shares.stride, shares.count, [&](int i, int share) {
       if (i >= order) return;
       const Pair<T> own = last_[top + i];
       T sum{};
-      for_each_loaded<in_flight>(
-          share, order, shares.count, [&](int j) { return before(i + 1, j + 1); },
-          [&](int j, T x) {
-            x = updated(x, own, last_[top + j]);
+      for_each_loaded<4>(
+          share, order, shares.count,
+          [&](int j) {
+            const T x = updated(rest(i, j), own, last_[top + j]);
             sum = plus_product(sum, x, next_[top + j]);
-            after(i, j) = x;
-          });
+            return x;
+          },
+          [&](int j, T x) { rest(i, j) = x; });
       partial_sums_[i + share * shares.stride] = sum;
     });
     group_.sync();
     return shares;
+  }
+
+  /// Each warp has partial sums of its own, which overflow into the room of the local copy. The strips are
+  /// dealt to and fro, as they grow shorter.
+  [[nodiscard]] TANDEM_SHARED Shares pass_over_triangle(int top) const {
+    const auto warp = group_.warp();
+    const int order = n_ - top;
+    const int room = n_ + local_.ld * (n_ - first_local_);
+    const int warps = smaller(group_.size() / warp.size(), room / order);
+    if (const int own = group_.rank() / warp.size(); own < warps) {
+      T* const sums = partial_sums_ + own * order;
+      for_each(warp, 0, order, [&](int i) { sums[i] = T{}; });
+      warp.sync();
+      TANDEM_ROLLED
+      for (int deal = 0;; ++deal) {
+        const int strip = deal * warps + (deal % 2 == 0 ? own : warps - 1 - own);
+        if (strip * strip_cols >= order) break;
+        pass_over_strip(warp, top, top + strip * strip_cols, sums);
+      }
+    }
+    group_.sync();
+    return {warps, order};
+  }
+
+  template <class Warp>
+  TANDEM_SHARED void pass_over_strip(Warp warp, int top, int first, T* sums) const {
+    T of_cols[strip_cols] = {};
+    for_each(warp, first - first % warp.size(), n_, [&](int i) {
+      if (i < first) return;
+      T* const row = &reflectors_(i, first);
+      T x[strip_cols];
+      TANDEM_UNROLL
+      for (int c = 0; c < strip_cols; ++c) x[c] = first + c <= i ? row[c * reflectors_.ld] : T{};
+      const Pair<T> own = last_[i];
+      const T own_next = next_[i];
+      T sum = sums[i - top];
+      TANDEM_UNROLL
+      for (int c = 0; c < strip_cols; ++c) {
+        if (first + c > i) break;
+        const T entry = row[c * reflectors_.ld] = updated(x[c], own, last_[first + c]);
+        sum = plus_product(sum, entry, next_[first + c]);
+        if (first + c < i) of_cols[c] = plus_product(of_cols[c], math::conj(entry), own_next);
+      }
+      sums[i - top] = sum;
+    });
+    // Row i is always the same thread's.
+    TANDEM_UNROLL
+    for (int c = 0; c < strip_cols; ++c) {
+      const T sum = warp.sum(of_cols[c]);
+      const int i = first + c;
+      if (i < n_ && i % warp.size() == warp.rank()) sums[i - top] = sums[i - top] + sum;
+    }
   }
 
   /// H^H A H = A - v w^H - w v^H, for w = p - (tau p^H v / 2) v and p = tau A v.
@@ -204,7 +269,7 @@ class Tridiagonalization {
       const T p = last_[i].second = tau * sum;
       dot += math::real(tau * math::conj(p) * next_[i]);
     });
-    dot = group_.sum(dot);
+    dot = group_.sum_among(n_ - top, dot);
     for_each(group_, top, n_, [&](int i) { last_[i] = {next_[i], last_[i].second + next_[i] * (-dot / 2)}; });
     group_.sync();
   }
