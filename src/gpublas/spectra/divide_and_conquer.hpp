@@ -30,7 +30,7 @@ struct MergedPair {
 
 template <std::floating_point R>
 struct DivideAndConquer {
-  static constexpr int most_threads = 512;
+  static constexpr int most_threads = 1024;
 
   int n;
   Members<R> d;  ///< becomes the eigenvalues, ascending
@@ -44,7 +44,11 @@ struct DivideAndConquer {
   static constexpr Index bytes_each =
       bytes_of<math::Pole, math::Root, NodePair, MergedPair, double, short, short, short>;
 
-  [[nodiscard]] GroupShape shape() const { return {std::min(group_size(n), +most_threads), n * bytes_each}; }
+  /// The products of a large member take more threads than its roots.
+  [[nodiscard]] GroupShape shape() const {
+    constexpr int large = 256;
+    return {std::min(group_size(n > large && !vectors.empty() ? 2 * n : n), +most_threads), n * bytes_each};
+  }
 
   template <class Group>
   TANDEM_SHARED void operator()(Group group, Index member, LocalMemory local) const;
@@ -276,17 +280,18 @@ class MergeTree {
       const int end = child % 2 == 0 ? node.middle : node.end;
       const auto row = [&](int r) { return begin + tile % down + r * down; };
       const auto col = [&](int c) { return node.begin + tile / down * Cols + c; };
+      if (row(0) >= end || col(0) >= node.end) return;
 
+      // A tile that crosses an edge repeats its first row or column.
+      const R* left = &children(row(0), 0);
+      const R* right = &factors(col(0), begin - node.begin);
       R sums[Rows][Cols] = {};
-      for (int k = begin; k < end; ++k) {
-        R left[Rows];
-        TANDEM_UNROLL
-        for (int r = 0; r < Rows; ++r) left[r] = children(smaller(row(r), end - 1), k - begin);
+      for (int k = begin; k < end; ++k, left += children.ld, right += factors.ld) {
         TANDEM_UNROLL
         for (int c = 0; c < Cols; ++c) {
-          const R right = factors(smaller(col(c), node.end - 1), k - node.begin);
           TANDEM_UNROLL
-          for (int r = 0; r < Rows; ++r) sums[r][c] += left[r] * right;
+          for (int r = 0; r < Rows; ++r)
+            sums[r][c] += left[row(r) < end ? r * down : 0] * right[col(c) < node.end ? c : 0];
         }
       }
       TANDEM_UNROLL

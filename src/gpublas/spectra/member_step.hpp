@@ -12,7 +12,9 @@
 //   sum_among(count, x)      a cheaper sum, for the first `count` threads, if the others have 0
 //   sync()                   orders its accesses to memory
 //   part(lanes)              the group of this thread's neighbours; `lanes` is a power of two up to 32
-//   warp()                   that of 32, for a group of whole warps
+//   sum_in_parts(lanes, x)   each such part's sum, for a call that all parts make together
+//   warp()                   this thread's warp, if the group `has_warps`. Its use_sums(terms, use) sums each
+//                            element of an array, and calls use(place, sum) in one thread.
 #pragma once
 
 #include <bit>
@@ -36,15 +38,23 @@ struct SerialGroup {
   template <class T>
   using Element = T;
 
+  static constexpr bool has_warps = true;
+
   static int size() { return 1; }
   static int rank() { return 0; }
   static void sync() {}
   static auto sum(auto x) { return x; }
   static auto sum_among(int /*count*/, auto x) { return x; }
+  static auto sum_in_parts(int /*lanes*/, auto x) { return x; }
   static auto max(auto x) { return x; }
   static auto min(auto x) { return x; }
   static SerialGroup part(int /*lanes*/) { return {}; }
   static SerialGroup warp() { return {}; }
+
+  template <class T, int Count, class Use>
+  static void use_sums(const T (&terms)[Count], Use use) {
+    for (int place = 0; place < Count; ++place) use(place, terms[place]);
+  }
 };
 
 /// The type in which a group computes with T.

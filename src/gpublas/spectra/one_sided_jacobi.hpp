@@ -22,11 +22,11 @@ struct OneSidedJacobi {
   Members<T> left;     ///< R's left vectors, or empty for no vectors
   VectorsOut<T> right;
   Index* info;
-  int local_matrices;  ///< of the columns and the rotations' product
+  int local_matrices;  ///< how many of the columns and the rotations' product fit
 
   /// For each pair.
   static int lanes_for(int n) {
-    constexpr int rows_each = 12;
+    constexpr int rows_each = 16;
     return std::min(power_of_two_from((n + rows_each - 1) / rows_each), 8);
   }
 
@@ -39,7 +39,7 @@ struct OneSidedJacobi {
 
   [[nodiscard]] GroupShape shape() const {
     return {std::min(group_size(lanes * RoundRobin(factors.n).pairs), +most_threads),
-            bytes_for(factors.n, local_matrices)};
+            bytes_for(factors.n, std::min(local_matrices, left.empty() ? 1 : 2))};
   }
 
   template <class Group>
@@ -57,21 +57,26 @@ struct ColumnSweeps {
   int lanes;
   int n;
   Columns<T> x;
-  Columns<T> product;  ///< may be null
+  Columns<T> product;
+  bool with_product;
   int* exponents;
 
   /// Whether it has converged.
   [[nodiscard]] TANDEM_SHARED bool orthogonalize() const {
     const RoundRobin order(n);
+    const auto part = group.part(lanes);
+    const int parts = group.size() / part.size();
+    const int own_part = group.rank() / part.size();
     const R tolerance = Format<R>::epsilon * Format<R>::epsilon * static_cast<R>(n) / 4;
     for (int sweep = 0; sweep < most_sweeps; ++sweep) {
       rescale();
       Progress worst;
       for (int round = 0; round < order.rounds; ++round) {
-        for_each_by_parts(group, lanes, 0, order.pairs, [&](auto part, int k) {
-          const Pair<int> pair = order.pair(round, k);
-          if (pair.second < n) rotate(part, pair, tolerance, worst);
-        });
+        TANDEM_ROLLED
+        for (int first = 0; first < order.pairs; first += parts) {
+          const int k = first + own_part;
+          rotate(part, k < order.pairs ? order.pair(round, k) : Pair<int>{n, n}, tolerance, worst);
+        }
         group.sync();
       }
       // A rotation disturbs the other pairs by its angle times their cosines.
@@ -152,21 +157,23 @@ struct ColumnSweeps {
     return length;
   }
 
+  /// All parts call it together, the idle ones with n as their second column.
   template <class Part>
   TANDEM_SHARED void rotate(Part part, Pair<int> pair, R tolerance, Progress& worst) const {
-    const T* const p = &x(0, pair.first);
-    const T* const q = &x(0, pair.second);
+    const int rows = pair.second < n ? n : 0;
     R first = 0;
     R second = 0;
     T dot{};
-    for (int i = part.rank(); i < n; i += part.size()) {
-      first += math::squared_modulus(p[i]);
-      second += math::squared_modulus(q[i]);
-      dot = plus_product(dot, math::conj(p[i]), q[i]);
-    }
-    first = part.sum(first);
-    second = part.sum(second);
-    dot = part.sum(dot);
+    for_each_loaded<4>(
+        part.rank(), rows, part.size(), [&](int i) { return Pair<T>{x(i, pair.first), x(i, pair.second)}; },
+        [&](int, Pair<T> row) {
+          first += math::squared_modulus(row.first);
+          second += math::squared_modulus(row.second);
+          dot = plus_product(dot, math::conj(row.first), row.second);
+        });
+    first = group.sum_in_parts(lanes, first);
+    second = group.sum_in_parts(lanes, second);
+    dot = group.sum_in_parts(lanes, dot);
     // A column that has shrunk so far has been rotated through a large angle, so there will be another sweep.
     if (smaller(first, second) < Format<R>::epsilon) return;
     const R coupling = math::squared_modulus(dot);
@@ -185,8 +192,7 @@ struct ColumnSweeps {
     const T sine = dot * std::copysign(inverse, half_gap);  // over `ratio`
     rotate_columns(part, Rotation<T>{-math::conj(sine) * (unit_q * unit_q), sine * (unit_p * unit_p), cosine},
                    x, n, pair);
-    if (product.data != nullptr)
-      rotate_columns(part, Rotation<T>::unitary(cosine, sine * ratio), product, n, pair);
+    if (with_product) rotate_columns(part, Rotation<T>::unitary(cosine, sine * ratio), product, n, pair);
 
     if (coupling > worst.cosine * first * second) worst.cosine = coupling / (first * second);
     worst.tangent = larger(worst.tangent, 2 * math::squared_modulus(sine * ratio));
@@ -200,10 +206,11 @@ TANDEM_SHARED void OneSidedJacobi<T>::operator()(Group group, Index member, Loca
   if (info[member] != 0) return;
   const int n = factors.n;
   const auto place = [&](int matrix, Members<T> room) {
-    if (matrix < local_matrices) return Columns<E>{local.take<E>(local_ld * n), local_ld};
+    if (matrix < local_matrices && !room.empty()) return Columns<E>{local.take<E>(local_ld * n), local_ld};
     return room.empty() ? Columns<E>{} : room.template workspace<E>(member);
   };
   const Columns<E> r = factors.qr.template workspace<E>(member);
+  E* const start = local.take<E>(0);
   const Columns<E> x = place(0, columns);
   const Columns<E> product = place(1, left);
   E* const dots = local.take<E>(n);
@@ -217,8 +224,12 @@ TANDEM_SHARED void OneSidedJacobi<T>::operator()(Group group, Index member, Loca
     if (!left.empty()) product(i, j) = from_real<E>(i == j ? 1 : 0);
   });
   group.sync();
-  const ColumnSweeps<Group, E> sweeps{group, lanes, n, x, product, exponents};
-  if (!sweeps.orthogonalize()) {
+  const ColumnSweeps<Group, E> sweeps{group, lanes, n, x, product, !left.empty(), exponents};
+  // A copy of the code, in which the compiler sees that all is local. The job has no say in the choice.
+  const ColumnSweeps<Group, E> local_sweeps{
+      group,         lanes,    n, {start, local_ld}, {start + (left.empty() ? 0 : local_ld * n), local_ld},
+      !left.empty(), exponents};
+  if (!(local_matrices == 2 ? local_sweeps.orthogonalize() : sweeps.orthogonalize())) {
     if (group.rank() == 0) info[member] = not_converged;
     return;
   }

@@ -108,7 +108,7 @@ struct SingularProblems {
 
     run(each(PivotedQr<T>{a, wide, factors, info.data(), PivotedQr<T>::bytes_for(m, n, true) <= limit}));
     run(each(OneSidedJacobi<T>{factors, s, squares, inner, wide ? to_u : to_vt, info.data(),
-                               local_matrices<OneSidedJacobi<T>>(limit, n, wanted ? 2 : 1)}));
+                               local_matrices<OneSidedJacobi<T>>(limit, n, 2)}));
     if (!wanted) return;
     const auto cols = static_cast<int>(wide ? vt.rows() : u.cols());
     run(BackTransforms<T>{each(BackTransform<T>{

@@ -17,7 +17,7 @@ inline constexpr Index left_to_jacobi = -1;
 template <Scalar T>
 struct Tridiagonalize {
   using R = Real<T>;
-  static constexpr int most_threads = 1024;
+  static constexpr int most_threads = 512;
 
   int n;
   bool lower;
@@ -31,17 +31,21 @@ struct Tridiagonalize {
   int local_order;    ///< of the last part of the working copy
 
   static int threads_for(int n) {
-    constexpr int entries_each = 32;
-    return n <= 32 ? group_size(n) : std::min(group_size(n) * std::max(n / entries_each, 1), +most_threads);
+    constexpr int entries_each = 64;
+    return n <= 32 ? group_size(n)
+                   : std::min(group_size(n) * power_of_two_from((n + entries_each - 1) / entries_each),
+                              +most_threads);
   }
 
   static Index bytes_for(int n, int local_order) {
     return bytes_of<T> * (3 * n + std::max(n, threads_for(n)) + (local_order | 1) * local_order);
   }
 
+  /// A member that does not fit whole leaves room for a second.
   static int local_order_within(Index limit, int n) {
+    if (n <= 32 || bytes_for(n, n) <= limit) return n;
     int order = n;
-    while (order > 0 && bytes_for(n, order) > limit) --order;
+    while (order > 0 && bytes_for(n, order) > limit / 2) --order;
     return order;
   }
 
@@ -112,7 +116,7 @@ class Tridiagonalization {
     group_.sync();
 
     for (int k = 0; k < n_; ++k) {
-      if (k == first_local_ && k > 0) move_to_local();
+      if (Group::has_warps && k == first_local_ && k > 0) move_to_local();
       const R squares = update_column(k);
       if (group_.rank() == 0) d[k] = math::real(next_[k]);
       if (k + 1 == n_) break;
@@ -121,7 +125,7 @@ class Tridiagonalization {
         e[k] = h.beta();
         tau[k] = h.tau();
       }
-      find_update(k + 1, h.tau(), k < first_local_ ? pass_over_triangle(k + 1) : pass_over_square(k + 1));
+      find_update(k + 1, h.tau(), pass(k + 1));
     }
   }
 
@@ -183,14 +187,26 @@ class Tridiagonalization {
     int stride;
   };
 
+  [[nodiscard]] TANDEM_SHARED Shares pass(int top) const {
+    if constexpr (Group::has_warps) {
+      if (top <= first_local_) return pass_over_triangle(top);
+    }
+    return pass_over_square(top);
+  }
+
   [[nodiscard]] TANDEM_SHARED Shares pass_over_square(int top) const {
-    constexpr int alignment = 8;
+    constexpr int most_shares = 8;
     const int order = n_ - top;
-    const int padded = (order + alignment - 1) / alignment * alignment;
-    const Shares shares = padded > group_.size() ? Shares{1, order} : Shares{group_.size() / padded, padded};
+    Shares shares{1, group_.size()};
+    while (shares.count < most_shares && shares.stride >= 2 * order && shares.stride % 16 == 0)
+      shares = {2 * shares.count, shares.stride / 2};
+    int share = 0;
+    int first = group_.rank();
+    for (; first >= shares.stride; first -= shares.stride) ++share;
+
     const Columns<T> rest{&local_(top - first_local_, top - first_local_), local_.ld};
-    for_each_entry(group_, shares.stride, shares.count, [&](int i, int share) {
-      if (i >= order) return;
+    TANDEM_ROLLED
+    for (int i = first; i < order; i += shares.stride) {
       const Pair<T> own = last_[top + i];
       T sum{};
       for_each_loaded<4>(
@@ -202,7 +218,7 @@ class Tridiagonalization {
           },
           [&](int j, T x) { rest(i, j) = x; });
       partial_sums_[i + share * shares.stride] = sum;
-    });
+    }
     group_.sync();
     return shares;
   }
@@ -232,8 +248,9 @@ class Tridiagonalization {
   template <class Warp>
   TANDEM_SHARED void pass_over_strip(Warp warp, int top, int first, T* sums) const {
     T of_cols[strip_cols] = {};
-    for_each(warp, first - first % warp.size(), n_, [&](int i) {
-      if (i < first) return;
+    for_each(warp, first, n_, [&](int i) {
+      // Entries beyond the diagonal count as zeros, in the last column that there is.
+      const auto col = [&](int c) { return smaller(first + c, n_ - 1); };
       T* const row = &reflectors_(i, first);
       T x[strip_cols];
       TANDEM_UNROLL
@@ -243,20 +260,22 @@ class Tridiagonalization {
       T sum = sums[i - top];
       TANDEM_UNROLL
       for (int c = 0; c < strip_cols; ++c) {
-        if (first + c > i) break;
-        const T entry = row[c * reflectors_.ld] = updated(x[c], own, last_[first + c]);
-        sum = plus_product(sum, entry, next_[first + c]);
+        const T entry = updated(x[c], own, last_[col(c)]);
+        x[c] = first + c <= i ? entry : T{};
+        sum = plus_product(sum, x[c], next_[col(c)]);
         if (first + c < i) of_cols[c] = plus_product(of_cols[c], math::conj(entry), own_next);
+      }
+      TANDEM_UNROLL
+      for (int c = 0; c < strip_cols; ++c) {
+        if (first + c <= i) row[c * reflectors_.ld] = x[c];
       }
       sums[i - top] = sum;
     });
-    // Row i is always the same thread's.
-    TANDEM_UNROLL
-    for (int c = 0; c < strip_cols; ++c) {
-      const T sum = warp.sum(of_cols[c]);
-      const int i = first + c;
-      if (i < n_ && i % warp.size() == warp.rank()) sums[i - top] = sums[i - top] + sum;
-    }
+    warp.sync();
+    warp.use_sums(of_cols, [&](int c, T sum) {
+      if (first + c < n_) sums[first + c - top] = sums[first + c - top] + sum;
+    });
+    warp.sync();
   }
 
   /// H^H A H = A - v w^H - w v^H, for w = p - (tau p^H v / 2) v and p = tau A v.
