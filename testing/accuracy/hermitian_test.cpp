@@ -2,9 +2,9 @@
 // the variables, even where LAPACK does not.
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "accuracy/matrices.hpp"
+#include "accuracy/pencils.hpp"
 #include "accuracy/rule.hpp"
 #include "accuracy/spectra.hpp"
 #include "suite/catch.hpp"
@@ -64,25 +64,6 @@ Long string_eigenvalue(Index order, Index k) {
   return std::pow(
       2 * std::sin(static_cast<Long>(k + 1) * std::numbers::pi_v<Long> / static_cast<Long>(2 * order + 2)),
       2);
-}
-
-/// With `hard` = K K^H and `plain` = L L^H, they are the squares of the singular values of L^H K for a
-/// `product`, and otherwise of inv(L) K, or their reciprocals. With the large variables first, only those
-/// columns are scaled.
-template <Scalar T>
-Matrix<Long> pencil_values(const Matrix<T>& hard, const Matrix<T>& plain, bool product, bool hard_is_b) {
-  std::vector<Index> order(n);
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater{}, [&](Index i) { return std::real(hard(i, i)); });
-  const auto factor = [&](const Matrix<T>& a) {
-    return exact::cholesky(tabulate(n, n, [&](Index i, Index j) { return Exact<T>(a(order[i], order[j])); }));
-  };
-  const auto k = factor(hard), l = factor(plain);
-  const Matrix<Long> roots =
-      exact::singular_triples(product ? exact::product(exact::adjoint(l), k) : exact::solve(l, k)).values;
-  return tabulate(n, 1, [&](Index i, Index) {
-    return hard_is_b && !product ? std::pow(roots(i), -2) : std::pow(roots(n - 1 - i), 2);
-  });
 }
 
 template <Scalar T>

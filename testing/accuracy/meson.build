@@ -15,6 +15,7 @@ accuracy_frame = static_library('accuracy-frame',
 
 accuracy = executable('tandem-accuracy',
   '../suite/process.cpp',
+  'batched_spectra_test.cpp',
   'cholesky_test.cpp',
   'condition_test.cpp',
   'frame_test.cpp',

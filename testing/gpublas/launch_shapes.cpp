@@ -21,6 +21,7 @@
 #include "gpublas/qr/reconstruct.hpp"
 #include "gpublas/reductions/reductions.hpp"
 #include "gpublas/schur/windows.hpp"
+#include "gpublas/spectra/spectra.hpp"
 
 namespace {
 tandem::Index launches = 0;
@@ -136,6 +137,29 @@ void launch_on_square(const Launch& on, Index n) {
   TransformStrips<T>{Windows::single({0, std::min(n, largest_window)}), a, {a, {}, {}, a}}.launch(on);
 }
 
+template <class T>
+void launch_batched_spectra(const Launch& on, Index n) {
+  constexpr Index count = 70'000;
+  const auto batch = []<class E>(E, Index rows, Index cols) {
+    return BatchView<E>{matrix<E>(rows, cols), rows * cols, count};
+  };
+  const auto launch_all = [&](const auto& problems) {
+    problems.kernels(spectra::local_limit(&on.hardware), [&](const auto& kernel) { kernel.launch(on); });
+  };
+  const auto reals = batch(Real<T>{}, n, 2 * n);
+  const auto square = batch(T{}, n, n);
+  const auto info = matrix<Index>(count);
+  if (n <= spectra::eigen_order<T>(&on.hardware))
+    launch_all(
+        spectra::Eigenproblems<T>{Uplo::lower, square, reals, info, false, square, square, reals, reals});
+  if (n > spectra::most_singular_values) return;
+  for (const Index m : {n, 3 * n, std::min(spectra::most_svd_length, spectra::most_svd_entries / n)}) {
+    const auto tall = batch(T{}, m, n);
+    launch_all(spectra::SingularProblems<T>{tall, reals, tall, square, info, tall, square,
+                                            batch(T{}, n, 2 * n), batch(0, m + n + 1, 1)});
+  }
+}
+
 /// Says what went wrong, if anything.
 template <class T>
 bool all_fit(const Hardware& card) {
@@ -146,6 +170,7 @@ bool all_fit(const Hardware& card) {
       launch_batched_linear<T>(on, n);
       launch_bidiagonal<T>(on, n, std::min<Index>(n, 33));
       if (n < 150'000) launch_on_square<T>(on, n);
+      if (n <= spectra::most_eigen_order) launch_batched_spectra<T>(on, n);
     } catch (const core::Error& error) {
       fmt::print("{}, n = {}, {} multiprocessors, {} bytes of shared memory, clusters of {}: {}\n",
                  core::prefix<T>, n, card.multiprocessors, card.shared_bytes, card.cluster_blocks,

@@ -14,13 +14,17 @@ inline constexpr Index not_converged = 1;
 
 /// A sweep over all pairs of n indices, in rounds of disjoint pairs. For an odd n, one pair of each round has
 /// n as its second index.
+///
+/// The indices of a pair add up to the round's number, modulo the rounds. So pairs meet much as they would
+/// row by row, which needs the fewest sweeps if the large variables come first.
 class RoundRobin {
  public:
   TANDEM_SHARED explicit RoundRobin(int n) : pairs((n + 1) / 2), rounds(2 * pairs - 1) {}
 
   [[nodiscard]] TANDEM_SHARED Pair<int> pair(int round, int k) const {
-    if (k == 0) return {round, rounds};
-    return {round + k < rounds ? round + k : round + k - rounds, round < k ? round - k + rounds : round - k};
+    const int half = (round % 2 == 0 ? round : round + rounds) / 2;
+    if (k == 0) return {half, rounds};
+    return {half + k < rounds ? half + k : half + k - rounds, half < k ? half - k + rounds : half - k};
   }
 
   int pairs;

@@ -89,7 +89,7 @@ class Tridiagonalization {
   }
 
   /// In D C D with a dense C, row i has the size d(i) max(d), and the eigenvalue that belongs to it d(i)^2.
-  /// The size of a row with very few entries that count says little, so only its diagonal is trusted.
+  /// The size of a row says little if few of its entries come near it, so then only its diagonal is trusted.
   [[nodiscard]] TANDEM_SHARED bool is_graded(R largest) const {
     constexpr R spread = 64;
     constexpr int few = 3;
@@ -100,8 +100,14 @@ class Tridiagonalization {
       R size = 0;
       for (int j = 0; j < n_; ++j) size = larger(size, largest_part(copy(i, j)));
       int counted = 0;
-      for (int j = 0; j < n_; ++j) counted += largest_part(copy(i, j)) * spread >= size ? 1 : 0;
-      if (size > 0 && (size * std::sqrt(spread) < largest || (counted <= few && n_ > few + 1))) graded = 1;
+      int faint = 0;
+      for (int j = 0; j < n_; ++j) {
+        const R entry = largest_part(copy(i, j));
+        counted += entry * spread >= size ? 1 : 0;
+        faint += entry > 0 && entry * spread < size ? 1 : 0;
+      }
+      const bool thin = (counted <= few && n_ > few + 1) || faint > counted;
+      if (size > 0 && (thin || size * std::sqrt(spread) < largest)) graded = 1;
     });
     return group_.max(graded) != 0;
   }

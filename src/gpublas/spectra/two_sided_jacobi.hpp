@@ -26,7 +26,7 @@ struct TwoSidedJacobi {
   int local_matrices;  ///< of the copy and the vectors
 
   static Index bytes_for(int n, int local_matrices) {
-    return bytes_of<T> * local_matrices * n * n + bytes_of<T, T, T> * ((n + 1) / 2) + bytes_of<int> * n;
+    return bytes_of<T> * local_matrices * n * n + bytes_of<T, T, T> * ((n + 1) / 2) + bytes_of<int, int> * n;
   }
 
   [[nodiscard]] GroupShape shape() const {
@@ -76,7 +76,7 @@ class HermitianSweeps {
     if (larger(i, j) < n_) a_(larger(i, j), smaller(i, j)) = i < j ? math::conj(x) : x;
   }
 
-  /// Makes the pair's own block diagonal.
+  /// Makes the pair's own block diagonal, with the larger entry in front.
   [[nodiscard]] TANDEM_SHARED Rotation<T> annihilate(Pair<int> pair) const {
     const auto [p, q] = pair;
     const R first = math::real(get(p, p));
@@ -89,10 +89,16 @@ class HermitianSweeps {
     const R half_gap = (second - first) / 2;
     const R tangent = size / (half_gap + std::copysign(std::hypot(half_gap, size), half_gap));
     const R cosine = 1 / std::sqrt(1 + tangent * tangent);
-    set(p, p, from_real<T>(first - tangent * size));
-    set(q, q, from_real<T>(second + tangent * size));
+    const R new_first = first - tangent * size;
+    const R new_second = second + tangent * size;
+    const bool exchanges =
+        p < q ? std::fabs(new_first) < std::fabs(new_second) : std::fabs(new_second) < std::fabs(new_first);
+    set(p, p, from_real<T>(exchanges ? new_second : new_first));
+    set(q, q, from_real<T>(exchanges ? new_first : new_second));
     set(p, q, T{});
-    return Rotation<T>::unitary(cosine, coupling * (1 / size) * (tangent * cosine));
+    const T phase = coupling * (1 / size);
+    return exchanges ? Rotation<T>::unitary(-tangent * cosine, phase * cosine)
+                     : Rotation<T>::unitary(cosine, phase * (tangent * cosine));
   }
 
   /// Each pair meets the half of the others that follow it in a circle.
@@ -134,6 +140,28 @@ class HermitianSweeps {
   Rotation<T>* rotations_;
 };
 
+/// Orders the variables by the likely size of their eigenvalues, descending. Returns the largest entry's
+/// size.
+template <class Group, class T>
+TANDEM_SHARED RealOf<T> sort_variables(Group group, int n, Columns<T, Index> a, bool lower, int* keys,
+                                       int* order) {
+  RealOf<T> largest = 0;
+  for_each(group, 0, n, [&](int i) {
+    RealOf<T> size = 0;
+    for (int j = 0; j < n; ++j) size = larger(size, largest_part(hermitian_entry(a, lower, i, j)));
+    keys[i] = math::exponent(size);
+    largest = larger(largest, size);
+  });
+  largest = group.max(largest);
+  for_each(group, 0, n, [&](int i) {
+    keys[i] = -larger(math::exponent(math::real(a(i, i))), 2 * keys[i] - math::exponent(largest));
+  });
+  group.sync();
+  for_each(group, 0, n, [&](int i) { order[sorted_place(i, 0, n, [&](int k) { return keys[k]; })] = i; });
+  group.sync();
+  return largest;
+}
+
 template <Scalar T>
 template <class Group>
 TANDEM_SHARED void TwoSidedJacobi<T>::operator()(Group group, Index member, LocalMemory local) const {
@@ -148,15 +176,14 @@ TANDEM_SHARED void TwoSidedJacobi<T>::operator()(Group group, Index member, Loca
   const Columns<E> z = place(1, vectors);
   auto* const rotations = local.take<Rotation<E>>((n + 1) / 2);
   int* const places = local.take<int>(n);
+  int* const order = local.take<int>(n);
 
-  R largest = 0;
+  const R largest = sort_variables(group, n, given, lower, places, order);
+  const int exponent = exponent_to_top(largest);
   for_each_entry(group, n, n, [&](int i, int j) {
-    if (z.data != nullptr) z(i, j) = from_real<E>(i == j ? 1 : 0);
-    x(i, j) = i < j ? E{} : hermitian_entry(given, lower, i, j);
-    largest = larger(largest, largest_part(x(i, j)));
+    if (z.data != nullptr) z(i, j) = from_real<E>(i == order[j] ? 1 : 0);
+    if (i >= j) x(i, j) = PowerOfTwo<R>(exponent).times(hermitian_entry(given, lower, order[i], order[j]));
   });
-  const int exponent = exponent_to_top(group.max(largest));
-  for_each_entry(group, n, n, [&](int i, int j) { x(i, j) = PowerOfTwo<R>(exponent).times(x(i, j)); });
   group.sync();
 
   const bool converged = HermitianSweeps<Group, E>(group, n, x, z, rotations).diagonalize();
