@@ -122,6 +122,20 @@ SCALAR_TEST_CASE("batched heevd keeps small eigenvalues and their vectors", "[ba
   }
 }
 
+SCALAR_TEST_CASE("batched heevd keeps the small eigenvalues beside heavy constraints", "[batched][device]") {
+  using T = TestType;
+  constexpr Index n = 20;
+  const Index constraints = GENERATE(1, 5);
+  const Matrix<T> definite = make<T>({}, n),
+                  coupling = testing::generate<T>(n, n, {.form = testing::Form::hermitian});
+  const Matrix<T> a = tabulate(n, n, [&](Index i, Index j) {
+    if (std::max(i, j) < n - constraints) return definite(i, j);
+    return std::min(i, j) < n - constraints ? coupling(i, j) * Real<T>{1e5} : T(0);
+  });
+  CHECK(worst_error(eigenpairs_of(a).values, exact::eigenpairs(widened(a)).values) <
+        100 * n * std::numeric_limits<Real<T>>::epsilon());
+}
+
 SCALAR_TEST_CASE("batched hegvd keeps the small eigenvalues that either matrix causes", "[batched][device]") {
   using T = TestType;
   constexpr Index n = 20;

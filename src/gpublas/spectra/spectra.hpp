@@ -2,9 +2,9 @@
 #pragma once
 
 #include "gpublas/spectra/divide_and_conquer.hpp"
-#include "gpublas/spectra/one_sided_jacobi.hpp"
+#include "gpublas/spectra/hermitian_jacobi.hpp"
 #include "gpublas/spectra/pencil.hpp"
-#include "gpublas/spectra/two_sided_jacobi.hpp"
+#include "gpublas/spectra/singular_jacobi.hpp"
 #include "tandem/eigen.hpp"
 
 namespace tandem::gpu::spectra {
@@ -20,13 +20,6 @@ template <Scalar T>
 Index eigen_order(const Hardware* hardware) {
   constexpr Index each = DivideAndConquer<Real<T>>::bytes_each;
   return hardware == nullptr ? most_eigen_order : std::min(most_eigen_order, local_limit(hardware) / each);
-}
-
-/// How many of a step's matrices fit in local memory.
-template <class Step>
-int local_matrices(Index limit, int n, int wanted) {
-  while (wanted > 0 && Step::bytes_for(n, wanted) > limit) --wanted;
-  return wanted;
 }
 
 template <class T>
@@ -56,10 +49,6 @@ struct Eigenproblems {
     const bool lower = uplo == Uplo::lower;
     const bool wanted = !vectors.empty();
     const auto half = [&](Index k) { return wanted ? vectors({0, n}, {k * n, (k + 1) * n}) : vectors; };
-    // A graded member has the same room for vectors of type T.
-    const BatchView<T> whole{{reinterpret_cast<T*>(vectors.first.data()), n, wanted ? n : 0},
-                             vectors.stride / (is_complex<T> ? 2 : 1),
-                             a.count};
 
     run(each(Tridiagonalize<T>{n, lower, a, reflectors, tau, w, e, info.data(), skips_failed,
                                Tridiagonalize<T>::local_order_within(limit, n)}));
@@ -67,8 +56,8 @@ struct Eigenproblems {
     if (wanted)
       run(BackTransforms<T>{
           each(BackTransform<T>{n, n, n, 1, reflectors, tau, half(0), {}, {}, {a}, info.data()})});
-    run(each(TwoSidedJacobi<T>{n, lower, a, w, reflectors, whole, info.data(),
-                               local_matrices<TwoSidedJacobi<T>>(limit, n, wanted ? 2 : 1)}));
+    run(each(HermitianJacobi<T>{n, lower, wanted, a, w, reflectors, info.data(), SweepLayout(n),
+                                HermitianJacobi<T>::bytes_for(n, true) <= limit}));
   }
 
  private:
@@ -107,8 +96,8 @@ struct SingularProblems {
     const VectorsOut<T> to_vt{vt, true};
 
     run(each(PivotedQr<T>{a, wide, factors, info.data(), PivotedQr<T>::bytes_for(m, n, true) <= limit}));
-    run(each(OneSidedJacobi<T>{factors, s, squares, inner, wide ? to_u : to_vt, info.data(),
-                               local_matrices<OneSidedJacobi<T>>(limit, n, 2)}));
+    run(each(SingularJacobi<T>{factors, s, squares, inner, wide ? to_u : to_vt, info.data(), SweepLayout(n),
+                               SingularJacobi<T>::local_matrices_within(limit, n)}));
     if (!wanted) return;
     const auto cols = static_cast<int>(wide ? vt.rows() : u.cols());
     run(BackTransforms<T>{each(BackTransform<T>{

@@ -1,52 +1,84 @@
-// The SVD of a member's triangular factor, by Jacobi's method on the columns of X = R^H (Drmac and Veselic).
-// The rotations make up R's left vectors, and the normalized columns are its right ones.
+// Jacobi's one-sided method, which rotates pairs of columns until all are orthogonal. It keeps the digits of
+// small columns, if the matrix is a scaling of columns away from one that is well conditioned.
 //
-// Each column of X is stored apart from a power of two, so that no square leaves the range. In a round a part
-// of the group owns a pair of columns, and each of its threads the same rows throughout. A barrier ends it.
+// Each column is stored apart from a power of two, so that no square leaves the range. In a round a part of
+// the group owns a pair of columns, and each of its threads the same rows throughout. A barrier ends the
+// round.
 #pragma once
 
-#include "gpublas/spectra/back_transform.hpp"
-#include "gpublas/spectra/pivoted_qr.hpp"
-#include "gpublas/spectra/rotation.hpp"
+#include "gpublas/spectra/member_step.hpp"
+#include "gpublas/spectra/scalars.hpp"
 
 namespace tandem::gpu::spectra {
 
-template <Scalar T>
-struct OneSidedJacobi {
-  using R = Real<T>;
+/// Far more than any matrix is known to need.
+inline constexpr int most_sweeps = 100;
+
+/// The `info` of a member that would need more.
+inline constexpr Index not_converged = 1;
+
+/// A sweep over all pairs of n indices, in rounds of disjoint pairs. For an odd n, one pair of each round has
+/// n as its second index.
+///
+/// The indices of a pair add up to the round's number, modulo the rounds. So pairs meet much as they would
+/// row by row, which needs the fewest sweeps if the large variables come first.
+class RoundRobin {
+ public:
+  TANDEM_SHARED explicit RoundRobin(int n) : pairs((n + 1) / 2), rounds(2 * pairs - 1) {}
+
+  [[nodiscard]] TANDEM_SHARED Pair<int> pair(int round, int k) const {
+    const int half = (round % 2 == 0 ? round : round + rounds) / 2;
+    if (k == 0) return {half, rounds};
+    return {half + k < rounds ? half + k : half + k - rounds, half < k ? half - k + rounds : half - k};
+  }
+
+  int pairs;
+  int rounds;
+};
+
+/// Of two columns. It is unitary if `into_first` is -conj(`into_second`).
+template <class T>
+struct Rotation {
+  T into_first;
+  T into_second;
+  RealOf<T> cosine;
+
+  TANDEM_SHARED static Rotation unitary(RealOf<T> cosine, T sine) {
+    return {-math::conj(sine), sine, cosine};
+  }
+
+  [[nodiscard]] TANDEM_SHARED Pair<T> operator()(Pair<T> x) const {
+    return {plus_product(x.first * cosine, into_first, x.second),
+            plus_product(x.second * cosine, into_second, x.first)};
+  }
+};
+
+template <class Group, class T>
+TANDEM_SHARED void rotate_columns(Group group, Rotation<T> rotation, Columns<T> a, int rows, Pair<int> cols) {
+  T* const first = &a(0, cols.first);
+  T* const second = &a(0, cols.second);
+  for_each_loaded<sizeof(T) <= 8 ? 4 : 2>(
+      group.rank(), rows, group.size(), [&](int i) { return Pair<T>{first[i], second[i]}; },
+      [&](int i, Pair<T> x) {
+        x = rotation(x);
+        first[i] = x.first;
+        second[i] = x.second;
+      });
+}
+
+/// How a group shares the columns of a matrix of order n.
+struct SweepLayout {
   static constexpr int most_threads = 512;
+  static constexpr int rows_each = 16;
 
-  PivotedFactors<T> factors;
-  Members<R> s;
-  Members<T> columns;  ///< workspace
-  Members<T> left;     ///< R's left vectors, or empty for no vectors
-  VectorsOut<T> right;
-  Index* info;
-  int local_matrices;  ///< how many of the columns and the rotations' product fit
+  explicit SweepLayout(int n)
+      : lanes(std::min(power_of_two_from((n + rows_each - 1) / rows_each), 8)),
+        threads(std::min(group_size(lanes * RoundRobin(n).pairs), +most_threads)),
+        local_ld(static_cast<int>(core::round_up(n, lanes)) | lanes) {}
 
-  /// For each pair.
-  static int lanes_for(int n) {
-    constexpr int rows_each = 16;
-    return std::min(power_of_two_from((n + rows_each - 1) / rows_each), 8);
-  }
-
-  /// An odd multiple of the lanes, so that neighbouring pairs use different banks.
-  static int local_ld_for(int n) { return static_cast<int>(core::round_up(n, lanes_for(n))) | lanes_for(n); }
-
-  static Index bytes_for(int n, int local_matrices) {
-    return bytes_of<T> * local_matrices * local_ld_for(n) * n + bytes_of<T, R, int, int> * n;
-  }
-
-  [[nodiscard]] GroupShape shape() const {
-    return {std::min(group_size(lanes * RoundRobin(factors.n).pairs), +most_threads),
-            bytes_for(factors.n, std::min(local_matrices, left.empty() ? 1 : 2))};
-  }
-
-  template <class Group>
-  TANDEM_SHARED void operator()(Group group, Index member, LocalMemory local) const;
-
-  int lanes = lanes_for(factors.n);
-  int local_ld = local_ld_for(factors.n);
+  int lanes;  ///< for each pair
+  int threads;
+  int local_ld;  ///< an odd multiple of the lanes, so that neighbouring pairs use different banks
 };
 
 template <class Group, class T>
@@ -60,6 +92,7 @@ struct ColumnSweeps {
   Columns<T> product;
   bool with_product;
   int* exponents;
+  const R* signs = nullptr;  ///< Columns of opposite signs take hyperbolic rotations, and leave no product.
 
   /// Whether it has converged.
   [[nodiscard]] TANDEM_SHARED bool orthogonalize() const {
@@ -111,9 +144,17 @@ struct ColumnSweeps {
     group.sync();
   }
 
-  /// Makes a column of zeros a unit vector that is orthogonal to the others. It starts from the coordinate
-  /// axis that is farthest from them.
-  TANDEM_SHARED void complete(int j, T* dots) const {
+  /// Fills in the columns whose length was 0, so that all are orthonormal.
+  TANDEM_SHARED void complete(const R* lengths, T* room) const {
+    for (int j = 0; j < n; ++j) {
+      if (lengths[j] == 0) fill_in(j, room);
+    }
+    group.sync();
+  }
+
+ private:
+  /// Starts from the coordinate axis that is farthest from the other columns.
+  TANDEM_SHARED void fill_in(int j, T* dots) const {
     const int axis = place_of_largest(group, 0, n, [&](int i) {
       R outside = 2;
       for (int k = 0; k < n; ++k) outside -= math::squared_modulus(x(i, k));
@@ -139,7 +180,6 @@ struct ColumnSweeps {
     group.sync();
   }
 
- private:
   /// The largest squares that a thread has met in a sweep.
   struct Progress {
     R cosine = 0;   ///< between two columns
@@ -184,81 +224,22 @@ struct ColumnSweeps {
     const R unit_p = math::power_of_two<R>(smaller(excess, 0));
     const R unit_q = math::power_of_two<R>(smaller(-excess, 0));
     const R ratio = unit_p * unit_q;
-    const R half_gap = (second * unit_q * unit_q - first * unit_p * unit_p) / 2;
-    const R radius = std::sqrt(half_gap * half_gap + coupling * ratio * ratio);
+    const R sign = signs != nullptr && (signs[pair.first] < 0) != (signs[pair.second] < 0) ? -1 : 1;
+    const R half_gap = (second * unit_q * unit_q - sign * first * unit_p * unit_p) / 2;
+    const R radius = std::sqrt(larger(half_gap * half_gap + sign * coupling * ratio * ratio,
+                                      half_gap * half_gap * Format<R>::epsilon));
     const R side = radius + std::fabs(half_gap);
     const R inverse = inverse_root(2 * radius * side);
     const R cosine = side * inverse;
     const T sine = dot * std::copysign(inverse, half_gap);  // over `ratio`
-    rotate_columns(part, Rotation<T>{-math::conj(sine) * (unit_q * unit_q), sine * (unit_p * unit_p), cosine},
-                   x, n, pair);
+    rotate_columns(
+        part, Rotation<T>{-math::conj(sine) * (unit_q * unit_q), sine * (sign * unit_p * unit_p), cosine}, x,
+        n, pair);
     if (with_product) rotate_columns(part, Rotation<T>::unitary(cosine, sine * ratio), product, n, pair);
 
     if (coupling > worst.cosine * first * second) worst.cosine = coupling / (first * second);
     worst.tangent = larger(worst.tangent, 2 * math::squared_modulus(sine * ratio));
   }
 };
-
-template <Scalar T>
-template <class Group>
-TANDEM_SHARED void OneSidedJacobi<T>::operator()(Group group, Index member, LocalMemory local) const {
-  using E = ElementOf<Group, T>;
-  if (info[member] != 0) return;
-  const int n = factors.n;
-  const auto place = [&](int matrix, Members<T> room) {
-    if (matrix < local_matrices && !room.empty()) return Columns<E>{local.take<E>(local_ld * n), local_ld};
-    return room.empty() ? Columns<E>{} : room.template workspace<E>(member);
-  };
-  const Columns<E> r = factors.qr.template workspace<E>(member);
-  E* const start = local.take<E>(0);
-  const Columns<E> x = place(0, columns);
-  const Columns<E> product = place(1, left);
-  E* const dots = local.take<E>(n);
-  R* const lengths = local.take<R>(n);
-  int* const exponents = local.take<int>(n);
-  int* const places = local.take<int>(n);
-
-  for_each(group, 0, n, [&](int j) { exponents[j] = -factors.exponent.workspace(member)(0); });
-  for_each_entry(group, n, n, [&](int i, int j) {
-    x(j, i) = i <= j ? math::conj(r(i, j)) : E{};
-    if (!left.empty()) product(i, j) = from_real<E>(i == j ? 1 : 0);
-  });
-  group.sync();
-  const ColumnSweeps<Group, E> sweeps{group, lanes, n, x, product, !left.empty(), exponents};
-  // A copy of the code, in which the compiler sees that all is local. The job has no say in the choice.
-  const ColumnSweeps<Group, E> local_sweeps{
-      group,         lanes,    n, {start, local_ld}, {start + (left.empty() ? 0 : local_ld * n), local_ld},
-      !left.empty(), exponents};
-  if (!(local_matrices == 2 ? local_sweeps.orthogonalize() : sweeps.orthogonalize())) {
-    if (group.rank() == 0) info[member] = not_converged;
-    return;
-  }
-
-  sweeps.normalize(lengths);
-  if (!left.empty()) {
-    for (int j = 0; j < n; ++j) {
-      if (lengths[j] == 0) sweeps.complete(j, dots);
-    }
-    group.sync();
-  }
-  for_each(group, 0, n, [&](int j) { lengths[j] = std::ldexp(lengths[j], exponents[j]); });
-  group.sync();
-  for_each(group, 0, n, [&](int j) {
-    places[j] = sorted_place(j, 0, n, [&](int k) { return -lengths[k]; });
-    s.operand(member)(places[j]) = lengths[j];
-  });
-  if (left.empty()) return;
-
-  // The product may lie where it is to go, so it is sorted by way of X.
-  const int* const cols = factors.cols.workspace(member).data;
-  group.sync();
-  for_each_entry(group, n, n, [&](int i, int j) {
-    right.put(member, cols[i], places[j], x(i, j));
-    x(i, j) = product(i, j);
-  });
-  group.sync();
-  for_each_entry(group, n, n,
-                 [&](int i, int j) { left.template workspace<E>(member)(i, places[j]) = x(i, j); });
-}
 
 }  // namespace tandem::gpu::spectra
