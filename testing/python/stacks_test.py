@@ -154,7 +154,7 @@ class AnyKind:
                     np.testing.assert_equal(self.download(x), before)
 
     def test_single_matrices_on_both_sides_of_the_limits(self):
-        for n in (48, 130):
+        for n in (48, 260):
             host = problem(n, "float64", (), ())
             for name, call in CALLS.items():
                 with self.subTest(name, n=n):

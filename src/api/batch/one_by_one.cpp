@@ -1,6 +1,7 @@
 // A batch as calls of the single routine: on the CPU's threads, or on a card for large members.
 #include <atomic>
 #include <exception>
+#include <ranges>
 #include <vector>
 
 #include "api/batch/batch.hpp"
@@ -9,6 +10,8 @@
 #include "core/threads.hpp"
 #include "cpu/library/host_library.hpp"
 #include "device/context.hpp"
+#include "device/copy.hpp"
+#include "gpublas/elementwise/triangle.hpp"
 
 namespace tandem::api {
 namespace {
@@ -26,6 +29,53 @@ MatrixView<std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>> b
                                                                                         Index count) {
   return gpu::as_bytes(MatrixView<T>(data, count, 1));
 }
+
+/// cuBLAS chooses its kernels by the alignment, on which a member's bits must not depend. So a device member
+/// that is not aligned moves into a copy that is, with the same leading dimension.
+class AlignedMember {
+ public:
+  AlignedMember(gpu::Context& ctx, const BatchArray& array, Index count) : ctx_(ctx), array_(array) {
+    if (array.on_host || array.empty()) return;
+    if (std::ranges::any_of(std::views::iota(Index{0}, count), [&](Index k) { return moves(k); }))
+      copy_ = ctx.device_memory.take(array.ld * array.cols * array.element);
+  }
+
+  /// Returns where the routine finds the member.
+  void* load(Index k) const {
+    if (copy_ == nullptr || !moves(k)) return array_.member(k);
+    gpu::copy(ctx_.panel, as<std::byte>(array_.member(k)), as<std::byte>(copy_.get()));
+    return copy_.get();
+  }
+
+  void store(Index k) const {
+    if (copy_ == nullptr || !moves(k) || !array_.written) return;
+    std::byte* const member = array_.member(k);
+    if (!array_.triangle) return gpu::copy(ctx_.panel, as<std::byte>(copy_.get()), as<std::byte>(member));
+    const auto store_as = [&]<class T>(T /*of the element's size*/) {
+      gpu::copy_triangle<T>(ctx_.panel, *array_.triangle, as<T>(copy_.get()), as<T>(member));
+    };
+    if (array_.element == sizeof(float)) store_as(float{});
+    if (array_.element == sizeof(double)) store_as(double{});
+    if (array_.element == 2 * sizeof(double)) store_as(std::complex<double>{});
+  }
+
+ private:
+  static constexpr std::uintptr_t alignment = 256;
+
+  [[nodiscard]] bool moves(Index k) const {
+    return reinterpret_cast<std::uintptr_t>(array_.member(k)) % alignment != 0;
+  }
+
+  template <class T>
+  [[nodiscard]] DeviceView<T> as(std::byte* first) const {
+    const Index each = array_.element / Index{sizeof(T)};
+    return {reinterpret_cast<T*>(first), each * array_.rows, array_.cols, each * array_.ld};
+  }
+
+  gpu::Context& ctx_;
+  const BatchArray& array_;
+  gpu::Pool::Block copy_{nullptr, {nullptr}};
+};
 
 }  // namespace
 
@@ -68,9 +118,17 @@ void run_one_by_one(const Batch& batch, const gpu::Lease& lease, bool& wrote) {
     array.pointers = table;
   }
 
+  std::vector<AlignedMember> aligned;
+  aligned.reserve(known.arrays.size());
+  for (const BatchArray& array : known.arrays)
+    aligned.emplace_back(lease.context(), array, batch.infos == aligned.size() ? 0 : batch.count);
+
   for (Index k = 0; k < batch.count; ++k) {
-    const Addresses at = known.member(k);
+    Addresses at;
+    std::ranges::transform(aligned, at.begin(), [k](const AlignedMember& each) { return each.load(k); });
+    lease.context().finish();
     const Index info = batch.member_on_device(lease, batch.call, at);
+    for (const AlignedMember& each : aligned) each.store(k);
     lease.context().finish();
     wrote = true;
     if (!batch.infos) continue;
