@@ -71,7 +71,7 @@ class HeldColumns {
 #pragma unroll
     for (int r = Skipped; r < Rows; ++r) {
       const bool is_below = r >= Skipped + Rows / 4;
-      v[r] = is_below ? (row(r) < step_.m ? column[r * Lanes] : E{})
+      v[r] = is_below ? (row(r) < step_.m ? column[Index{r} * Lanes] : E{})
                       : step_.reflector_element(reflectors, row(r), k);
     }
 #pragma unroll

@@ -45,6 +45,10 @@ struct Reductions {
   __device__ T min(T x) const {
     return -max(-x);
   }
+
+ private:
+  friend Group;
+  Reductions() = default;
 };
 
 /// Over each `lanes` neighbours, of the lanes in `mask`.
@@ -61,6 +65,8 @@ __device__ T reduce_lanes(unsigned mask, int lanes, T x, Join join) {
 }
 
 struct WholeWarp : Reductions<WholeWarp> {
+  WholeWarp() = default;
+
   __device__ static int size() { return cuda::warp_size; }
   __device__ static int rank() { return cuda::lane_id(); }
   __device__ static void sync() { __syncwarp(); }
@@ -113,6 +119,8 @@ class Lanes : public Reductions<Lanes> {
 class Block : public Reductions<Block> {
  public:
   static constexpr bool has_warps = true;
+
+  Block() = default;
 
   __device__ static int size() { return static_cast<int>(blockDim.x); }
   __device__ static int rank() { return static_cast<int>(threadIdx.x); }
@@ -169,7 +177,7 @@ __global__ void __launch_bounds__(shared_block_threads)
   const int in_block = static_cast<int>(threadIdx.x) / lanes;
   const Index member = Index{blockIdx.x} * (static_cast<int>(blockDim.x) / lanes) + in_block;
   if (member < count)
-    step(Lanes(lanes), member, LocalMemory(&cuda::dynamic_shared<char>() + in_block * local_bytes));
+    step(Lanes(lanes), member, LocalMemory(&cuda::dynamic_shared<char>() + Index{in_block} * local_bytes));
 }
 
 template <class Step>

@@ -92,7 +92,7 @@ class LocalMemory {
   template <class T>
   [[nodiscard]] TANDEM_SHARED T* take(int count) {
     T* const taken = reinterpret_cast<T*>(next_);
-    next_ += count * static_cast<int>(sizeof(T));
+    next_ += count * sizeof(T);
     return taken;
   }
 
