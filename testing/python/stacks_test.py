@@ -218,6 +218,13 @@ class AnyKind:
         a = np.array([[[1e6, 1j], [1j, 1]], [[1e6, 1j], [-1j, 1]]])
         assert_close(self.download(linalg.solve(self.upload(a), self.upload(a))), [np.eye(2)] * 2, 1e-13)
 
+    def test_a_singular_complex_symmetric_member_gives_an_error_or_numbers(self):
+        units = np.outer([1, 100, 1000], [1, 100, 1000])
+        for v in np.random.default_rng(0).integers(-8, 8, (150, 3, 2, 2)) @ [1, 1j]:
+            a = self.upload(np.array([v @ np.diag([1, -1]) @ v.T * units] * 2))
+            with contextlib.suppress(np.linalg.LinAlgError), warnings.catch_warnings(action="ignore"):
+                self.assertTrue(np.isfinite(self.download(linalg.solve(a, a))).all())
+
     def test_determinants_at_the_ends_of_the_range(self):
         diagonals = [[1e300, 1e300, -1e-300], [1e-300, 1e-300, 1e300], [1e300] * 3, [1, 0, 1]]
         a = np.array([np.diag(d) for d in diagonals])
@@ -304,8 +311,8 @@ class InAGraph:
                 self.assertTrue(np.isnan(found[1]).all() and np.isnan(found[3]).any())
                 np.testing.assert_equal(found[::2], good[::2])
 
-    def test_a_replay_finds_triangular_and_definite_members(self):
-        a, x, b = (part[:5] for part in of_every_structure())
+    def test_a_replay_finds_each_members_structure(self):
+        a, x, b = of_every_structure()
         ordinary = np.broadcast_to(a[0], a.shape).copy()
         found = self.replayed(lambda a, b: linalg.solve(a, b, check_finite=False), (ordinary, b), (a, b))
         assert_close(self.download(found) / x, x / x)

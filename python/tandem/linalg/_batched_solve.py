@@ -117,7 +117,7 @@ def _by_scaled_lu(s: _Systems) -> tuple[Array, Report]:
     kind, report = s.batch.kind, Report(s.batch, s.a)
     lu, b = report.copy(s.a), s.sides(report)
     pivots = report.empty(INDEX, lu.shape[1])
-    scales = symmetric_scales(kind, lu, kind.dtype(lu))[:, :, None]
+    scales = symmetric_scales(kind, lu, kind.dtype(lu), may_wait=not s.batch.captured)[:, :, None]
     lu *= scales
     report.run("getrf", lu, pivots)
 
@@ -127,8 +127,9 @@ def _by_scaled_lu(s: _Systems) -> tuple[Array, Report]:
         return x
 
     first = unrefined(b)
-    x = first + unrefined(b - kind.product(s.a, first))
-    report.judge()
+    product = gemm(s.batch, "N", "N", readable(s.batch, s.a), first, report.copy(first))
+    x = report.copy(first + unrefined(b - product))
+    report.judge(x)
     report.add(DOUBTFUL)
     return x, report
 
@@ -164,11 +165,12 @@ def _solutions(s: _Systems, assume_a: str | None, lower: bool) -> Array:
             if found & finding == finding or s.batch.captured:
                 _solve_again(s, x, report, finding, careful)
                 found |= FAILED | DOUBTFUL
+        if found & UNEVEN_SYMMETRIC or s.batch.captured:
+            with np.errstate(all="ignore"):
+                _solve_again(s, x, report, UNEVEN_SYMMETRIC, _by_scaled_lu)
+            found |= FAILED | DOUBTFUL
     if s.batch.captured:
         return x
-    if found & UNEVEN_SYMMETRIC:
-        with np.errstate(all="ignore"):
-            _solve_again(s, x, report, UNEVEN_SYMMETRIC, _by_scaled_lu)
     if found & FAILED:
         report.tell(partial(require_regular, structure=structure))
     if found & DOUBTFUL:

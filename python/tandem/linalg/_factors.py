@@ -228,7 +228,7 @@ def _reciprocal_condition(lu: Array, norm: float, dtype: DType) -> float:
     return norm if math.isnan(norm) else 0
 
 
-def symmetric_scales(kind: Kind, a: Array, dtype: DType) -> Array:
+def symmetric_scales(kind: Kind, a: Array, dtype: DType, may_wait: bool = True) -> Array:
     """Powers of two d that bring the row sums of diag(d) |A| diag(d) near 1, by Ruiz's iteration."""
     xp = kind.xp
     scales = kind.zeros(tuple(a.shape[:-1]), np.float64) + 1
@@ -236,7 +236,7 @@ def symmetric_scales(kind: Kind, a: Array, dtype: DType) -> Array:
         with np.errstate(over="ignore"):
             sums = (scales * kind.row_norms(a, scales)).clip(max=np.finfo(float).max)
         exponents = xp.round(xp.log2(xp.where(sums > 0, sums, 1.0)) / 2)
-        if not exponents.any():
+        if may_wait and not exponents.any():
             break
         scales = scales * xp.exp2(-exponents)
     return kind.cast(scales, real_type(dtype))

@@ -100,6 +100,7 @@ struct Batch {
   Index count;
   bool has_empty_members;  ///< the single routine would return at once
   double member_flops;
+  bool needs_host_blas;  ///< on the CPU
 
   // These are plain functions of the routine's struct, as those of `Actions` are.
   const void* call;

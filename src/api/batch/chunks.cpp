@@ -110,7 +110,15 @@ bool queue_on_stream(const Batch& batch, gpu::CardId card, void* stream, const c
   for (const Range chunk : core::Blocks(batch.count, size)) {
     BatchArrays arrays = batch.arrays;
     for (BatchArray& array : arrays) array = array.from(chunk.begin);
-    chunks.queue_next(arrays, chunk.size());
+    try {
+      chunks.queue_next(arrays, chunk.size());
+    } catch (const core::Error& error) {
+      // Nothing has been written. With a lease, the chunks are made to fit.
+      if (chunk.begin > 0 || error.failure() != core::Failure::memory ||
+          callers.device().meets_capture(stream))
+        throw;
+      return false;
+    }
   }
   callers.leave();
   return true;

@@ -94,7 +94,7 @@ void run_on_cpu(const Batch& batch, bool& wrote) {
   const auto threads = static_cast<Index>(
       std::min<double>(host_threads(), 1 + each * static_cast<double>(batch.count) / seconds_per_thread));
   const auto width = static_cast<Index>(1 + seconds_per_block / each);
-  const cpu::ThreadCap cap(1);
+  const cpu::ThreadCap cap(batch.needs_host_blas ? 1 : 0);
   std::atomic<bool> failed = false;
   std::exception_ptr failure;
   core::ThreadPool().for_blocks(batch.count, width, threads, [&](Range members, int /*thread*/) {

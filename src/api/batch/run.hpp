@@ -57,13 +57,18 @@ template <class Arguments>
       .count = arguments.batch,
       .has_empty_members = first.empty(),
       .member_flops = first.flops(),
+      .needs_host_blas =
+          !has_small_form<std::remove_const_t<decltype(first)>> ||
+          !std::ranges::all_of(first.arrays(), [](const Array& a) { return is_small(a.rows, a.cols); }),
       .call = &arguments,
       .member_on_cpu =
           [](const void* call, const Addresses& at) {
             const auto member = member_of(*static_cast<Typed>(call), at);
             if (const Index refusal = pivots_refusal(member.arrays(), nullptr)) return refusal;
-            const SmallResult info = if_small(member);
-            return info ? info->value : on_cpu(member).value;
+            if constexpr (has_small_form<std::remove_const_t<decltype(member)>>) {
+              if (const SmallResult info = if_small(member)) return info->value;
+            }
+            return on_cpu(member).value;
           },
       .member_on_device =
           [](const gpu::Lease& lease, const void* call, const Addresses& at) {

@@ -1,4 +1,4 @@
-// The members that a core does without the host LAPACK. For any other, these give no result.
+// The members that a core does without the host LAPACK. For larger ones, these give no result.
 #pragma once
 
 #include <optional>
@@ -11,8 +11,6 @@ namespace tandem::api {
 using SmallResult = std::optional<core::Info>;
 
 constexpr bool is_small(Index rows, Index cols) { return std::max(rows, cols) <= cpu::small::largest_order; }
-
-SmallResult if_small(const auto& /*member*/) { return std::nullopt; }
 
 template <Scalar T>
 SmallResult if_small(const Getrf<T>& x) {
@@ -61,5 +59,8 @@ SmallResult if_small(const Posv<T>& x) {
   if (!info || !info->ok()) return info;
   return if_small(Potrs<T>{x.uplo, x.n, x.nrhs, x.a, x.lda, x.b, x.ldb});
 }
+
+template <class Member>
+concept has_small_form = requires(const Member& member) { if_small(member); };
 
 }  // namespace tandem::api

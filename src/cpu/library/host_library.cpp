@@ -81,7 +81,7 @@ ThreadCap::ThreadCap(int threads) {
   const std::scoped_lock lock(caps_mutex);
   if (caps.holders++ == 0) caps.programs_count = get();
   caps.set_threads = set;
-  set(std::min(threads, caps.programs_count));
+  set(std::min(threads, get()));
   active_ = true;
 }
 

@@ -340,11 +340,11 @@ void check_case(const Case& spec) {
   const auto workload = Workload::make(spec);
   workload->place(Memory::host);
   const auto failure_after = [&](const std::function<void()>& damage) {
-    Run run = [&] {
+    Run run{[&] {
       const Index info = workload->run_host_lapack();
       damage();
       return info;
-    };
+    }};
     return measure(*workload, {.iterations = 2}, [&] { return run; }).failure;
   };
   const auto expect_noticed = [&](const std::string& what, const std::function<void()>& damage) {
