@@ -217,13 +217,14 @@ struct ColumnSweeps {
     // A column that has shrunk so far has been rotated through a large angle, so there will be another sweep.
     if (smaller(first, second) < Format<R>::epsilon) return;
     const R coupling = math::squared_modulus(dot);
-    if (coupling <= tolerance * first * second) return;
 
     // The columns' units, of which the larger is 1.
     const int excess = exponents[pair.first] - exponents[pair.second];
     const R unit_p = math::power_of_two<R>(smaller(excess, 0));
     const R unit_q = math::power_of_two<R>(smaller(-excess, 0));
     const R ratio = unit_p * unit_q;
+    // Between columns of unlike lengths, a cosine below the rounding still makes a vector's small entries.
+    if (coupling <= tolerance * smaller(256 * ratio * ratio, R{1}) * first * second) return;
     const R sign = signs != nullptr && (signs[pair.first] < 0) != (signs[pair.second] < 0) ? -1 : 1;
     const R half_gap = (second * unit_q * unit_q - sign * first * unit_p * unit_p) / 2;
     const R radius = std::sqrt(larger(half_gap * half_gap + sign * coupling * ratio * ratio,
