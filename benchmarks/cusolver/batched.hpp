@@ -23,6 +23,7 @@ T* for_each_member(Task& t, Index count = 1) {
 
 inline Elements pointers_to(Task& t, const DeviceArray& array) {
   std::vector<void*> on_host;
+  on_host.reserve(static_cast<std::size_t>(t.spec().batch));
   for (Index k = 0; k < t.spec().batch; ++k)
     on_host.push_back(static_cast<std::byte*>(array.data) + k * (array.bytes / t.spec().batch));
   void** const pointers = for_each_member<void*>(t);

@@ -119,9 +119,7 @@ class Kind(ABC):
         return self.xp.empty(shape, dtype=dtype, order="F")
 
     def zeros(self, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
-        x = self.empty(shape, dtype)
-        x[...] = 0
-        return x
+        return self.xp.zeros_like(self.empty(shape, dtype))
 
     def identity(self, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
         return self.cast(self.arange(shape[0])[:, None] == self.arange(shape[1]), dtype)

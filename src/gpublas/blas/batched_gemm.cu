@@ -257,7 +257,7 @@ __global__ void __launch_bounds__(threads, resident_blocks<T, Size>)
         T* const column = &mine(0, Sums::col(first + c));
 #pragma unroll
         for (int r = 0; r < Sums::rows; ++r) {
-          if (has_bit(wanted[r], Sums::col(first + c))) visit(r, c, column[8 * r]);
+          if (has_bit(wanted[r], Sums::col(first + c))) visit(r, c, column[Index{8} * r]);
         }
       }
     };

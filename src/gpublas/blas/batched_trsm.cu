@@ -83,7 +83,7 @@ __global__ void __launch_bounds__(narrow_trsm_order)
   const LowerSystem<T>& system = all.first;
   const Index member = blockIdx.x / blocks_per_member;
   if (all.left_out(member)) return;
-  const Index first_side = blockIdx.x % blocks_per_member * Sides;
+  const Index first_side = Index{blockIdx.x % blocks_per_member} * Sides;
   const int n = static_cast<int>(system.order);
   const int row = static_cast<int>(threadIdx.x);
   const int sides = row < n ? at_most(Sides, system.sides - first_side) : 0;

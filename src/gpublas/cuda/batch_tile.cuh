@@ -115,7 +115,10 @@ class TileAccess {
 #pragma unroll
       for (int j = 0; j < at_once; ++j, next += stride_) x[j] = has(first + j) ? *next : Value{};
 #pragma unroll
-      for (int j = 0; j < at_once; ++j) to[(first + j) * step] = x[j];
+      for (int j = 0; j < at_once; ++j) {
+        const int place = (first + j) * step;
+        to[place] = x[j];
+      }
     }
     __syncwarp();
   }

@@ -136,7 +136,7 @@ struct GroupPanel {
   static constexpr int width = Width;
   static constexpr int most_rows = Lanes * Rows;
   static constexpr int threads = small_threads;
-  static constexpr int resident_blocks = Rows * Width * sizeof(T) <= 256 ? 8 : 4;
+  static constexpr int resident_blocks = sizeof(T) * Rows * Width <= 256 ? 8 : 4;
 
   struct Place {
     Candidate<T, Width> by_turns[2];
