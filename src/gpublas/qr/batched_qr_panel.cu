@@ -79,9 +79,10 @@ class Team {
   }
 
  private:
-  static constexpr int per_pack = Packed<T>::count;
-  static constexpr int packs = (Rows + per_pack - 1) / per_pack;
   struct Buffer {
+    static constexpr int per_pack = Packed<T>::count;
+    static constexpr int packs = (Rows + per_pack - 1) / per_pack;
+
     Packed<T> v[packs][per_block * Lanes];
     T tau[per_block];
   };
@@ -192,11 +193,11 @@ class Team {
     const int place = team * Lanes + Own::row(0);
     if (owner) {
 #pragma unroll
-      for (int k = Top / per_pack; k < packs; ++k) {
+      for (int k = Top / Buffer::per_pack; k < Buffer::packs; ++k) {
         Packed<T> some{};
 #pragma unroll
-        for (int r = k * per_pack; r < (k + 1) * per_pack; ++r) {
-          if (r >= Top && r < Rows) some.elements[r % per_pack] = v[r];
+        for (int r = k * Buffer::per_pack; r < (k + 1) * Buffer::per_pack; ++r) {
+          if (r >= Top && r < Rows) some.elements[r % Buffer::per_pack] = v[r];
         }
         buffer.v[k][place] = some;
       }
@@ -204,11 +205,11 @@ class Team {
     }
     size > warp_size ? __syncthreads() : __syncwarp();
 #pragma unroll
-    for (int k = Top / per_pack; k < packs; ++k) {
+    for (int k = Top / Buffer::per_pack; k < Buffer::packs; ++k) {
       const Packed<T> some = buffer.v[k][place];
 #pragma unroll
-      for (int r = k * per_pack; r < (k + 1) * per_pack; ++r) {
-        if (r < Rows) v[r] = some.elements[r % per_pack];
+      for (int r = k * Buffer::per_pack; r < (k + 1) * Buffer::per_pack; ++r) {
+        if (r < Rows) v[r] = some.elements[r % Buffer::per_pack];
       }
     }
     tau = buffer.tau[team];
