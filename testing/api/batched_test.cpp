@@ -219,7 +219,19 @@ TEST_CASE("a batch that runs out of memory is untouched, and a fault is never a 
       const sim::Counts points = fault_at(&sim::Faults::failing_allocation, 0, trial).second;
       trial.restore();
       for (Index k = 1; k <= points.allocations; ++k) {
-        REQUIRE(fault_at(&sim::Faults::failing_allocation, k, trial).first == TANDEM_ERROR_MEMORY);
+        const Index result = fault_at(&sim::Faults::failing_allocation, k, trial).first;
+        if (layout.placement.a == Memory::device) {  // it tries again, with a lease
+          REQUIRE(result == 0);
+          REQUIRE_THAT(trial.defect(), is_empty());
+          trial.restore();
+        } else {
+          REQUIRE(result == TANDEM_ERROR_MEMORY);
+          REQUIRE(trial.outcome() == trial.input());
+        }
+      }
+      {
+        const ScopedOptions nothing_to_spare({.memory_limit = 1});
+        REQUIRE(trial.invoke() == TANDEM_ERROR_MEMORY);
         REQUIRE(trial.outcome() == trial.input());
       }
       for (const Index k : {Index{1}, (points.operations + 1) / 2, points.operations}) {
