@@ -101,27 +101,30 @@ double lu_error(Input<T> a, Input<T> factors, HostView<const Index> ipiv, Method
   return product_error(Operator<T>::general(a), source, l, u, method);
 }
 
+namespace {
+
+/// Of a Hermitian A against op(F) op(F)^H, where F is the triangle `uplo` of `factor`.
 template <Scalar T>
-double cholesky_error(Uplo uplo, Input<T> a, Input<T> factor, Method method) {
+double triangle_product_error(Uplo uplo, bool adjoint_first, Input<T> a, Input<T> factor, Method method) {
   require_shape(a, factor.rows(), factor.rows());
   require_shape(factor, a.rows(), a.rows());
   if (a.empty()) return 0;
   auto left = Operator<T>::triangular(factor, uplo, Op::none, Diag::non_unit);
   auto right = Operator<T>::triangular(factor, uplo, Op::adjoint, Diag::non_unit);
-  if (uplo == Uplo::upper) std::swap(left, right);
+  if (adjoint_first) std::swap(left, right);
   return product_error(Operator<T>::hermitian(a, uplo), identity_permutation(a.rows()), left, right, method);
+}
+
+}  // namespace
+
+template <Scalar T>
+double cholesky_error(Uplo uplo, Input<T> a, Input<T> factor, Method method) {
+  return triangle_product_error<T>(uplo, uplo == Uplo::upper, a, factor, method);
 }
 
 template <Scalar T>
 double lauum_error(Uplo uplo, Input<T> factor, Input<T> product, Method method) {
-  require_shape(product, factor.rows(), factor.rows());
-  require_shape(factor, product.rows(), product.rows());
-  if (factor.empty()) return 0;
-  auto left = Operator<T>::triangular(factor, uplo, Op::none, Diag::non_unit);
-  auto right = Operator<T>::triangular(factor, uplo, Op::adjoint, Diag::non_unit);
-  if (uplo == Uplo::lower) std::swap(left, right);
-  return product_error(Operator<T>::hermitian(product, uplo), identity_permutation(factor.rows()), left,
-                       right, method);
+  return triangle_product_error<T>(uplo, uplo == Uplo::lower, product, factor, method);
 }
 
 template <Scalar T>
